@@ -1,0 +1,1 @@
+"""Golden fixtures for LLM features and agents."""

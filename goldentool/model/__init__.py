@@ -1,0 +1,1 @@
+"""Typed data and pure rules. Nothing here does I/O."""

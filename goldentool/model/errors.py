@@ -1,0 +1,29 @@
+"""The ways in which work stops, each with its exit code."""
+
+
+class GoldenError(Exception):
+    """Bad usage, a bad file, nothing selected, or unable to check."""
+
+    exit_code = 2
+
+
+class BadFile(GoldenError):
+    """A file that cannot be used, with the place and the cause."""
+
+    def __init__(self, path: str, cause: str, line: int | None = None) -> None:
+        super().__init__(f"{path}:{line}: {cause}" if line else f"{path}: {cause}")
+        self.path = path
+        self.cause = cause
+        self.line = line
+
+
+class Refused(GoldenError):
+    """A well-formed change that the rules do not allow."""
+
+    exit_code = 1
+
+
+class NoVerdict(GoldenError):
+    """One run cannot be judged. It becomes that run's error, and the batch goes on."""
+
+    exit_code = 1

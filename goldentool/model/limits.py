@@ -1,0 +1,6 @@
+"""Fixed bounds on input, far above real use. docs/limits.md lists them."""
+
+FILE_BYTES = 64 * 2**20
+NESTING = 100
+ALIAS_EXPANSION = 1_000_000
+PATTERN_SECONDS = 2.0

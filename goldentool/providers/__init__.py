@@ -1,0 +1,1 @@
+"""The model providers' wire formats, and the way to reach them."""

@@ -1,0 +1,1 @@
+"""Collects fixtures as pytest tests."""

@@ -1,0 +1,1 @@
+"""Running targets and judging their outcomes."""

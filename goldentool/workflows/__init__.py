@@ -1,0 +1,1 @@
+"""What the commands do. A workflow returns data and prints nothing."""
