@@ -1,6 +1,6 @@
 """Checks, as they are written in a file."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from msgspec import UNSET, Meta, field
 
@@ -84,6 +84,24 @@ class Length(AtPath, frozen=True):
             raise ValueError("length has a min above its max")
 
 
+class SchemaAt(NamedTuple):
+    path: str
+    source: str | dict[str, Json]
+
+    @classmethod
+    def of(cls, settings: str | dict[str, Json]) -> "SchemaAt":
+        """A file name or a schema applies to the whole output; {path, schema} or {path, file} to a part."""
+        if isinstance(settings, str) or not settings.keys() & {"path", "schema", "file"}:
+            return cls("$", settings)
+        rest = {key: value for key, value in settings.items() if key != "path"}
+        source = next(iter(rest.values())) if rest.keys() in ({"schema"}, {"file"}) else rest
+        if not isinstance(source, str | dict) or not source or rest.keys() > {"schema"} or rest.keys() > {"file"}:
+            raise ValueError("schema takes a JSON Schema, a file name, or {path, schema}")
+        path = str(settings.get("path", "$"))
+        require_path(path)
+        return cls(path, source)
+
+
 class ToolCalled(Record, frozen=True):
     name: Text
     args: dict[str, Json] = {}
@@ -129,6 +147,8 @@ class Assertion(Record, frozen=True):
         self.one_of_keys(*Assertion.__struct_fields__)
         if isinstance(self.matches, str):
             require_pattern(self.matches)
+        if self.schema is not None and not SchemaAt.of(self.schema).source:
+            raise ValueError("an empty schema cannot fail")
         for name in self.forbidden_fields or ():
             if name.startswith("$"):
                 require_path(name)
