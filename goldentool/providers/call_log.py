@@ -1,0 +1,75 @@
+"""Pairing tool calls with their results, where ids may repeat or be missing."""
+
+from collections.abc import Iterable
+
+from goldentool.model.outcome import ToolCall
+from goldentool.model.values import equal
+from goldentool.providers.messages import Call, Message, Result
+
+
+class CallLog:
+    """The calls of one run, in order."""
+
+    def __init__(self, messages: Iterable[Message] = ()) -> None:
+        self.calls: list[Call] = []
+        self.results: dict[int, Result] = {}
+        self._strays: list[Result] = []
+        self._waiting: list[list[int]] = []
+        for message in messages:
+            self.add(message)
+
+    def add(self, message: Message) -> None:
+        """Take in a message that is new."""
+        if message.calls:
+            first = len(self.calls)
+            self.calls += message.calls
+            self._waiting.append(list(range(first, len(self.calls))))
+        for result in message.results:
+            self._answer(result)
+
+    def answer_from(self, request: Iterable[Message]) -> None:
+        """Take results from a request, which repeats old calls and their results beside the new ones."""
+        if not self._waiting:
+            return
+        history = CallLog(request)
+        unclaimed = list(reversed(range(len(history.calls))))
+        for index in reversed([index for group in self._waiting for index in group]):
+            echo = next((i for i in unclaimed if _echoes(history.calls[i], self.calls[index])), None)
+            if echo is not None:
+                unclaimed.remove(echo)
+                if echo in history.results:
+                    self._settle(index, history.results[echo])
+        for result in history._strays:
+            self._answer(result)
+
+    def tool_calls(self) -> list[ToolCall]:
+        return [
+            ToolCall(call.name, call.args, result.value, result.error)
+            if (result := self.results.get(index))
+            else ToolCall(call.name, call.args)
+            for index, call in enumerate(self.calls)
+        ]
+
+    def _answer(self, result: Result) -> None:
+        # The latest message first; its parallel calls are answered in the order in which they were made.
+        for group in reversed(self._waiting):
+            for index in group:
+                if _answers(result, self.calls[index]):
+                    self._settle(index, result)
+                    return
+        self._strays.append(result)
+
+    def _settle(self, index: int, result: Result) -> None:
+        self.results[index] = result
+        self._waiting = [rest for group in self._waiting if (rest := [i for i in group if i != index])]
+
+
+def _answers(result: Result, call: Call) -> bool:
+    if result.id and call.id:
+        return result.id == call.id
+    return result.name in (None, call.name)
+
+
+def _echoes(echo: Call, call: Call) -> bool:
+    # Clients invent an id for a call that came without one.
+    return echo.name == call.name and (echo.id == call.id if echo.id and call.id else equal(echo.args, call.args))

@@ -1,0 +1,20 @@
+"""Why a model stopped, in the same words for every provider."""
+
+_SPELLINGS = {
+    "stop": ("end_turn", "stop_sequence", "completed", "complete", "eos"),
+    "length": ("max_tokens", "max_output_tokens", "model_context_window_exceeded", "model_length"),
+    "tool_calls": ("tool_use", "tool_call", "function_call"),
+    "content_filter": (
+        *("refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii", "model_armor"),
+        *("image_safety", "image_prohibited_content", "image_recitation"),
+    ),
+}
+_COMMON = {spelling: reason for reason, spellings in _SPELLINGS.items() for spelling in spellings}
+
+
+def finish_reason(given: str | None, *, called_tools: bool = False) -> str | None:
+    """Some providers say `stop` when they wait for a tool; that is `tool_calls` here."""
+    if not given:
+        return None
+    reason = _COMMON.get(given.lower(), given.lower())
+    return "tool_calls" if reason == "stop" and called_tools else reason

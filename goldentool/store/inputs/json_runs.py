@@ -1,0 +1,27 @@
+"""Runs in JSON, as JSON Lines or as an array."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from goldentool.model.errors import BadFile
+from goldentool.model.outcome import Trace
+from goldentool.store.inputs.json_values import read_values
+from goldentool.store.inputs.run_shapes import to_trace
+
+_EXPORT_KEYS = frozenset(("resourceSpans", "resourceLogs", "resourceMetrics", "batches", "data", "trace", "spans"))
+
+
+def read(lines: Iterator[str], path: str) -> Iterator[Trace]:
+    values = read_values(lines, path)
+    for index, (line, where, value) in enumerate(values):
+        try:
+            trace = to_trace(value, line)
+        except ValueError as error:
+            if index == 0 and isinstance(value, dict) and not _EXPORT_KEYS.isdisjoint(value):
+                from goldentool.store.inputs import otel
+
+                if otel.is_export(value):
+                    yield from otel.from_exports(chain([(line, where, value)], values), path)
+                    return
+            raise BadFile(path, f"{where}{error}", line) from None
+        yield trace
