@@ -1,0 +1,1 @@
+"""What can be read from a text without a model: its facts, negations, refusal and structure."""
