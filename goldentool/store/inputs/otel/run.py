@@ -34,7 +34,7 @@ def _outcome(spoken: list[tuple[Span, Content]], tools: list[ToolCall]) -> Outco
     for span, content in reversed(sorted(spoken, key=lambda pair: pair[0].end)):  # noqa: C413
         if replies := [message for message in content.received if message.role == "assistant"]:
             reason = finish_reason(content.finish_reason, called_tools=bool(replies[-1].calls))
-            reply = Reply(reason, content.refusal or reason == "content_filter") if reason else None
+            reply = Reply(reason, content.refusal) if reason else None
             return Outcome(replies[-1].text, tools=tools, reply=reply)
         if span.error:
             return Outcome(error=span.error, tools=tools)

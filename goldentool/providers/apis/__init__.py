@@ -1,0 +1,118 @@
+"""The model APIs: reading what passes between a target and a provider, and writing a request."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Protocol
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from goldentool.model.errors import GoldenError
+from goldentool.model.outcome import ToolCall
+from goldentool.model.values import Json, brief, json_or_text
+from goldentool.providers.apis import anthropic, gemini, openai_chat, openai_responses
+from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
+from goldentool.providers.apis.request import Attachment, Turn
+from goldentool.providers.call_log import CallLog
+from goldentool.providers.messages import Message, label, read_message
+from goldentool.providers.streams import read_events
+
+__all__ = ["Attachment", "ModelReply", "build_request", "read_reply", "requested_model", "tool_calls"]
+
+
+class Api(Protocol):
+    """The readers raise ValueError for what does not have the API's form."""
+
+    PATH: re.Pattern[str]
+    HISTORY: str  # the request's key for the messages so far
+
+    def read_body(self, body: Json, path: str) -> ModelReply: ...
+    def read_stream(self, events: list[Json], path: str) -> ModelReply: ...
+
+
+APIS: tuple[Api, ...] = (
+    openai_chat,
+    openai_responses,
+    anthropic,
+    gemini,
+)
+_BUILDERS = {"openai": openai_chat.build, "anthropic": anthropic.build, "gemini": gemini.build}
+_MODEL_IN_PATH = re.compile(r"/(?:models|tunedModels)/([^/]+):\w+$|/deployments/([^/]+)/")
+
+
+def read_reply(path: str, status: int, body: Json) -> ModelReply | None:
+    """`body` is parsed JSON, or a stream's text. None where the path is no generation call."""
+    if (api := _api(path)) is None:
+        return None
+    if isinstance(body, str):
+        body = json_or_text(body)
+    if not 200 <= status < 300:
+        return ModelReply(error=f"HTTP {status}: {error_text(body)}")
+    try:
+        return _read_stream(api, body, path) if isinstance(body, str) else api.read_body(body, path)
+    except ValueError as error:
+        return ModelReply(error=f"the reply is malformed: {error}")
+
+
+def _read_stream(api: Api, text: str, path: str) -> ModelReply:
+    events = [event for event in read_events(text) if event != ""]
+    if not events:
+        raise ValueError(f"it is neither JSON nor a stream of events: {brief(text, 80)}")
+    if isinstance(events[-1], dict) or events[-1] == "[DONE]":
+        return api.read_stream(events, path)
+    reply = api.read_stream(events[:-1], path)
+    return replace(reply, error=reply.error or CUT_OFF)
+
+
+def requested_model(path: str, request: Json) -> str | None:
+    if isinstance(request, dict) and (model := label(request.get("model"))):
+        return model
+    found = _MODEL_IN_PATH.search(_bare(path))
+    return found[1] or found[2] if found else None
+
+
+def tool_calls(exchanges: Sequence[tuple[str, Json, ModelReply]]) -> list[ToolCall]:
+    """The calls that the model made in a run, each with the result that a later request sent back."""
+    log = CallLog()
+    for path, request, reply in exchanges:
+        log.answer_from(_history(path, request))
+        if not reply.error:
+            log.add(Message("assistant", calls=reply.tool_calls, results=reply.results))
+    return log.tool_calls()
+
+
+def build_request(
+    api: str,
+    model: str,
+    messages: Sequence[Mapping[str, str]],
+    *,
+    schema: Json = None,
+    attachments: Sequence[Attachment] = (),
+    settings: Mapping[str, Json] | None = None,
+) -> tuple[str, Json]:
+    """The path below the base URL, and the body. Attachments go with the last user message."""
+    turns = [Turn(message["role"], message["content"]) for message in messages]
+    if attachments:
+        last = max((index for index, turn in enumerate(turns) if turn.role == "user"), default=None)
+        if last is None:
+            raise GoldenError("documents need a user message to go with")
+        turns[last] = replace(turns[last], attachments=tuple(attachments))
+    return _BUILDERS[api](model, turns, schema, dict(settings or {}))
+
+
+def _bare(path: str) -> str:
+    return unquote(path.partition("?")[0]).rstrip("/")
+
+
+def _api(path: str) -> Api | None:
+    return next((api for api in APIS if api.PATH.search(_bare(path))), None)
+
+
+def _history(path: str, request: Json) -> Iterator[Message]:
+    api = _api(path)
+    items = request.get(api.HISTORY) if api and isinstance(request, dict) else None
+    for item in items if isinstance(items, list) else [items]:
+        # Whether a request is valid is for the provider to say. What cannot be read holds no result.
+        with suppress(ValueError):
+            yield read_message(item)

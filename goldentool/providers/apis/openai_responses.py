@@ -1,0 +1,91 @@
+"""OpenAI's Responses API."""
+
+import re
+
+from msgspec import Struct, convert
+from msgspec.structs import replace
+
+from goldentool.model.values import Json
+from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
+from goldentool.providers.finish_reasons import finish_reason
+from goldentool.providers.messages import read_messages
+
+PATH = re.compile(r"(^|/)responses$")
+HISTORY = "input"
+
+_ENDS = ("response.completed", "response.incomplete", "response.failed")
+
+
+class _Part(Struct):
+    type: str = ""
+    annotations: list[Json] | None = None
+
+
+class _Incomplete(Struct):
+    reason: str | None = None
+
+
+class _Usage(Struct):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class _Response(Struct):
+    output: list[dict[str, Json]] | None = None
+    status: str | None = None
+    incomplete_details: _Incomplete | None = None
+    model: str | None = None
+    usage: _Usage | None = None
+    error: Json = None
+
+
+class _Event(Struct):
+    type: str = ""
+    response: _Response | None = None
+    item: dict[str, Json] | None = None
+    delta: Json = None
+    error: Json = None
+    message: Json = None
+
+
+def read_body(body: Json, path: str) -> ModelReply:
+    response = convert(body, _Response)
+    if response.output is None and not response.error:
+        raise ValueError("it has no output")
+    return _reply(response)
+
+
+def read_stream(events: list[Json], path: str) -> ModelReply:
+    parsed = convert([event for event in events if event != "[DONE]"], list[_Event])
+    response = next((event.response for event in reversed(parsed) if event.response), _Response())
+    # Some servers leave the output out of the last event.
+    items = [event.item for event in parsed if event.type == "response.output_item.done" and event.item]
+    reply = _reply(replace(response, output=response.output or items))
+    errors = [error_text(e.error or e.message) for e in parsed if e.type == "error" or e.error]
+    if any(event.type in _ENDS and event.response for event in parsed):
+        return replace(reply, error=errors[0]) if errors else reply
+    text = "".join(str(event.delta) for event in parsed if event.type == "response.output_text.delta")
+    return replace(reply, text=text, finish_reason=None, error=errors[0] if errors else CUT_OFF)
+
+
+def _reply(response: _Response) -> ModelReply:
+    items, usage = response.output or [], response.usage or _Usage()
+    messages = read_messages([{"role": "assistant"} | i if i.get("type") == "message" else i for i in items])
+    contents = [item.get("content") or [] for item in items if item.get("type") == "message"]
+    parts = [part for content in convert(contents, list[list[_Part]]) for part in content]
+    calls = tuple(call for message in messages for call in message.calls)
+    results = tuple(result for message in messages for result in message.results)
+    reason = (response.incomplete_details and response.incomplete_details.reason) or response.status
+    failed = response.error or (response.status == "failed" and "the response failed")
+    return ModelReply(
+        text="\n\n".join(message.text for message in messages if message.text),
+        tool_calls=calls,
+        results=results,
+        finish_reason=finish_reason(reason, called_tools=len(calls) > len(results)),
+        refusal=any(part.type == "refusal" for part in parts),
+        citations=sum(len(part.annotations or ()) for part in parts),
+        model=response.model,
+        input_tokens=usage.input_tokens or 0,
+        output_tokens=usage.output_tokens or 0,
+        error=error_text(failed) if failed else None,
+    )

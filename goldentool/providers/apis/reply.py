@@ -1,0 +1,37 @@
+"""A model's reply, in the same form for every API."""
+
+from msgspec import Struct
+
+from goldentool.model.outcome import Reply
+from goldentool.model.values import Json, brief
+from goldentool.providers.messages import Call, Result
+
+CUT_OFF = "the stream was cut off before its end"
+
+
+class ModelReply(Struct, frozen=True, kw_only=True):
+    """Of several choices, the first. `results` are those of calls that the provider ran itself."""
+
+    text: str = ""
+    tool_calls: tuple[Call, ...] = ()
+    results: tuple[Result, ...] = ()
+    finish_reason: str | None = None
+    refusal: bool = False
+    citations: int = 0
+    model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    error: str | None = None
+
+    @property
+    def structure(self) -> Reply:
+        return Reply(self.finish_reason, self.refusal, self.citations)
+
+
+def error_text(body: Json) -> str:
+    """The message in an error, however it is wrapped."""
+    if isinstance(body, list) and body:
+        return error_text(body[0])
+    if isinstance(body, dict) and (inner := body.get("error") or body.get("message") or body.get("detail")):
+        return error_text(inner)
+    return " ".join(body.split())[:500] if isinstance(body, str) and body.strip() else brief(body, 500)
