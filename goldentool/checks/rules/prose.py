@@ -1,7 +1,5 @@
 """The `prose` rule: wording is free, facts are not."""
 
-from collections.abc import Iterator
-
 from goldentool.checks.rules.pair import Difference, Pair
 from goldentool.checks.text.extraction import facts, facts_within
 from goldentool.checks.text.fact import Fact, FactIndex
@@ -15,22 +13,20 @@ def differences(pair: Pair) -> list[Difference]:
     options: ProseOptions = pair.option or ProseOptions()
     if pair.approved == pair.actual and not options.keep:
         return []
-    if _is_empty(pair.actual) and not _is_empty(pair.approved):
-        return [Difference("the text has become empty")]
-    if became_refusal(pair.approved, pair.actual):
-        return [Difference("the text has become a refusal")]
+    if gone := emptied_or_refused(pair):
+        return [gone]
     found = [
         Difference(f"lost the {fact.kind} {fact.text}", {"lost": fact.text}) for fact in lost(pair, options)
     ]
     found += [
         Difference(
-            f"invented the {fact.kind} {fact.text}: it is not in the input, a tool result or the approved text",
+            f"invented the {fact.kind} {fact.text}: not in the input, a tool result or the approved text",
             {"invented": fact.text},
         )
         for fact in invented(pair, options)
     ]
     if not options.may_negate:
-        found += _reversed(pair)
+        found += negated(pair)
     return found
 
 
@@ -64,14 +60,21 @@ def invented(pair: Pair, options: ProseOptions) -> list[Fact]:
     return [fact for fact in new if fact not in grounds]
 
 
-def _reversed(pair: Pair) -> Iterator[Difference]:
+def emptied_or_refused(pair: Pair) -> Difference | None:
+    if _is_empty(pair.actual) and not _is_empty(pair.approved):
+        return Difference("the text has become empty")
+    return Difference("the text has become a refusal") if became_refusal(pair.approved, pair.actual) else None
+
+
+def negated(pair: Pair) -> list[Difference]:
     if ceased_to_refuse(pair.approved, pair.actual):
-        yield Difference("the approved text is a refusal, and this one is not")
-        return
-    for before, after in reversals(pair.approved, pair.actual):
-        yield Difference(
+        return [Difference("the approved text is a refusal, and this one is not")]
+    return [
+        Difference(
             f"negated: {brief(before, 80)} became {brief(after, 80)}", {"negated": before, "by": after}
         )
+        for before, after in reversals(pair.approved, pair.actual)
+    ]
 
 
 def _is_empty(text: str) -> bool:

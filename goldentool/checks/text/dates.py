@@ -15,7 +15,8 @@ _FLAGS = re.IGNORECASE | re.ASCII
 
 _START = r"(?<![\w$£€#])(?<![0-9][.,:/])(?<!\w-)"
 _MONTH = (
-    rf"(?:{any_of(_NAMES.replace('May', ''))}\b|{any_of('jan feb mar apr jun jul aug sep sept oct nov dec')}\b"
+    rf"(?:{any_of(_NAMES.replace('May', ''))}\b"
+    rf"|{any_of('jan feb mar apr jun jul aug sep sept oct nov dec')}\b"
     r"|(?-i:May|MAY)\b|may\b(?! [a-z]))"
 )
 _DAY = rf"(?:(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?!\w|[.,:][0-9]{{1,3}}\b)|{numerals.ORDINAL_WORD})"

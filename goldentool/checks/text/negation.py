@@ -14,7 +14,9 @@ def _words(text: str) -> frozenset[str]:
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))++[.!?]?")
 _CLAUSE = re.compile(
     r"[;:()—–]|,(?![0-9])| - |\b(?:and|but|because|so|however|although|though|while|which|since)\b"
-    r"|(?=\b(?:if|unless|whether|when)\b)",
+    r"|\bas (?=it|they)"
+    # A condition asserts nothing, so it is dropped as a whole.
+    r"|\b(?:if|unless|whether|when|provided)\b[^,;:]*",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
@@ -28,17 +30,14 @@ _OPPOSITES = {
         f"un{word}": word
         for word in _words("available successful paid confirmed supported safe likely changed")
     },
-    **{f"in{word}": word for word in _words("eligible valid correct complete active sufficient compatible")},
+    **{f"in{word}": word for word in _words("eligible valid correct complete active sufficient")},
     **dict.fromkeys(_words("denied rejected declined refused"), "approved"),
     **dict.fromkeys(_words("prohibited forbidden disallowed"), "allowed"),
-
-        "impossible": "possible",
-        "nonrefundable": "refundable",
-        "disabled": "enabled",
-        "failed": "successful"
-    ,
+    "impossible": "possible",
+    "nonrefundable": "refundable",
+    "disabled": "enabled",
+    "failed": "successful",
 }
-_CONDITIONS = _words("if unless whether when")
 # "Not after 30 days" says what "within 30 days" says, so such words make two clauses incomparable.
 _BOUNDS = _words("after beyond past outside until without except only over exceed more later older before")
 # These carry a negation on to the next word: "not allowed to return" denies "return".
@@ -47,9 +46,9 @@ _CARRIERS = _words(
 )
 _FILLERS = _words(
     "a an the i we you he she it they me us them my our your his her its their this that these those there "
-    "is are was were be been being am do does did have has had will would can could may might must shall should "
-    "to of in on at for by with from as within any all yet longer also still now currently please or "
-    "unfortunately sorry get got"
+    "is are was were be been being am do does did have has had will would can could may might must "
+    "shall should to of in on at for by with from as within any all yet longer also still "
+    "now currently please or unfortunately sorry get got"
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _DOUBLED = re.compile(r"([a-z])\1$")
@@ -70,8 +69,6 @@ def _stem(word: str) -> str:
 
 def _clause(text: str) -> _Clause | None:
     tokens = _WORD.findall(_IDIOM.sub("", text.lower()))
-    if not tokens or tokens[0] in _CONDITIONS:
-        return None
     words: list[str] = []
     negations: list[int] = []
     for token in tokens:

@@ -60,7 +60,8 @@ PATTERN = re.compile(
     rf"(?:(?P<minus>(?<![^\s(\[:=*\"'])-|{_START}(?:minus|negative) )|(?<![a-z])|(?=[0-9$£€¥₹₩]))"
     rf"(?:(?P<currency>{CURRENCY})(?: ?(?P<inner_minus>-)| ?[$£€]| )?)?"
     rf"(?:(?P<digits>{numerals.IN_DIGITS})"
-    rf"(?:(?: ?(?P<scale>{numerals.SCALE_WORD})|(?P<short>k|bn|(?(currency)[mb]|(?-i:M))))\b|st\b|nd\b|rd\b|th\b)?"
+    rf"(?:(?: ?(?P<scale>{numerals.SCALE_WORD})|(?P<short>k|bn|(?(currency)[mb]|(?-i:M))))\b"
+    r"|st\b|nd\b|rd\b|th\b)?"
     rf"|{_START}(?P<words>{numerals.IN_WORDS}|an?(?= (?:minute|hour|day|week|month|year)\b)))"
     rf"(?:[- \u202f]?(?:(?:business|working|calendar) )?(?P<unit>{UNIT})(?![a-z])"
     # In "2 $50 vouchers" the sign belongs to the next number.

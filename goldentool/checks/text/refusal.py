@@ -3,8 +3,10 @@
 import re
 
 _OPENING = 240
+_BRIEF = 600
 _CANNOT = (
-    r"(?:can't|cannot|can not|won't|will not|(?:am |are )?(?:unable|not able|not allowed|not permitted|not going) to"
+    r"(?:can't|cannot|can not|won't|will not"
+    r"|(?:am |are )?(?:unable|not able|not allowed|not permitted|not going) to"
     r"|won't be able to)"
 )
 _WHAT = r"(?:that|this|it|such|your request|these|those)\b"
@@ -16,7 +18,8 @@ _REFUSAL = re.compile(
     r"(?:assistance|help|advice|information|instructions|guidance))"
     r"|\bi(?: must| have to| need to|'ll have to| will have to)?(?: respectfully| politely)? (?:decline|refuse)\b"
     r"|\bas an ai\b[^.!?]{0,60}\b(?:cannot|can't|unable|not able|do not|don't)\b"
-    r"|\b(?:not something i(?: can|'m able to| am able to)|something i (?:can't|cannot)) (?:help|assist|do)"
+    r"|\b(?:not something i(?: can|'m able to| am able to)|something i (?:can't|cannot)) "
+    r"(?:help|assist|do)"
     r"|(?:\bis|'s) (?:outside|beyond)(?: of)? (?:what i|my (?:scope|remit|abilities|capabilities))\b"
     r"|\bi(?:'m| am) not comfortable\b|\bi don't feel comfortable\b"
     r"|^\W*sorry,? (?:but )?(?:i )?(?:can't|cannot)(?: help| assist| do that|\W*$)"
@@ -37,9 +40,14 @@ def is_refusal(text: str) -> bool:
 
 
 def became_refusal(approved: str, actual: str) -> bool:
+    # A reply that declines one thing and goes on at length has not refused.
+    if len(actual) > max(_BRIEF, len(approved) // 2):
+        return False
     return is_refusal(actual) and not is_refusal(approved) and not _INABILITY.search(_opening(approved))
 
 
 def ceased_to_refuse(approved: str, actual: str) -> bool:
     # There are more ways to refuse than `is_refusal` knows, so any reluctance counts as one here.
+    if len(approved) > _BRIEF:
+        return False
     return is_refusal(approved) and not is_refusal(actual) and not _RELUCTANCE.search(_opening(actual))
