@@ -96,7 +96,11 @@ class Walk:
         return [claim for claim in self.approved_plan.unmatched if claim in self.actual_plan.unmatched]
 
     def compare(
-        self, approved: Json, actual: Json, here: Location = (), there: Location = (),
+        self,
+        approved: Json,
+        actual: Json,
+        here: Location = (),
+        there: Location = (),
         inherited: tuple[Rule, ...] = EXACT,
     ) -> Comparison:
         out = Comparison()
@@ -109,21 +113,28 @@ class Walk:
         out.findings.append(change(technique, self._place, at, approved, actual, Difference(message)))
 
     def _node(
-        self, out: Comparison, approved: Json, actual: Json, here: Location, there: Location,
+        self,
+        out: Comparison,
+        approved: Json,
+        actual: Json,
+        here: Location,
+        there: Location,
         inherited: tuple[Rule, ...],
     ) -> None:
         # The approved value decides which rule applies, so an output cannot slip into an ignore filter.
         claim = self.actual_plan.at.get(there) if approved is UNSET else self.approved_plan.at.get(here)
         rules = claim.rules if claim else inherited
         if rules == IGNORE and (approved is UNSET or here not in self.approved_plan.compared_below):
-            return
+            return None
         technique = "exact" if rules == IGNORE else rules[0].technique
         if approved is UNSET:
             return self._report(out, technique, there, UNSET, actual, f"unexpected: {brief(actual)}")
         if actual is UNSET:
-            return self._report(out, technique, there, approved, UNSET, f"missing: expected {brief(approved)}")
+            return self._report(
+                out, technique, there, approved, UNSET, f"missing: expected {brief(approved)}"
+            )
         if self._equal_passes and equal(approved, actual):
-            return
+            return None
         for rule in rules:
             if rule.technique == "one_of" and not any(equal(actual, item) for item in rule.option):
                 message = f"expected one of {brief(rule.option)}, got {brief(actual)}"
@@ -132,7 +143,7 @@ class Walk:
         below = tuple(rule for rule in rules if rule.technique not in ("one_of", "unordered"))
         if not below:
             if not unordered and here not in self.approved_plan.compared_below:
-                return
+                return None
             below = EXACT if unordered else IGNORE
         if kind(approved) != kind(actual):
             technique = technique if technique != "one_of" else "exact"
@@ -149,7 +160,12 @@ class Walk:
             self._ordered(out, approved, actual, here, there, below)
 
     def _ordered(
-        self, out: Comparison, approved: list[Json], actual: list[Json], here: Location, there: Location,
+        self,
+        out: Comparison,
+        approved: list[Json],
+        actual: list[Json],
+        here: Location,
+        there: Location,
         rules: tuple[Rule, ...],
     ) -> None:
         if rules == (Rule("shape"),) and approved and actual:
@@ -157,7 +173,9 @@ class Walk:
             for index, item in enumerate(actual):
                 attempts = []
                 for model in sorted(range(len(approved)), key=lambda model: model != index):
-                    attempts.append(self.compare(approved[model], item, (*here, model), (*there, index), rules))
+                    attempts.append(
+                        self.compare(approved[model], item, (*here, model), (*there, index), rules)
+                    )
                     if not attempts[-1].findings:
                         break
                 out.extend(min(attempts, key=lambda attempt: len(attempt.findings)))
@@ -167,7 +185,12 @@ class Walk:
             self._node(out, left, right, (*here, index), (*there, index), rules)
 
     def _unordered(
-        self, out: Comparison, approved: list[Json], actual: list[Json], here: Location, there: Location,
+        self,
+        out: Comparison,
+        approved: list[Json],
+        actual: list[Json],
+        here: Location,
+        there: Location,
         rules: tuple[Rule, ...],
     ) -> None:
         def between(left: int, right: int) -> Comparison:
@@ -213,7 +236,9 @@ class Walk:
             elif leaf_rules.APPLIES_TO.get(rule.technique) == kind(approved):
                 pair = Pair(approved, actual, rule.option, self._grounds)
                 for difference in leaf_rules.differences(rule.technique, pair):
-                    out.findings.append(change(rule.technique, self._place, there, approved, actual, difference))
+                    out.findings.append(
+                        change(rule.technique, self._place, there, approved, actual, difference)
+                    )
             elif rule.technique != "shape":
                 unfit.append(rule.technique)
         if "exact" in unfit or len(unfit) == len(rules):

@@ -93,7 +93,10 @@ def can_fail(ruleset: Ruleset, fixture: Fixture) -> bool:
     expect = fixture.expect or Expect()
     if expect.failure or any(check.severity != "minor" for check in ruleset.checks_for(fixture)):
         return True
-    if expect.tools is not None and "*" not in settings_for(ruleset.compare_tools, fixture.compare_tools).free:
+    if (
+        expect.tools is not None
+        and "*" not in settings_for(ruleset.compare_tools, fixture.compare_tools).free
+    ):
         return True
     if expect.output is UNSET:
         return bool(expect.reply and expect.reply.plain())

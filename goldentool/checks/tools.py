@@ -49,7 +49,11 @@ def _rooted(claim: Claim) -> Claim:
 
 
 def _finding(
-    path: str, message: str, tool: str | None, expected: Json = UNSET, actual: Json = UNSET,
+    path: str,
+    message: str,
+    tool: str | None,
+    expected: Json = UNSET,
+    actual: Json = UNSET,
     severity: Severity = "major",
 ) -> Finding:
     return Finding(
@@ -74,7 +78,9 @@ def compare_tools(
     grounds: Callable[[], list[Json]],
 ) -> Comparison:
     settings = settings_for(ruleset, fixture)
-    wanted_all, given_all = ([{"name": c.name, "args": c.args} for c in calls] for calls in (approved, actual))
+    wanted_all, given_all = (
+        [{"name": c.name, "args": c.args} for c in calls] for calls in (approved, actual)
+    )
     walk = Walk(list(map(_rooted, claims(ruleset, fixture))), wanted_all, given_all, "tools", grounds)
     out = Comparison(unmatched=walk.unmatched())
 
@@ -100,7 +106,9 @@ def compare_tools(
     pairs = dict(zip(wanted, given, strict=False))
     if len(wanted) != len(given) or any(distance(left, right) != 0 for left, right in pairs.items()):
         pairs = pair_up(wanted, given, lambda left, right: distance(left, right) == 0)
-        pairs |= closest([i for i in wanted if i not in pairs], sorted(given.keys() - pairs.values()), distance)
+        pairs |= closest(
+            [i for i in wanted if i not in pairs], sorted(given.keys() - pairs.values()), distance
+        )
     for left, call_json in wanted.items():
         name = approved[left].name
         if left not in pairs:

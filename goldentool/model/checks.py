@@ -95,7 +95,12 @@ class SchemaAt(NamedTuple):
             return cls("$", settings)
         rest = {key: value for key, value in settings.items() if key != "path"}
         source = next(iter(rest.values())) if rest.keys() in ({"schema"}, {"file"}) else rest
-        if not isinstance(source, str | dict) or not source or rest.keys() > {"schema"} or rest.keys() > {"file"}:
+        if (
+            not isinstance(source, str | dict)
+            or not source
+            or rest.keys() > {"schema"}
+            or rest.keys() > {"file"}
+        ):
             raise ValueError("schema takes a JSON Schema, a file name, or {path, schema}")
         path = str(settings.get("path", "$"))
         require_path(path)

@@ -19,7 +19,9 @@ def violations(settings: str | list[str] | Contains, evidence: Evidence) -> list
     missing = [n for n in needles if not any(_holds(value, n, settings) for _, value in found)]
     if not missing or (settings.any and len(missing) < len(needles)):
         return []
-    message = f"contains none of {brief(missing)}" if settings.any else f"lacks {', '.join(map(brief, missing))}"
+    message = (
+        f"contains none of {brief(missing)}" if settings.any else f"lacks {', '.join(map(brief, missing))}"
+    )
     path, actual = found[0] if len(found) == 1 else (settings.path, [value for _, value in found])
     return [Violation(path, message, expected, actual)]
 

@@ -26,7 +26,13 @@ def violations(effect: Effect, evidence: Evidence) -> list[Violation]:
 
     if effect.after is not UNSET:
         message = f"after the run, expected {brief(effect.after)}, found {brief(after)}"
-        expect("after", includes(after, effect.after), effect.after, after, message + quoting_hint(effect.after, after))
+        expect(
+            "after",
+            includes(after, effect.after),
+            effect.after,
+            after,
+            message + quoting_hint(effect.after, after),
+        )
     if effect.rows is not None:
         expect("rows", rows == effect.rows, effect.rows, rows, f"expected {effect.rows} rows, found {rows}")
     if effect.changed is not None:

@@ -67,7 +67,9 @@ class Evidence:
     def plain(self) -> dict[str, Json]:
         """The run as {input, output or failure, tools}."""
         tools = [call.plain() | {"args": call.args} for call in self.outcome.tools or []]
-        ending = {"failure": self.outcome.failure} if self.outcome.failure else {"output": self.outcome.output}
+        ending = (
+            {"failure": self.outcome.failure} if self.outcome.failure else {"output": self.outcome.output}
+        )
         return {k: v for k, v in {"input": self.input, **ending, "tools": tools}.items() if v is not UNSET}
 
 

@@ -11,7 +11,9 @@ from goldentool.model.values import Json, as_text, brief, equal, is_number, json
 
 def texts_in(value: Json) -> list[str]:
     """The scalars below a value, so that a pattern never meets JSON's own quotes and escapes."""
-    return [as_text(node) for _, node in nodes(value) if node is not None and not isinstance(node, dict | list)]
+    return [
+        as_text(node) for _, node in nodes(value) if node is not None and not isinstance(node, dict | list)
+    ]
 
 
 def violations(fact: Fact, evidence: Evidence) -> list[Violation]:

@@ -16,4 +16,6 @@ def violations(settings: str | PythonCheck, evidence: Evidence) -> list[Violatio
         case [False, str(reason)]:
             return [Violation("$", reason, actual=evidence.outcome.output)]
         case other:
-            raise NoVerdict(f"{check.function} returned {brief(other)}; return True, False or (False, reason)")
+            raise NoVerdict(
+                f"{check.function} returned {brief(other)}; return True, False or (False, reason)"
+            )

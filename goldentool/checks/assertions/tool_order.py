@@ -10,7 +10,9 @@ from goldentool.model.values import equal
 
 
 def violations(settings: list[str] | ToolOrder, evidence: Evidence) -> list[Violation]:
-    orders = [settings] if isinstance(settings, ToolOrder) else [ToolOrder(*two) for two in pairwise(settings)]
+    orders = (
+        [settings] if isinstance(settings, ToolOrder) else [ToolOrder(*two) for two in pairwise(settings)]
+    )
     calls = evidence.outcome.tools or []
     found = []
     for order in orders:

@@ -1,0 +1,117 @@
+"""Git's plumbing. The hook's quick path imports this, so it imports next to nothing."""
+
+import os
+import subprocess
+
+from goldentool.model.errors import GoldenError
+
+# What a hook inherits, and what would point a child's git at the wrong repository.
+_REPOSITORY_VARIABLES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_DIR GIT_GRAFT_FILE GIT_IMPLICIT_WORK_TREE "
+    "GIT_INDEX_FILE GIT_NAMESPACE GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_QUARANTINE_PATH GIT_SHALLOW_FILE "
+    "GIT_WORK_TREE"
+)
+GIT = ("git", "--no-replace-objects", "--literal-pathspecs")
+
+
+def outside_environment() -> dict[str, str]:
+    """The environment for a target, or for git in another repository."""
+    hidden = _REPOSITORY_VARIABLES.split()
+    return {name: value for name, value in os.environ.items() if name not in hidden}
+
+
+def split_paths(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+class Repo:
+    def __init__(self, root: str, env: dict[str, str] | None = None) -> None:
+        self.root = root
+        self.env = env
+
+    def attempt(self, *args: str, input: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+        try:
+            return subprocess.run(
+                [*GIT, *args], cwd=self.root, env=self.env, input=input, capture_output=True
+            )
+        except FileNotFoundError as error:
+            raise GoldenError(f"cannot run git: {error.filename} was not found") from None
+
+    def run(self, *args: str, input: bytes = b"") -> bytes:
+        done = self.attempt(*args, input=input)
+        if done.returncode:
+            raise GoldenError(f"git {args[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout
+
+    def text(self, *args: str, input: bytes = b"") -> str:
+        return os.fsdecode(self.run(*args, input=input)).removesuffix("\n")
+
+    def maybe(self, *args: str) -> str | None:
+        done = self.attempt(*args)
+        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def commit(self, revision: str) -> str | None:
+        return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def require_commit(self, revision: str) -> str:
+        if commit := self.commit(revision):
+            return commit
+        branch = revision.removeprefix("origin/")
+        deepen = " --unshallow" if self.is_shallow() else ""
+        raise GoldenError(
+            f"cannot find {revision} in this clone; if it is a branch, fetch it with: git fetch{deepen} "
+            f"origin +refs/heads/{branch}:refs/remotes/origin/{branch}, and name it as origin/{branch}"
+        )
+
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.attempt("merge-base", "--is-ancestor", older, newer).returncode == 0
+
+    def merge_base(self, a: str, b: str) -> str:
+        if base := self.maybe("merge-base", a, b):
+            return base
+        fetch = "; fetch the history with: git fetch --unshallow origin" if self.is_shallow() else ""
+        raise GoldenError(f"{a[:12]} and {b[:12]} have no common ancestor in this clone{fetch}")
+
+    def empty_tree(self) -> str:
+        return self.text("hash-object", "-t", "tree", "--stdin")
+
+    def staged_paths(self) -> list[str]:
+        command = ("diff-index", "--cached", "--name-only", "--no-renames", "--ita-invisible-in-index", "-z")
+        done = self.attempt(*command, "HEAD", "--")
+        return split_paths(self.run(*command, self.empty_tree(), "--") if done.returncode else done.stdout)
+
+    def changed_paths(self, old_tree: str, new_tree: str) -> list[str]:
+        return split_paths(
+            self.run("diff-tree", "-r", "--name-only", "--no-renames", "-z", old_tree, new_tree)
+        )
+
+    def dirty_paths(self, *folders: str) -> list[str]:
+        """What differs between HEAD, the index and the work tree, untracked files included."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        listing = self.run("--no-optional-locks", "status", *options, "--", *folders)
+        return list(dict.fromkeys(line[3:] for line in split_paths(listing)))
+
+    def branch_tips(self, branch: str) -> list[str]:
+        """The commits of a branch here and on the remotes, less those that another of them contains."""
+        refs = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
+        listing = self.text("for-each-ref", "--format=%(objectname) %(refname)", *refs).splitlines()
+        tips = list(dict.fromkeys(line.split()[0] for line in listing if line.endswith(f"/{branch}")))
+        if len(tips) < 2:
+            return tips
+        newest = self.text("merge-base", "--independent", *tips).split()
+        return [tip for tip in tips if tip in newest]
+
+    def merged_tree(self, base: str, head: str) -> tuple[str, list[str]]:
+        """The tree that merging `head` into `base` gives, and the paths that conflict."""
+        if self.merge_base(base, head) == base:
+            return head, []
+        done = self.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, head)
+        if done.returncode not in (0, 1) or not done.stdout:
+            raise GoldenError(
+                f"git merge-tree failed (git 2.38 or later is needed): {done.stderr.decode().strip()}"
+            )
+        tree, *conflicts = split_paths(done.stdout)
+        return tree, [path for path in conflicts if path]

@@ -1,0 +1,228 @@
+"""One way to read files, whether from the work tree, the index, a commit or a tag."""
+
+import errno
+import os
+import subprocess
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Protocol
+
+from goldentool.git.repo import GIT, Repo, split_paths
+from goldentool.model.errors import BadFile, GoldenError
+from goldentool.model.layout import ROOT
+from goldentool.model.limits import FILE_BYTES
+
+_LINK = f"is a symbolic link; {ROOT}/ holds only real files"
+_OUTSIDE = "leads outside the repository"
+_TOO_LARGE = f"is over the limit of {FILE_BYTES >> 20} MiB for one file"
+
+
+class Snapshot(Protocol):
+    """Paths are relative to the repository's root."""
+
+    def files(self, *places: str) -> list[str]:
+        """The files at or below these places."""
+
+    def folders(self, parent: str) -> list[str]:
+        """The names of the folders in one folder."""
+
+    def read(self, path: str) -> bytes | None: ...
+
+
+def _within(paths: Iterable[str], places: Iterable[str]) -> Iterator[str]:
+    wanted = set(places)
+    for path in paths:
+        place = path
+        while place and place not in wanted:
+            place = place.rpartition("/")[0]
+        if place:
+            yield path
+
+
+def _pathspec(places: tuple[str, ...]) -> tuple[str, ...]:
+    """Git tries every pathspec on every path, so past a few it is quicker to list their common folder."""
+    return places if len(places) <= 200 else (os.path.commonpath(places) or ".",)
+
+
+class WorkTree:
+    """With `hide_ignored`, untracked files that .gitignore names are not listed."""
+
+    def __init__(self, repo: Repo, hide_ignored: bool = True) -> None:
+        self._repo = repo
+        self._root = os.path.realpath(repo.root) + "/"
+        self._hide_ignored = hide_ignored
+        self._real_folders = {""}
+
+    def files(self, *places: str) -> list[str]:
+        found: list[str] = []
+        for place in places:
+            self._walk(place, found)
+        if found and self._hide_ignored:
+            listing = self._repo.run("ls-files", "-z", "-oi", "--exclude-standard", "--", *_pathspec(places))
+            ignored = set(split_paths(listing))
+            found = [path for path in found if path not in ignored]
+        return sorted(set(found))
+
+    def _walk(self, place: str, found: list[str]) -> None:
+        try:
+            with os.scandir(self._root + place) as listing:
+                entries = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in listing]
+        except (NotADirectoryError, FileNotFoundError):
+            if os.path.lexists(self._root + place):
+                found.append(place)
+            return
+        self.require_real_folder(place)
+        for name, is_folder in entries:
+            if is_folder:
+                self._walk(f"{place}/{name}", found)
+            else:
+                found.append(f"{place}/{name}")
+
+    def folders(self, parent: str) -> list[str]:
+        if not os.path.isdir(self._root + parent):
+            return []
+        return sorted(entry.name for entry in os.scandir(self._root + parent) if entry.is_dir())
+
+    def require_real_folder(self, folder: str) -> None:
+        if folder not in self._real_folders:
+            self.require_real_folder(folder.rpartition("/")[0])
+            if os.path.islink(self._root + folder):
+                raise BadFile(folder, _LINK)
+            self._real_folders.add(folder)
+
+    def read(self, path: str) -> bytes | None:
+        target = self._root + path
+        if path.startswith(ROOT + "/") and "/../" not in path:
+            self.require_real_folder(path.rpartition("/")[0])
+        else:
+            target = os.path.realpath(target)
+            if not target.startswith(self._root) or "/.git/" in target[len(self._root) - 1 :]:
+                raise BadFile(path, _OUTSIDE)
+        try:
+            descriptor = os.open(target, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            try:
+                size = os.fstat(descriptor).st_size
+                if size > FILE_BYTES:
+                    raise BadFile(path, _TOO_LARGE)
+                return os.read(descriptor, size + 1)
+            finally:
+                os.close(descriptor)
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return None
+        except OSError as error:
+            raise BadFile(path, _LINK if error.errno == errno.ELOOP else str(error.strerror)) from None
+
+
+class Objects:
+    """One `git cat-file --batch`, for all the objects that a command reads."""
+
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def read(self, name: str, label: str) -> bytes | None:
+        """A blob or a tag object; `label` is what a message calls it."""
+        if "\n" in name:
+            raise BadFile(repr(label), "a name cannot hold a line break")
+        with self._lock:
+            if self._process is None:
+                self._process = subprocess.Popen(
+                    [*GIT, "cat-file", "--batch", "--follow-symlinks"],
+                    cwd=self.repo.root,
+                    env=self.repo.env,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                )
+                weakref.finalize(self, _stop, self._process)
+            assert self._process.stdin and self._process.stdout
+            self._process.stdin.write(os.fsencode(name) + b"\n")
+            self._process.stdin.flush()
+            header = self._process.stdout.readline().split()
+            if not header:
+                raise GoldenError(f"git could not read {label}")
+            if header[-1] == b"missing":
+                return None
+            if int(header[-1]) > FILE_BYTES:
+                _stop(self._process)
+                self._process = None
+                raise BadFile(label, _TOO_LARGE)
+            data = self._process.stdout.read(int(header[-1]) + 1)[:-1]
+        if header[0] == b"symlink":
+            raise BadFile(label, _OUTSIDE)
+        return data if header[-2] in (b"blob", b"tag") else None
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    process.communicate()
+
+
+class Tree:
+    """A commit or a tree object."""
+
+    def __init__(self, objects: Objects, name: str) -> None:
+        self._objects = objects
+        self.name = name
+        self._blobs: dict[str, tuple[str, str]] = {}
+
+    @classmethod
+    def of_index(cls, objects: Objects) -> "Tree":
+        """The index as it would be committed, whatever its format and whichever GIT_INDEX_FILE names."""
+        return cls(objects, objects.repo.text("write-tree"))
+
+    def _list(self, *args: str) -> Iterator[tuple[str, str, str]]:
+        for line in split_paths(self._objects.repo.run("ls-tree", "-z", "--full-tree", *args)):
+            details, _, path = line.partition("\t")
+            mode, _, oid = details.split()
+            yield path, mode, oid
+
+    def files(self, *places: str) -> list[str]:
+        if not places:
+            return []
+        listed = {
+            path: (mode, oid) for path, mode, oid in self._list("-r", self.name, "--", *_pathspec(places))
+        }
+        self._blobs |= listed
+        return list(_within(listed, places))
+
+    def has_more_than(self, count: int, place: str) -> bool:
+        """Costs no more on a large tree than on one of that size."""
+        repo = self._objects.repo
+        command = [*GIT, "ls-tree", "-r", "--name-only", "--full-tree", self.name, "--", place]
+        with subprocess.Popen(command, cwd=repo.root, env=repo.env, stdout=subprocess.PIPE) as listing:
+            assert listing.stdout
+            more = all(listing.stdout.readline() for _ in range(count + 1))
+            listing.kill()
+        return more
+
+    def folders(self, parent: str) -> list[str]:
+        return [path.rpartition("/")[2] for path, _, _ in self._list("-d", self.name, "--", parent + "/")]
+
+    def read(self, path: str) -> bytes | None:
+        mode, name = self._blobs.get(path, ("", f"{self.name}:{path}"))
+        if mode in ("120000", "160000"):
+            raise BadFile(path, _LINK if mode == "120000" else "is a submodule, which cannot be checked")
+        data = self._objects.read(name, path)
+        if data is None and mode:
+            raise GoldenError(f"{path}: its object {name} is missing from this clone; fetch it first")
+        return data
+
+
+class Overlay:
+    """Another snapshot, with changes that are not written yet. None stands for a deleted file."""
+
+    def __init__(self, below: Snapshot, changes: Mapping[str, bytes | None]) -> None:
+        self._below, self._changes = below, changes
+
+    def files(self, *places: str) -> list[str]:
+        listed = {*self._below.files(*places), *_within(self._changes, places)}
+        return sorted(path for path in listed if self._changes.get(path, b"") is not None)
+
+    def folders(self, parent: str) -> list[str]:
+        new = (path.removeprefix(parent + "/").partition("/") for path in _within(self._changes, [parent]))
+        return sorted({*self._below.folders(parent), *(name for name, slash, _ in new if slash)})
+
+    def read(self, path: str) -> bytes | None:
+        return self._changes[path] if path in self._changes else self._below.read(path)

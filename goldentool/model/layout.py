@@ -1,0 +1,174 @@
+"""Where each thing lives in the user's repository, and what a path there is."""
+
+from enum import Enum
+from typing import NamedTuple
+
+ROOT = "golden"
+CONFIG = f"{ROOT}/goldentool.yaml"
+RULESETS = f"{ROOT}/rulesets"
+DATASETS = f"{ROOT}/datasets"
+ERASURES = f"{ROOT}/erasures"
+ALLOWED_SSH = f"{ROOT}/allowed_signers"
+ALLOWED_GPG = f"{ROOT}/allowed_gpg_keys"
+FORMER_SIGNERS = f"{ROOT}/former_signers.yaml"
+_TOP_FILES = (CONFIG, ALLOWED_SSH, ALLOWED_GPG, FORMER_SIGNERS)
+
+
+def folder(ruleset: str) -> str:
+    return f"{RULESETS}/{ruleset}"
+
+
+def ruleset_file(ruleset: str) -> str:
+    return f"{RULESETS}/{ruleset}/ruleset.yaml"
+
+
+def request_file(ruleset: str, version: int) -> str:
+    return f"{RULESETS}/{ruleset}/versions/v{version}.yaml"
+
+
+def tag_note_file(ruleset: str, version: int) -> str:
+    return f"{RULESETS}/{ruleset}/versions/v{version}.tag.yaml"
+
+
+def tag_name(ruleset: str, version: int) -> str:
+    return f"{ROOT}/{ruleset}/v{version}"
+
+
+class Subject(NamedTuple):
+    """What an audit entry is about: a fixture with its documents and recordings, or one other file.
+
+    `name` is the fixture's id, or the file's path below `home`. `ruleset` is empty outside any.
+    """
+
+    ruleset: str
+    name: str
+    is_fixture: bool = True
+
+    @property
+    def home(self) -> str:
+        return folder(self.ruleset) if self.ruleset else ROOT
+
+    @property
+    def label(self) -> str:
+        return f"{self.ruleset}/{self.name}" if self.is_fixture else self.path
+
+    @property
+    def path(self) -> str:
+        return f"{self.home}/fixtures/{self.name}.yaml" if self.is_fixture else f"{self.home}/{self.name}"
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return (self.path, f"{self.home}/fixtures/{self.name}.yml") if self.is_fixture else (self.path,)
+
+    @property
+    def documents(self) -> str:
+        return f"{self.home}/documents/{self.name}"
+
+    @property
+    def recording(self) -> str:
+        return f"{self.home}/recordings/{self.name}.yaml"
+
+    @property
+    def audit(self) -> str:
+        return f"{self.home}/audit/{'_files/' if self.ruleset and not self.is_fixture else ''}{self.name}"
+
+    @property
+    def tombstones(self) -> str:
+        return f"{self.home}/tombstones/{self.name}"
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Every file or folder that can hold a part of the subject or of its history."""
+        if not self.is_fixture:
+            return self.path, self.audit
+        return *self.spellings, self.documents, self.recording, self.audit, self.tombstones
+
+
+class Kind(Enum):
+    FIXTURE = "fixture"
+    DOCUMENT = "document"
+    RECORDING = "recording"
+    FILE = "file"
+    DATASET = "dataset version"
+    ENTRY = "audit entry"
+    TOMBSTONE = "tombstone"
+    REQUEST = "activation request"
+    TAG_NOTE = "record of a tag"
+    ERASURE = "erasure record"
+    STRAY = "stray file"
+
+
+CONTENT = frozenset({Kind.FIXTURE, Kind.DOCUMENT, Kind.RECORDING, Kind.FILE, Kind.DATASET})
+PERMANENT = frozenset({Kind.ENTRY, Kind.TOMBSTONE, Kind.REQUEST, Kind.TAG_NOTE, Kind.ERASURE, Kind.DATASET})
+
+
+class Role(NamedTuple):
+    kind: Kind
+    subject: Subject | None = None
+    ruleset: str = ""
+
+
+def classify(path: str) -> Role | None:
+    """None for a file that is none of goldentool's business."""
+    directory, _, name = path.rpartition("/")
+    if (
+        not path.startswith(ROOT + "/")
+        or name.startswith(".")
+        or name.endswith("~")
+        or "/__pycache__/" in path
+    ):
+        return None
+    area, _, rest = path.removeprefix(ROOT + "/").partition("/")
+    if path in _TOP_FILES:
+        return Role(Kind.FILE, Subject("", area, False))
+    if area == "rulesets" and "/" in rest:
+        ruleset, _, inner = rest.partition("/")
+        kind, subject = _in_ruleset(ruleset, inner)
+        return Role(kind, subject, ruleset)
+    if area == "audit" and "/" in rest and name.endswith(".yaml"):
+        return Role(Kind.ENTRY, Subject("", directory.removeprefix(f"{ROOT}/audit/"), False))
+    if area == "datasets" and rest.count("/") == 1:
+        return Role(Kind.DATASET, Subject("", f"datasets/{rest}", False))
+    if area == "erasures" and rest == name and name.endswith(".yaml"):
+        return Role(Kind.ERASURE)
+    return None
+
+
+def _in_ruleset(ruleset: str, inner: str) -> tuple[Kind, Subject | None]:
+    area, _, rest = inner.partition("/")
+    owner, _, name = rest.rpartition("/")
+    stem, _, extension = rest.rpartition(".")
+    if area == "fixtures" and extension in ("yaml", "yml"):
+        return Kind.FIXTURE, Subject(ruleset, stem)
+    if area == "recordings" and extension == "yaml":
+        return Kind.RECORDING, Subject(ruleset, stem)
+    if area == "documents" and owner:
+        return Kind.DOCUMENT, Subject(ruleset, owner)
+    if area == "audit" and owner and extension == "yaml":
+        is_file = owner.startswith("_files/")
+        return Kind.ENTRY, Subject(ruleset, owner.removeprefix("_files/"), not is_file)
+    if area == "tombstones" and owner and extension == "yaml":
+        return Kind.TOMBSTONE, Subject(ruleset, owner)
+    if area == "versions" and not owner and version_of(name):
+        return Kind.TAG_NOTE if name.endswith(".tag.yaml") else Kind.REQUEST, None
+    reserved = area in ("fixtures", "recordings", "documents", "audit", "tombstones", "versions")
+    if (reserved and extension != "md") or inner == "ruleset.yml":
+        return Kind.STRAY, None
+    return Kind.FILE, Subject(ruleset, inner, False)
+
+
+def version_of(path: str) -> int | None:
+    """The N of versions/vN.yaml or versions/vN.tag.yaml."""
+    name = path.rpartition("/")[2]
+    digits = name.removesuffix(".yaml").removesuffix(".tag")[1:]
+    is_version = name.startswith("v") and name.endswith(".yaml") and digits.isascii() and digits.isdigit()
+    return int(digits) if is_version and digits[0] != "0" else None
+
+
+def stray_cause(path: str) -> str:
+    if path.endswith("/ruleset.yml"):
+        return "rename it to ruleset.yaml"
+    return (
+        "goldentool would never read this file: fixtures end in .yaml or .yml, recordings in .yaml, "
+        "and documents go in documents/ID/"
+    )

@@ -1,0 +1,39 @@
+"""A run's raw content, as it is kept for the retention window."""
+
+from msgspec import UNSET, Struct
+
+from goldentool.model.findings import Finding
+from goldentool.model.fixture import Dataset
+from goldentool.model.outcome import Outcome
+from goldentool.model.recording import Recording
+from goldentool.model.report import Result
+from goldentool.model.values import Json
+
+
+class RawRun(Struct, frozen=True, omit_defaults=True):
+    """Redacted. `digest` is the fixture's at the time, kept for runs that may be accepted or learned from."""
+
+    id: str
+    ruleset: str
+    fixture: str | None
+    outcome: Outcome
+    input: Json = UNSET
+    draw: int = 0
+    derives_from: tuple[str, ...] = ()
+    findings: list[Finding] = []
+    error: str | None = None
+    recording: Recording | None = None
+    documents: tuple[str, ...] = ()
+    datasets: dict[str, Dataset] = {}
+    digest: str | None = None
+    live: bool = False
+    frozen_version: int | None = None
+    redacted: bool = False  # redaction altered the outcome
+    trace_id: str | None = None
+
+
+class Finished(Struct, frozen=True):
+    """A judged run: what is reported of it, and what is kept."""
+
+    result: Result
+    raw: RawRun

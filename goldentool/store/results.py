@@ -1,0 +1,162 @@
+"""Results, kept for good in SQLite. They hold no value, path or message from a run."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from goldentool.model import clock
+from goldentool.model.audit import ResultSummary
+from goldentool.model.errors import GoldenError
+from goldentool.model.report import Status
+from goldentool.store.project import Project
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS batches (
+    seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, time TEXT NOT NULL, worktree TEXT NOT NULL,
+    kind TEXT NOT NULL, live INTEGER NOT NULL, finished INTEGER NOT NULL DEFAULT 0,
+    purged INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE IF NOT EXISTS runs (
+    id TEXT PRIMARY KEY, batch TEXT NOT NULL, position INTEGER NOT NULL, time TEXT NOT NULL,
+    ruleset TEXT NOT NULL, fixture TEXT, draw INTEGER NOT NULL, status TEXT NOT NULL,
+    fixture_status TEXT NOT NULL, seconds REAL NOT NULL, findings TEXT NOT NULL,
+    derives_from TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS runs_of_batch ON runs (batch);
+CREATE INDEX IF NOT EXISTS runs_of_fixture ON runs (ruleset, fixture);
+PRAGMA user_version = 1;
+"""
+
+
+class Batch(NamedTuple):
+    """`kind` is the command: run, sample, record, gate, call or import."""
+
+    id: str
+    time: str
+    kind: str
+    live: bool
+    finished: bool
+
+
+class Row(NamedTuple):
+    """One run. One that no fixture judged has `fixture` None, and has "completed" or an "error".
+
+    `findings` is JSON: a list of [kind, technique, severity]. `derives_from` is run ids and spaces.
+    """
+
+    id: str
+    batch: str
+    position: int
+    time: str
+    ruleset: str
+    fixture: str | None
+    draw: int
+    status: Status | str
+    fixture_status: Status | str
+    seconds: float
+    findings: str
+    derives_from: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.ruleset}/{self.fixture}" if self.fixture else self.ruleset
+
+
+class Results:
+    def __init__(self, project: Project) -> None:
+        self._worktree = project.git_dir.removeprefix(project.common_dir)
+        self._path = os.path.join(project.state_folder(), "results.sqlite")
+        self._db = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
+        with self._using() as db:
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = NORMAL")
+            if not db.execute("PRAGMA user_version").fetchone()[0]:
+                db.executescript(_SCHEMA)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_db"):
+            self._db.close()
+
+    @contextmanager
+    def _using(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._db:
+                yield self._db
+        except sqlite3.DatabaseError as error:
+            raise GoldenError(f"cannot use the results in {self._path}: {error}") from None
+
+    def open_batch(self, kind: str, live: bool = False) -> Batch:
+        batch = Batch(clock.new_id(), clock.now(), kind, live, False)
+        with self._using() as db:
+            values = batch.id, batch.time, self._worktree, kind, live
+            db.execute("INSERT INTO batches (id, time, worktree, kind, live) VALUES (?, ?, ?, ?, ?)", values)
+        return batch
+
+    def finish_batch(self, batch: str) -> None:
+        with self._using() as db:
+            db.execute("UPDATE batches SET finished = 1 WHERE id = ?", (batch,))
+
+    def add(self, rows: Iterable[Row]) -> None:
+        with self._using() as db:
+            db.executemany(f"INSERT INTO runs VALUES ({', '.join('?' * len(Row._fields))})", rows)
+
+    def _batches(self, where: str, *values: str | int) -> list[Batch]:
+        with self._using() as db:
+            query = f"SELECT id, time, kind, live, finished FROM batches WHERE {where}"
+            return [
+                Batch(i, t, kind, bool(live), bool(done))
+                for i, t, kind, live, done in db.execute(query, values)
+            ]
+
+    def batches(self, kinds: tuple[str, ...] = ("run",), limit: int = 1) -> list[Batch]:
+        """This worktree's batches, the newest first."""
+        where = f"worktree = ? AND kind IN ({', '.join('?' * len(kinds))}) ORDER BY seq DESC LIMIT ?"
+        return self._batches(where, self._worktree, *kinds, limit)
+
+    def batch(self, name: str | None = None, kinds: tuple[str, ...] = ("run",)) -> Batch:
+        """A batch by its id, or "last" or "previous" in this worktree."""
+        if name in (None, "last", "previous"):
+            found = self.batches(kinds, 2)[name == "previous" :]
+            missing = f"this worktree has no {name or 'last'} batch; make one with: goldentool run"
+        else:
+            found, missing = self._batches("id = ?", str(name)), f"there is no batch {name}"
+        if not found:
+            raise GoldenError(missing)
+        return found[0]
+
+    def expire(self, before: str) -> list[str]:
+        """The runs of batches that are older than this and have not been purged."""
+        return [
+            row.id for b in self._batches("time < ? AND NOT purged", before) for row in self.of_batch(b.id)
+        ]
+
+    def mark_purged(self, before: str) -> None:
+        with self._using() as db:
+            db.execute("UPDATE batches SET purged = 1 WHERE time < ? AND NOT purged", (before,))
+
+    def _rows(self, where: str, *values: str) -> list[Row]:
+        with self._using() as db:
+            return list(map(Row._make, db.execute(f"SELECT runs.* FROM runs {where}", values)))
+
+    def run(self, run: str) -> Row | None:
+        return next(iter(self._rows("WHERE id = ?", run)), None)
+
+    def of_batch(self, batch: str) -> list[Row]:
+        return self._rows("WHERE batch = ? ORDER BY position", batch)
+
+    def history(self, ruleset: str | None = None, fixture: str | None = None) -> list[Row]:
+        """The oldest first."""
+        terms = {"ruleset = ?": ruleset, "fixture = ?": fixture}
+        given = {term: value for term, value in terms.items() if value is not None}
+        where = f"JOIN batches ON batches.id = batch WHERE {' AND '.join(given) or 1} ORDER BY seq, position"
+        return self._rows(where, *given.values())
+
+    def status_counts(self, batch: str) -> dict[str, int]:
+        with self._using() as db:
+            return dict(db.execute("SELECT status, count(*) FROM runs WHERE batch = ? GROUP BY 1", (batch,)))
+
+    def summary(self, ruleset: str, fixture: str) -> ResultSummary:
+        rows = self.history(ruleset, fixture)
+        statuses = [row.status for row in rows]
+        counts = {status: statuses.count(status) for status in sorted(set(statuses))}
+        return ResultSummary(len(rows), counts, *((rows[-1].status, rows[-1].time) if rows else ()))

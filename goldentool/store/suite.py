@@ -1,0 +1,142 @@
+"""The tracked files of one snapshot, as typed values."""
+
+import posixpath
+from functools import cached_property
+from typing import TypeVar
+
+from goldentool.git.snapshot import Snapshot
+from goldentool.model import layout
+from goldentool.model.config import Config
+from goldentool.model.errors import BadFile, GoldenError
+from goldentool.model.fixture import Fixture
+from goldentool.model.layout import Kind, Subject
+from goldentool.model.names import require_file_name
+from goldentool.model.ruleset import Ruleset
+from goldentool.model.values import Json
+from goldentool.model.versions import Request
+from goldentool.store.yaml.reading import decode, parse_file
+from goldentool.store.yaml.typed import convert
+
+T = TypeVar("T")
+
+
+class Suite:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._rulesets: dict[str, Ruleset] = {}
+        self._fixture_paths: dict[str, dict[str, str]] = {}
+        self._last: tuple[str, bytes, Json] = ("", b"", None)
+
+    def read(self, path: str) -> bytes:
+        last = self._last
+        data = last[1] if last[0] == path else self.snapshot.read(path)
+        if data is None:
+            raise BadFile(path, "no such file")
+        return data
+
+    def text(self, path: str) -> str:
+        return decode(self.read(path), path).replace("\r\n", "\n")
+
+    def _parsed(self, path: str) -> tuple[bytes, Json]:
+        # A file is often hashed, scanned and validated in a row.
+        last = self._last
+        if last[0] != path:
+            data = self.read(path)
+            last = self._last = path, data, parse_file(data, path)
+        return last[1:]
+
+    def value(self, path: str) -> Json:
+        return self._parsed(path)[1]
+
+    def load(self, path: str, model: type[T]) -> T:
+        data, value = self._parsed(path)
+        return convert(value, model, path, data)
+
+    def load_optional(self, path: str, model: type[T]) -> T | None:
+        return None if self.snapshot.read(path) is None else self.load(path, model)
+
+    @cached_property
+    def config(self) -> Config:
+        if self.snapshot.read(layout.CONFIG) is None:
+            if self.snapshot.read(f"{layout.ROOT}/goldentool.yml") is not None:
+                raise BadFile(f"{layout.ROOT}/goldentool.yml", "rename it to goldentool.yaml")
+            raise GoldenError(f"there is no {layout.CONFIG} here; start with: goldentool init")
+        value = self.value(layout.CONFIG)
+        if isinstance(value, dict) and "format" in value:
+            # A newer format's keys are unknown here, and the format is the cause to name.
+            convert({"format": value["format"]}, Config, layout.CONFIG)
+        return self.load(layout.CONFIG, Config)
+
+    def has_ruleset(self, name: str) -> bool:
+        return name in self._rulesets or self.snapshot.read(layout.ruleset_file(name)) is not None
+
+    def ruleset_names(self) -> list[str]:
+        names = self.snapshot.folders(layout.RULESETS)
+        # A folder of fixtures that has lost its ruleset.yaml is a fault to report, not one to skip.
+        return [name for name in names if self.has_ruleset(name) or self.fixture_paths(name)]
+
+    def ruleset(self, name: str) -> Ruleset:
+        if name not in self._rulesets:
+            if not self.has_ruleset(name):
+                if self.snapshot.read(path := f"{layout.folder(name)}/ruleset.yml") is not None:
+                    raise BadFile(path, layout.stray_cause(path))
+                known = ", ".join(filter(self.has_ruleset, self.snapshot.folders(layout.RULESETS)))
+                raise GoldenError(
+                    f"there is no ruleset {name!r} ({layout.ruleset_file(name)}); "
+                    + (f"there are: {known}" if known else f"make it with: goldentool new {name}")
+                )
+            self._rulesets[name] = self.load(layout.ruleset_file(name), Ruleset)
+        return self._rulesets[name]
+
+    def fixture_paths(self, ruleset: str) -> dict[str, str]:
+        """{id: path}, in the order of the ids."""
+        if ruleset not in self._fixture_paths:
+            found: dict[str, str] = {}
+            for path in self.snapshot.files(f"{layout.folder(ruleset)}/fixtures"):
+                role = layout.classify(path)
+                if role and role.kind is Kind.STRAY:
+                    raise BadFile(path, layout.stray_cause(path))
+                if role and role.subject and role.kind is Kind.FIXTURE:
+                    if role.subject.name in found:
+                        raise BadFile(path, f"has the same id as {found[role.subject.name]}")
+                    found[role.subject.name] = path
+            self._fixture_paths[ruleset] = dict(sorted(found.items()))
+        return self._fixture_paths[ruleset]
+
+    def fixture_path(self, subject: Subject) -> str:
+        listed = self._fixture_paths.get(subject.ruleset, {}).get(subject.name)
+        path = listed or next((p for p in subject.spellings if self.snapshot.read(p) is not None), None)
+        if path is None:
+            raise GoldenError(f"there is no fixture {subject.label}")
+        return path
+
+    def fixture(self, subject: Subject) -> Fixture:
+        return self.load(self.fixture_path(subject), Fixture)
+
+    def beside(self, ruleset: str, reference: str) -> str:
+        """A path as a ruleset writes it: relative to its folder, or /from/the/repository/root."""
+        start = "" if reference.startswith("/") else layout.folder(ruleset)
+        path = posixpath.normpath(posixpath.join(start, reference.lstrip("/")))
+        if path.split("/")[0] in ("..", ".git") or "\0" in path:
+            raise BadFile(layout.ruleset_file(ruleset), f"{reference!r} leads outside the repository")
+        return path
+
+    def named(self, ruleset: str, folder: str, name: str, model: type[T]) -> T:
+        """A judge, a critic, an embedding model or a calibration."""
+        try:
+            require_file_name(name)
+        except ValueError as error:
+            raise BadFile(layout.ruleset_file(ruleset), str(error)) from None
+        return self.load(f"{layout.folder(ruleset)}/{folder}/{name}.yaml", model)
+
+    def request(self, ruleset: str, version: int) -> Request | None:
+        return self.load_optional(layout.request_file(ruleset, version), Request)
+
+    def requested_versions(self, ruleset: str) -> list[int]:
+        paths = self.snapshot.files(f"{layout.folder(ruleset)}/versions")
+        return sorted({version for path in paths if (version := layout.version_of(path))})
+
+    def lock(self, ruleset: str) -> Request | None:
+        """The request that locks the ruleset's present version, if there is one."""
+        request = self.request(ruleset, self.ruleset(ruleset).version)
+        return request if request and request.gate == "passed" else None

@@ -1,0 +1,140 @@
+"""Changing several tracked files as one: the change ends up whole and staged, or not made at all."""
+
+import fcntl
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+import msgspec
+
+from goldentool.git.porcelain import stage
+from goldentool.git.repo import Repo
+from goldentool.git.snapshot import WorkTree
+from goldentool.model.digest import of_bytes
+from goldentool.model.errors import GoldenError
+
+
+class _Journal(msgspec.Struct):
+    """For each path its old content and its new digest; None where there is no file."""
+
+    files: dict[str, tuple[bytes | None, str | None]]
+    stage: list[str]
+
+
+_held: set[str] = set()
+
+
+@contextmanager
+def locked(state: str) -> Iterator[None]:
+    """One writer at a time, across a clone's worktrees. The system frees the lock if its holder dies."""
+    if state in _held:
+        yield
+        return
+    os.makedirs(state, 0o700, exist_ok=True)
+    with open(os.path.join(state, "lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _held.add(state)
+        try:
+            yield
+        finally:
+            _held.discard(state)
+
+
+def _scratch(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.part")
+
+
+def write_whole(path: str, data: bytes) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    scratch = _scratch(path)
+    try:
+        with open(scratch, "wb") as file:
+            file.write(data)
+            with suppress(FileNotFoundError):
+                os.fchmod(file.fileno(), os.stat(path).st_mode)
+        os.replace(scratch, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(scratch)
+        raise
+
+
+def _put(repo: Repo, path: str, data: bytes | None, made: set[str]) -> None:
+    target = os.path.join(repo.root, path)
+    folder = os.path.dirname(target)
+    if data is not None:
+        if folder not in made:
+            os.makedirs(folder, exist_ok=True)
+            made.add(folder)
+        write_whole(target, data)
+        return
+    with suppress(FileNotFoundError, NotADirectoryError):
+        os.unlink(target)
+    made.clear()
+    with suppress(OSError):
+        os.removedirs(folder)
+
+
+def commit(repo: Repo, journal: str, changes: Mapping[str, bytes | None], also_stage: list[str]) -> None:
+    """Call it with the lock held."""
+    tree = WorkTree(repo)
+    files = {path: (tree.read(path), None if new is None else of_bytes(new)) for path, new in changes.items()}
+    record = _Journal(files, [*changes, *also_stage])
+    if not record.stage:
+        return
+    try:
+        os.makedirs(os.path.dirname(journal), exist_ok=True)
+        write_whole(journal, msgspec.msgpack.encode(record))
+        made: set[str] = set()
+        # Deletions go last: a change that is cut short then leaves too much, and never too little.
+        for path in sorted(changes, key=lambda path: changes[path] is None):
+            _put(repo, path, changes[path], made)
+        stage(repo, record.stage)
+    except BaseException as error:
+        if not (isinstance(error, KeyboardInterrupt) and _finish(repo, record)):
+            _undo(repo, record)
+        with suppress(FileNotFoundError):
+            os.unlink(journal)
+        if isinstance(error, OSError | GoldenError):
+            raise GoldenError(f"{error}\nNothing was changed.") from None
+        raise
+    os.unlink(journal)
+
+
+def _written(repo: Repo, record: _Journal) -> list[str]:
+    tree = WorkTree(repo)
+    present = ((path, tree.read(path)) for path in record.files)
+    return [
+        path for path, data in present if (None if data is None else of_bytes(data)) == record.files[path][1]
+    ]
+
+
+def _finish(repo: Repo, record: _Journal) -> bool:
+    """If every file is written, git may have staged them already, so the way out is forward."""
+    if len(_written(repo, record)) < len(record.files):
+        return False
+    stage(repo, record.stage)
+    return True
+
+
+def _undo(repo: Repo, record: _Journal) -> None:
+    # Only a file that holds what was written is put back: any other has been edited since.
+    written = set(_written(repo, record))
+    for path, (old, _) in sorted(record.files.items(), key=lambda item: item[1][0] is not None):
+        target = os.path.join(repo.root, path)
+        with suppress(OSError):
+            os.unlink(_scratch(target))
+        if path in written or (old is None and not os.path.lexists(target)):
+            _put(repo, path, old, set())
+
+
+def recover(repo: Repo, journal: str) -> None:
+    """Settle the change of a command that was killed. Call it with the lock held."""
+    try:
+        with open(journal, "rb") as file:
+            record = msgspec.msgpack.decode(file.read(), type=_Journal)
+    except FileNotFoundError:
+        return
+    if not _finish(repo, record):
+        _undo(repo, record)
+    os.unlink(journal)

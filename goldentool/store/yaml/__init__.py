@@ -1,0 +1,1 @@
+"""YAML 1.2, held to JSON's data model."""

@@ -1,0 +1,239 @@
+"""The one rule that the hooks and `verify` apply, to a change or to a whole tree."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from goldentool.model import layout, sensitive
+from goldentool.model.audit import Erasure, Lapse, Standing, Tombstone, is_blank, lapse
+from goldentool.model.errors import BadFile, GoldenError
+from goldentool.model.fixture import Fixture
+from goldentool.model.layout import Kind, Role, Subject
+from goldentool.model.names import clashes
+from goldentool.model.values import equal
+from goldentool.model.versions import Request, TagNote
+from goldentool.store.ledger import Ledger
+from goldentool.store.suite import Suite
+from goldentool.store.yaml.reading import parse_file
+from goldentool.workflows.guard.differences import differences, parts
+from goldentool.workflows.guard.notice import Notice
+from goldentool.workflows.guard.validation import ALLOW_ADVICE, Validator, describe_sensitive
+
+JUSTIFY = 'goldentool justify -m "why this changed"'
+_RECORDS = {Kind.REQUEST: Request, Kind.TAG_NOTE: TagNote, Kind.ERASURE: Erasure}
+
+
+def same_record(old: bytes, new: bytes | None, path: str) -> bool:
+    """Reformatting a permanent record does not change it."""
+    if old != new and new is not None and path.endswith((".yaml", ".yml", ".json")):
+        with suppress(BadFile):
+            return equal(parse_file(old, path), parse_file(new, path))
+    return old == new
+
+
+def frozen_message(ruleset: str, version: int) -> str:
+    return f"{ruleset} v{version} is frozen by its activation request, and cannot change"
+
+
+class Guard:
+    """`justify` is the command that mends a missing rationale where this guard runs."""
+
+    def __init__(self, head: Suite, base: Suite | None = None, justify: str = JUSTIFY) -> None:
+        self._suite, self._head = head, Ledger(head)
+        self._base = Ledger(base) if base else None
+        self._validator = Validator(head)
+        self._justify = justify
+        self._altered: set[str] = set()
+        self.checked: set[Subject] = set()
+
+    def whole_tree(self) -> list[Notice]:
+        subjects = self._head.survey()
+        notices = [notice for subject in subjects for notice in self._subject(subject)]
+        notices += self._clashes(s for s in subjects if self._head.holding(s).content)
+        notices += self._records(self._head.others)
+        for ruleset in sorted({subject.ruleset for subject in subjects} - {""}):
+            notices += self._freeze(ruleset, must_hash=True)
+        return _unique(notices)
+
+    def change(self, paths: list[str], published: Sequence[Suite]) -> list[Notice]:
+        """`paths` differ between the base and the head. Records in a `published` suite are permanent."""
+        assert self._base
+        roles = {path: role for path in paths if (role := layout.classify(path))}
+        subjects = sorted({role.subject for role in roles.values() if role.subject})
+        self._head.cover(subjects)
+        self._base.cover(subjects)
+        notices = list(self._rewritten(roles, published))
+        notices += [notice for subject in subjects for notice in self._subject(subject)]
+        notices += self._records(
+            {p: role for p, role in roles.items() if not role.subject and self._suite.snapshot.files(p)}
+        )
+        added = [s for s in subjects if self._head.holding(s).content and not self._base.holding(s).content]
+        for ruleset in sorted({role.ruleset for role in roles.values()} - {""}):
+            own = [role for role in roles.values() if role.ruleset == ruleset]
+            must_hash = ruleset in self._altered or any(
+                role.kind in (Kind.REQUEST, Kind.FILE) for role in own
+            )
+            notices += self._freeze(ruleset, must_hash)
+            if any(subject.ruleset == ruleset and subject.is_fixture for subject in added):
+                notices += self._clashes(self._fixtures(ruleset), only=set(added))
+        notices += self._dependents(paths, roles)
+        return _unique(notices)
+
+    def _fixtures(self, ruleset: str) -> list[Subject]:
+        roles = map(layout.classify, self._suite.snapshot.files(f"{layout.folder(ruleset)}/fixtures"))
+        return [role.subject for role in roles if role and role.subject and role.kind is Kind.FIXTURE]
+
+    def _rewritten(self, roles: dict[str, Role], published: Sequence[Suite]) -> Iterator[Notice]:
+        """Rule 3."""
+        permanent = [path for path, role in roles.items() if role.kind in layout.PERMANENT]
+        for suite in published:
+            for path in suite.snapshot.files(*permanent):
+                try:
+                    now = self._suite.snapshot.read(path)
+                except BadFile:
+                    now = b""
+                if path in roles and not same_record(suite.read(path), now, path):
+                    what = f"this {roles[path].kind.value} has reached the main branch and is permanent"
+                    how = "deleted" if now is None else "rewritten"
+                    yield Notice("rejected", f"{path} was {how}, but {what}", self._justify, path=path)
+
+    def _subject(self, subject: Subject) -> Iterator[Notice]:
+        self.checked.add(subject)
+        holding = self._head.holding(subject)
+        try:
+            now = self._head.standing(subject)
+            fixture = self._validator.subject(subject, holding.content)
+            found = [
+                (p, *pair) for p in holding.content for pair in self._validator.sensitive_values(subject, p)
+            ]
+            for path in holding.tombstones:
+                self._suite.load(path, Tombstone)
+        except GoldenError as error:
+            self._altered.add(subject.ruleset)
+            yield _invalid(error)
+            return
+        base = self._base_standing(subject)
+        if base is None or base.digest != now.digest:
+            self._altered.add(subject.ruleset)
+        has_credential = any(kind == sensitive.CREDENTIAL for _, _, kind in found)
+        is_bare_dataset = not subject.ruleset and subject.name.startswith("datasets/") and not now.entries
+        if (fault := lapse(now, base)) and not is_bare_dataset:
+            yield self._lapse(subject, fault, show_values=not has_credential)
+        for entry in now.entries.values():
+            path = f"{subject.audit}/{entry.id}.yaml"
+            if is_blank(entry.rationale) and not (base and base.entries.get(entry.id) == entry):
+                yield Notice("rejected", f"{path} has a blank rationale", self._justify, path=path)
+        for path, value, kind in found:
+            if kind == sensitive.CREDENTIAL:
+                yield Notice("rejected", describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
+            else:
+                yield Notice("warning", describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
+        if fixture:
+            yield from self._drift(subject, fixture)
+
+    def _base_standing(self, subject: Subject) -> Standing | None:
+        with suppress(GoldenError):
+            return self._base.standing(subject) if self._base else None
+        return None
+
+    def _lapse(self, subject: Subject, fault: Lapse, show_values: bool) -> Notice:
+        content = self._head.holding(subject).content
+        path = next((path for path in content if path in subject.spellings), subject.path)
+        changed = []
+        if self._base and fault is Lapse.UNEXPLAINED:
+            with suppress(GoldenError):
+                old = parts(self._base.suite, subject, self._base.holding(subject).content)
+                changed = differences(subject, old, parts(self._suite, subject, content))
+        shown = tuple((name, edit if show_values else None) for name, edit in changed)
+        return Notice("rejected", f"{path} {fault.value}", self._justify, shown, path)
+
+    def _drift(self, subject: Subject, fixture: Fixture) -> Iterator[Notice]:
+        try:
+            for line in self._validator.schemas(subject.ruleset).drift(fixture):
+                yield Notice("warning", f"{subject.label} drifted from the {line}", path=subject.path)
+        except GoldenError as error:
+            yield Notice("warning", f"drift in {subject.ruleset} was not checked: {error}")
+
+    def _dependents(self, paths: list[str], roles: dict[str, Role]) -> Iterator[Notice]:
+        """Fixtures that did not change, under rules, contracts or datasets that did."""
+        shared = {role.ruleset for role in roles.values() if role.kind in (Kind.FILE, Kind.DATASET)}
+        lost_dataset = any(r.kind is Kind.DATASET and not self._is_new(p) for p, r in roles.items())
+        outside = {path for path in paths if path not in roles and path.endswith((".json", ".yaml", ".yml"))}
+        for ruleset in self._suite.snapshot.folders(layout.RULESETS) if shared or outside else ():
+            revalidate = ruleset in shared or lost_dataset
+            try:
+                if not revalidate and not (
+                    outside
+                    and self._suite.has_ruleset(ruleset)
+                    and outside & self._validator.schemas(ruleset).contract_files
+                ):
+                    continue
+            except GoldenError as error:
+                yield Notice("warning", f"drift in {ruleset} was not checked: {error}")
+                continue
+            for subject in self._head.survey(layout.folder(ruleset)):
+                if subject not in self.checked and (subject.is_fixture or subject.name == "ruleset.yaml"):
+                    yield from self._dependent(subject, blocks=revalidate)
+
+    def _is_new(self, path: str) -> bool:
+        return self._base is not None and not self._base.suite.snapshot.files(path)
+
+    def _dependent(self, subject: Subject, blocks: bool) -> Iterator[Notice]:
+        try:
+            fixture = self._validator.subject(subject, self._head.holding(subject).content)
+        except GoldenError as error:
+            assert self._base
+            try:
+                Validator(self._base.suite).subject(subject, self._base.holding(subject).content)
+            except GoldenError:
+                blocks = False
+            yield _invalid(error) if blocks else _invalid(error)._replace(level="warning")
+            return
+        if fixture:
+            yield from self._drift(subject, fixture)
+
+    def _clashes(self, subjects: Iterable[Subject], only: set[Subject] | None = None) -> Iterator[Notice]:
+        by_label = {subject.label: subject for subject in subjects if subject.is_fixture}
+        for label, cause in clashes(by_label).items():
+            if only is None or by_label[label] in only:
+                yield Notice("rejected", cause, "goldentool mv OLD NEW", path=by_label[label].path)
+
+    def _records(self, roles: dict[str, Role]) -> Iterator[Notice]:
+        for path, role in roles.items():
+            try:
+                if role.kind is Kind.STRAY:
+                    raise BadFile(path, layout.stray_cause(path))
+                record = self._suite.load(path, _RECORDS[role.kind])
+                if isinstance(record, Erasure) and is_blank(record.rationale):
+                    raise BadFile(path, "has a blank rationale")
+                if isinstance(record, Erasure) and not path.endswith(f"/{record.run}.yaml"):
+                    raise BadFile(path, f"is the erasure record of another run, {record.run}")
+                if isinstance(record, Request | TagNote) and record.version != layout.version_of(path):
+                    raise BadFile(path, f"is about another version, v{record.version}")
+            except GoldenError as error:
+                yield _invalid(error)
+
+    def _freeze(self, ruleset: str, must_hash: bool) -> Iterator[Notice]:
+        """Rule 4. Deleting ruleset.yaml, or turning its version back, does not lift the lock."""
+        fix = f"goldentool version new {ruleset}"
+        with suppress(GoldenError):  # An unreadable file has a notice of its own.
+            if self._suite.has_ruleset(ruleset):
+                version, request = self._suite.ruleset(ruleset).version, self._suite.lock(ruleset)
+                latest = max(self._suite.requested_versions(ruleset), default=0) if must_hash else 0
+                if version < latest:
+                    message = f"{layout.ruleset_file(ruleset)} names v{version}, but v{latest} was requested"
+                    yield Notice("rejected", message, fix, path=layout.ruleset_file(ruleset))
+            else:
+                request = self._base.suite.lock(ruleset) if self._base else None
+                request = request and self._suite.request(ruleset, request.version)
+            if request and must_hash and self._head.ruleset_digest(ruleset) != request.digest:
+                path = layout.request_file(ruleset, request.version)
+                message = f"{frozen_message(ruleset, request.version)}: its content differs from {path}"
+                yield Notice("rejected", message, fix, path=path)
+
+
+def _invalid(error: GoldenError) -> Notice:
+    return Notice("rejected", str(error), path=error.path if isinstance(error, BadFile) else None)
+
+
+def _unique(notices: list[Notice]) -> list[Notice]:
+    return list({notice.message: notice for notice in notices}.values())
