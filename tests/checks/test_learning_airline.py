@@ -20,7 +20,7 @@ def test_learning_alone_passes_good_airline_runs_and_catches_bad_ones(shared_dat
     unlabelled.write_text(
         "".join(json.dumps({"id": r["id"], "messages": r["messages"]}) + "\n" for r in rows)
     )
-    runs = list(zip(rows, read_traces(unlabelled), strict=True))
+    runs = list(zip(rows, read_traces(str(unlabelled)), strict=True))
     verdicts = Counter()
     for held_out in range(4):
         draws = defaultdict(list)
@@ -43,5 +43,5 @@ def test_learning_alone_passes_good_airline_runs_and_catches_bad_ones(shared_dat
                 findings = changes(ruleset, fixture, trace.outcome, trace.input).findings
                 verdicts[row["good"], any(finding.fails for finding in findings)] += 1
     assert (verdicts[True, True] + verdicts[True, False], verdicts.total()) == (72, 132)
-    assert verdicts[True, True] <= 3
-    assert verdicts[False, True] >= 56
+    assert verdicts[True, True] == 0
+    assert verdicts[False, True] >= 58

@@ -7,8 +7,8 @@ from functools import cached_property
 from goldentool.checks.learning.alignment import align
 from goldentool.checks.learning.proposal import Approved, Decision, Draw, tally
 from goldentool.checks.learning.rulebook import Rulebook
-from goldentool.checks.learning.samples import Sample, descend
-from goldentool.checks.learning.variation import Field, Variation, name_parts, word_count
+from goldentool.checks.learning.samples import Sample, descend, name_parts
+from goldentool.checks.learning.variation import Field, Variation, word_count
 from goldentool.checks.precedence import Plan, claims
 from goldentool.checks.tools import _rooted, has_failed, is_named, settings_for
 from goldentool.model.paths import quote
@@ -103,6 +103,7 @@ class _Tool:
         self.reads = verb in _READS.split() and not both
         self._named_to_write = bool(verb) and not self.reads
         self.writes = self._named_to_write and not self._takes_only_prose
+        self.further_draws = sum(len(use.draws) - 1 for use in uses)
         self.tried = sum(len(use.draws) > 1 for use in uses)
         self.varied = [
             use for use in uses if use.comes_and_goes or (self.reads and use.picks_other_arguments)
@@ -149,9 +150,9 @@ def learn_calls(book: Rulebook, ruleset: Ruleset, approved: Mapping[str, Approve
         counts = f"{len(tool.varied)} of the {tool.tried} fixtures that use it and have several draws"
         if tool.varies_by_nature:
             book.add(None, "tools", tool.name, "free", f"its calls differ between draws in {counts}")
-        elif tool.reads and tool.tried < 3 and free_readers >= 2:
+        elif tool.reads and tool.further_draws < 4 and free_readers >= 2:
             reason = f"it is named as a lookup, as are {free_readers} tools whose calls vary"
-            reason += f", and only {tool.tried} fixtures with several draws use it"
+            reason += f", and only {tool.further_draws} further draws repeat its calls"
             book.add(None, "tools", tool.name, "free", reason)
         else:
             varied = {use.fixture for use in tool.varied}

@@ -34,7 +34,11 @@ def learn_fields(book: Rulebook, samples: Iterable[Sample]) -> None:
     for sample in samples:
         by_path.setdefault((sample.place, sample.general), []).append(sample)
     for group in by_path.values():
-        _learn_field(book, group)
+        first = group[0]
+        parent = first.general.removesuffix("[*]")
+        # Under `shape`, the items of a list are no longer held against each other.
+        if parent == first.general or book.shared_rule(first.place, parent) != "shape":
+            _learn_field(book, group)
 
 
 def _learn_field(book: Rulebook, group: list[Sample]) -> None:
@@ -72,6 +76,8 @@ def _learn_field(book: Rulebook, group: list[Sample]) -> None:
         elif kind not in (Variation.NONE, Variation.WORDING, pooled):
             path = general if _RULES[kind] == "ignore" else sample.path
             book.add(sample.fixture, place, path, _RULES[kind], _reason(sample, kind))
+            if kind is Variation.LENGTH:
+                book.add(sample.fixture, place, f"{path}[*]", "shape", _reason(sample, kind))
 
 
 def _is_text(sample: Sample) -> bool:

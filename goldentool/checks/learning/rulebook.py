@@ -67,6 +67,10 @@ class Rulebook:
         # A sealed fixture's values are erasable, and its rules are in a tracked file.
         return scope is None or not (self._approved[scope].fixture.sealed and _quotes_values(rule))
 
+    def shared_rule(self, place: Place, path: str) -> Json:
+        evidence = self._added.get(None, {}).get((place, path, False))
+        return evidence.rule if evidence else None
+
     def take_ignores(self, scope: str | None) -> list[Evidence]:
         """Withdraw the rules that ignore a part of the output."""
         added = self._added.get(scope, {})

@@ -1,5 +1,6 @@
 """One field of one fixture, as each approved draw had it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from goldentool.checks.precedence import IGNORE, Claim, Plan
 from goldentool.model.findings import Place
 from goldentool.model.paths import format_step
 from goldentool.model.rules import Rule
-from goldentool.model.values import Json, Location
+from goldentool.model.values import Json, Location, as_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,15 @@ class Sample:
     @property
     def present(self) -> list[Json]:
         return [value for value in self.values if value is not UNSET]
+
+    def input_holds(self, text: str) -> bool:
+        given = self.draws[0].input
+        return given is not UNSET and text.casefold() in as_text(given).casefold()
+
+
+def name_parts(name: str) -> list[str]:
+    """The words of a key or a tool's name, in snake case or camel case."""
+    return [part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
 
 
 def descend(sample: Sample, plans: Sequence[Plan]) -> Iterator[Sample]:

@@ -8,7 +8,8 @@ from functools import cached_property
 
 from msgspec import UNSET
 
-from goldentool.checks.learning.samples import Sample
+from goldentool.checks.learning.samples import Sample, name_parts
+from goldentool.checks.learning.volatile import ID_NAMES, INSTANT, is_clock, is_fresh_id
 from goldentool.checks.rules.normalized import normalize
 from goldentool.checks.text.extraction import facts_within
 from goldentool.model.values import Json, as_text, equal, is_number, nodes
@@ -32,20 +33,9 @@ def _names(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_ID_NAMES = _names("id uuid guid ulid nonce key token trace fingerprint etag")
-_CLOCK_NAMES = _names("timestamp ts created updated generated processed latency elapsed took ms tokens")
 _TEXT_NAMES = _names("text title subject note notes comment query rationale reasoning explanation reply")
-_CHOICE_NAMES = _names("action decision verdict status label category intent route outcome priority type")
-_NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall
-_INSTANT = re.compile(
-    r"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}(?::([0-9.]+))?(?:Z| ?UTC|[+-][0-9:]+)?"
-)
-_RANDOM = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w-]{12,200}", re.ASCII).fullmatch
+_CHOICE_NAMES = _names("action decision verdict status label category intent route outcome recommendation")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]").findall
-
-
-def name_parts(name: str) -> list[str]:
-    return [part.lower() for part in _NAME_PARTS(name)]
 
 
 def word_count(text: str) -> int:
@@ -103,9 +93,9 @@ class Field:
             return Variation.CASE
         if self._is_volatile(sample):
             return Variation.VOLATILE
-        if all(map(_INSTANT.fullmatch, texts)) or not self._is_prose(texts):
+        if all(map(INSTANT.fullmatch, texts)) or not self._is_prose(texts):
             return Variation.CHOICE
-        extracted = max(map(word_count, texts)) <= 4 and all(_quoted(sample, text) for text in texts)
+        extracted = max(map(word_count, texts)) <= 4 and all(sample.input_holds(text) for text in texts)
         return Variation.CHOICE if extracted and not self._named(_TEXT_NAMES) else Variation.WORDING
 
     def _named(self, names: frozenset[str]) -> bool:
@@ -119,37 +109,14 @@ class Field:
             return True
         if self._named(_TEXT_NAMES):
             return longest > 1
+        if longest > 2 and all(any(map(str.isdigit, text)) for text in texts):
+            return True
         # Short phrases are labels until they are seen not to repeat.
         fresh = len(set(texts)) >= max(3, 0.6 * len(texts))
         return longest > 2 and fresh and all(self._fixtures_with[text] <= 1 for text in texts)
 
     def _is_volatile(self, sample: Sample) -> bool:
-        texts = list(map(as_text, sample.values))
-        if any(_quoted(sample, text) for text in texts if len(text) > 2):
-            return False
-        clock = bool(_CLOCK_NAMES.intersection(self._name))
-        instants = [match for match in map(_INSTANT.fullmatch, texts) if match]
-        if len(instants) == len(texts):
-            # A time that was chosen, such as an appointment, falls on a whole minute.
-            return clock or any((match[1] or "").strip("0.") for match in instants)
-        if any(" " in text for text in texts):
-            return False
-        if clock:
-            return all(text[:1].isdigit() for text in texts)
-        # A value that another draw read in a tool result was picked, not made.
-        picked = any(
-            text in as_text(draw.results)
-            for text in texts[:2]
-            for draw, own in zip(sample.draws, texts, strict=True)
-            if own != text and len(text) > 2
-        )
-        coded = any(character.isdigit() for text in texts for character in text)
-        return (
-            len(set(texts)) == len(texts)
-            and ((self._named(_ID_NAMES) and coded) or 2 * sum(map(bool, map(_RANDOM, texts))) > len(texts))
-            and self._share_varying > 0.5
-            and not picked
-        )
+        return is_clock(sample) or (is_fresh_id(sample) and self._share_varying > 0.5)
 
     def _of_number(self, sample: Sample) -> Variation:
         if self._is_volatile(sample):
@@ -175,13 +142,10 @@ class Field:
         leaves = [node for value in given for _, node in nodes(value) if not isinstance(node, dict | list)]
         if len(given) == len(values) or not all(leaf is None or isinstance(leaf, str) for leaf in leaves):
             return False
-        if not self._name or self._named(_CHOICE_NAMES | _ID_NAMES):
+        if not self._name or self._named(_CHOICE_NAMES | ID_NAMES):
             return False
         texts = [leaf for leaf in leaves if leaf]
-        # null beside a short value says "not found", which is an answer.
-        return any(value is UNSET for value in values) or not texts or self._is_prose(texts)
-
-
-def _quoted(sample: Sample, text: str) -> bool:
-    """Whether the input holds this text."""
-    return text.casefold() in as_text(sample.draws[0].input or "").casefold()
+        if not texts or self._named(_TEXT_NAMES) or self._is_prose(texts):
+            return True
+        # A label that comes and goes is a decision, and null beside a short value says "not found".
+        return any(value is UNSET for value in values) and max(map(word_count, texts)) > 1

@@ -13,7 +13,7 @@ _MONTHS = _NAMES.split()
 _NUMBERS = {name[:3].lower(): number for number, name in enumerate(_MONTHS, 1)}
 _FLAGS = re.IGNORECASE | re.ASCII
 
-_START = r"(?<![\w$£€#])(?<![0-9][.,:/])(?<!\w-)"
+_START = r"\b(?=\w)(?<![\w$£€#])(?<![0-9][.,:/])(?<!\w-)"
 _MONTH = (
     rf"(?:{any_of(_NAMES.replace('May', ''))}\b"
     rf"|{any_of('jan feb mar apr jun jul aug sep sept oct nov dec')}\b"
@@ -25,7 +25,7 @@ _YEAR = rf"(?:19|20)[0-9]{{2}}(?!\w|[.,][0-9]){_NO_UNIT}"
 _UNTIL = r"(?: ?[-–] ?| to | and | or | through )"
 
 NUMERIC = re.compile(
-    r"(?:(?<=[0-9]{4}-[0-9]{2}-[0-9]{2}[-/])|" + _START + r")"
+    r"(?=[0-9])(?:(?<=[0-9]{4}-[0-9]{2}-[0-9]{2}[-/])|" + _START + r")"
     r"(?:(?P<year>[12][0-9]{3})(?P<mark>[-/.])(?P<month>1[0-2]|0?[1-9])(?P=mark)"
     r"(?P<day>3[01]|[12][0-9]|0?[1-9])(?:T(?=[0-9]{2}:)|(?!\w|-[0-9]{1,3}\b|-[a-z]))"
     r"|(?P<a>[0-3]?[0-9])(?P<sep>[-/.])(?P<b>[0-3]?[0-9])(?P=sep)"

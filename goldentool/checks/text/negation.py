@@ -22,7 +22,8 @@ _CLAUSE = re.compile(
 _WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
 _IDIOM = re.compile(
     r"\bnot (?:only|just)\b|\bno (?:problem|worries|doubt|matter)\b|\bor not\b|\bno(?=\W*$| [0-9]{3})"
-    r"|\b(?:no|not) (?:later|more|less|fewer|earlier|longer) than\b|\b(?:do not|don't) (?:hesitate|worry|forget)\b"
+    r"|\b(?:no|not) (?:later|more|less|fewer|earlier|longer) than\b"
+    r"|\b(?:do not|don't) (?:hesitate|worry|forget)\b"
 )
 _NEGATORS = _words("not no never cannot none neither nothing nobody non unable")
 _OPPOSITES = {

@@ -57,6 +57,7 @@ CURRENCY = any_of(list(_CURRENCIES))
 UNIT = any_of(list(_UNITS))
 _START = r"(?<![a-z0-9])"
 PATTERN = re.compile(
+    r"(?=[-.0-9$£€¥₹₩]|(?<![a-z])[a-z])"
     rf"(?:(?P<minus>(?<![^\s(\[:=*\"'])-|{_START}(?:minus|negative) )|(?<![a-z])|(?=[0-9$£€¥₹₩]))"
     rf"(?:(?P<currency>{CURRENCY})(?: ?(?P<inner_minus>-)| ?[$£€]| )?)?"
     rf"(?:(?P<digits>{numerals.IN_DIGITS})"
