@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from goldentool.model.outcome import ToolCall
-from goldentool.model.values import equal
+from goldentool.model.values import equal, to_json
 from goldentool.providers.messages import Call, Message, Result
 
 
@@ -14,6 +14,7 @@ class CallLog:
         self.calls: list[Call] = []
         self.results: dict[int, Result] = {}
         self._strays: list[Result] = []
+        self._echoed: set[tuple[str | None, str, str]] = set()
         self._waiting: list[list[int]] = []
         for message in messages:
             self.add(message)
@@ -29,16 +30,20 @@ class CallLog:
 
     def answer_from(self, request: Iterable[Message]) -> None:
         """Take results from a request, which repeats old calls and their results beside the new ones."""
-        if not self._waiting:
-            return
         history = CallLog(request)
-        unclaimed = list(reversed(range(len(history.calls))))
-        for index in reversed([index for group in self._waiting for index in group]):
-            echo = next((i for i in unclaimed if _echoes(history.calls[i], self.calls[index])), None)
-            if echo is not None:
-                unclaimed.remove(echo)
-                if echo in history.results:
-                    self._settle(index, history.results[echo])
+        keys = [(call.id, call.name, to_json(call.args)) for call in history.calls]
+        unclaimed = list(reversed(range(len(keys))))
+        # Exact copies first. Clients also replace ids and repair arguments, so then half a match will do,
+        # but only with a call that no earlier request held.
+        for fits in (_same, _alike):
+            for index in reversed([index for group in self._waiting for index in group]):
+                echo = next((i for i in unclaimed if fits(history.calls[i], self.calls[index])), None)
+                if echo is not None:
+                    unclaimed.remove(echo)
+                    if echo in history.results:
+                        self._settle(index, history.results[echo])
+            unclaimed = [i for i in unclaimed if keys[i] not in self._echoed]
+        self._echoed.update(keys)
         for result in history._strays:
             self._answer(result)
 
@@ -70,6 +75,9 @@ def _answers(result: Result, call: Call) -> bool:
     return result.name in (None, call.name)
 
 
-def _echoes(echo: Call, call: Call) -> bool:
-    # Clients invent an id for a call that came without one.
-    return echo.name == call.name and (echo.id == call.id if echo.id and call.id else equal(echo.args, call.args))
+def _same(echo: Call, call: Call) -> bool:
+    return (echo.id, echo.name) == (call.id, call.name) and equal(echo.args, call.args)
+
+
+def _alike(echo: Call, call: Call) -> bool:
+    return echo.name == call.name and (bool(call.id and echo.id == call.id) or equal(echo.args, call.args))

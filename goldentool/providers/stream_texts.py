@@ -8,7 +8,16 @@ from goldentool.model.values import Json, Location, nodes
 # What the pieces of one text have in common, and where this piece lies in its event.
 Piece: TypeAlias = tuple[str, Location]
 
-_CHAT_TEXTS = ("content", "refusal", "reasoning", "reasoning_content", "arguments", "input", "text", "summary")
+_CHAT_TEXTS = (
+    "content",
+    "refusal",
+    "reasoning",
+    "reasoning_content",
+    "arguments",
+    "input",
+    "text",
+    "summary",
+)
 _BLOCK_TEXTS = ("text", "thinking", "partial_json", "content")
 _ITEM_KEYS = ("type", "item_id", "output_index", "content_index", "summary_index", "command_index")
 
@@ -32,7 +41,10 @@ def _chat(event: dict[str, Json]) -> Iterator[Piece]:
             yield owner, ("choices", position, "text")
         for location, node in nodes(choice.get("delta")):
             if location and isinstance(node, str) and location[-1] in (*_CHAT_TEXTS, "transcript"):
-                yield f"{owner} {_by_index(choice['delta'], location)}", ("choices", position, "delta", *location)
+                yield (
+                    f"{owner} {_by_index(choice['delta'], location)}",
+                    ("choices", position, "delta", *location),
+                )
 
 
 def _by_index(node: Json, location: Location) -> list[Json]:

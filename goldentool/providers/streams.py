@@ -45,7 +45,9 @@ def rewrite_stream(text: str, change: Change) -> str:
     events = list(_events(lines))
     before = [_value(lines, numbers) for numbers in events]
     written = [
-        line.prefix + (line.content if line.prefix or not line.content else as_text(change(line.content))) + line.ending
+        line.prefix
+        + (line.content if line.prefix or not line.content else as_text(change(line.content)))
+        + line.ending
         for line in lines
     ]
     for numbers, old, new in zip(events, before, rewrite_chunks(before, change), strict=True):

@@ -123,7 +123,10 @@ def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, J
 
 
 def _message(turn: Turn) -> Json:
-    blocks = [*map(_attached, turn.attachments), *([{"type": "text", "text": turn.text}] if turn.text else ())]
+    blocks = [
+        *map(_attached, turn.attachments),
+        *([{"type": "text", "text": turn.text}] if turn.text else ()),
+    ]
     return {"role": turn.role, "content": blocks if turn.attachments else turn.text}
 
 

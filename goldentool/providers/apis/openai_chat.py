@@ -99,7 +99,9 @@ def _calls(parts: list[_Message], streamed: bool) -> tuple[Call, ...]:
     groups: list[list[_Call]] = []
     latest: dict[int | None, list[_Call]] = {}
     for part in parts:
-        for piece in part.tool_calls or ([_Call(0, function=part.function_call)] if part.function_call else ()):
+        for piece in part.tool_calls or (
+            [_Call(0, function=part.function_call)] if part.function_call else ()
+        ):
             group = latest.get(piece.index)
             if not streamed or group is None or _starts_another(piece, group[0]):
                 group = latest[piece.index] = []

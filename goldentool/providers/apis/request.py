@@ -27,7 +27,9 @@ class Attachment(Struct, frozen=True):
         try:
             return f"{self.name}:\n{self.data.decode('utf-8-sig')}"
         except UnicodeDecodeError:
-            raise NoVerdict(f"{self.name} cannot be attached: it is not an image, a PDF or UTF-8 text") from None
+            raise NoVerdict(
+                f"{self.name} cannot be attached: it is not an image, a PDF or UTF-8 text"
+            ) from None
 
 
 class Turn(Struct, frozen=True):

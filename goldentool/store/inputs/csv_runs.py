@@ -12,6 +12,8 @@ from goldentool.store.inputs.csv_columns import NESTED, Column, is_known, read_c
 from goldentool.store.inputs.run_shapes import to_trace
 from goldentool.store.inputs.table import Row, split_table
 
+_TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|average):?\s*", re.IGNORECASE)
+
 
 def read(lines: Iterator[str], path: str) -> Iterator[Trace]:
     (line, headings), rows = split_table(lines, path, _header_by_names)
@@ -32,6 +34,8 @@ def _run(cells: list[tuple[Column, str]]) -> dict[str, Json]:
     filled = {column.keys[0] for column, cell in cells if cell.strip()}
     if filled.isdisjoint(("input", "output", "failure", "error")):
         raise ValueError("the row has no input, output or failure; fill one in, or remove the row")
+    if "input" not in filled and any(c.keys == ("id",) and _TOTAL.fullmatch(cell) for c, cell in cells):
+        raise ValueError("this looks like a row of totals, which is no run; remove it")
     run: dict[str, Json] = {}
     for column, cell in cells:
         name = column.keys[0]

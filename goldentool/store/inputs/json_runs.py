@@ -8,7 +8,9 @@ from goldentool.model.outcome import Trace
 from goldentool.store.inputs.json_values import read_values
 from goldentool.store.inputs.run_shapes import to_trace
 
-_EXPORT_KEYS = frozenset(("resourceSpans", "resourceLogs", "resourceMetrics", "batches", "data", "trace", "spans"))
+_EXPORT_KEYS = frozenset(
+    ("resourceSpans", "resourceLogs", "resourceMetrics", "batches", "data", "trace", "spans")
+)
 
 
 def read(lines: Iterator[str], path: str) -> Iterator[Trace]:

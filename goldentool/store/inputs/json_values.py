@@ -18,6 +18,7 @@ _SCANNER = json.JSONDecoder()
 
 def read_values(lines: Iterator[str], path: str) -> Iterator[tuple[int, str, Json]]:
     """Each value with its line and, inside an array, words that say which item it is."""
+    first = True
     for number, line in enumerate(lines, 1):
         # Files that were joined with `cat` keep their byte order marks.
         text = line.rstrip().removeprefix("\ufeff")
@@ -26,12 +27,13 @@ def read_values(lines: Iterator[str], path: str) -> Iterator[tuple[int, str, Jso
         try:
             value = _parse_line(text)
         except ValueError as error:
-            if not _opens_document(text, error):
+            if not _opens_document(text, error, first):
                 raise _fault(error, path, number) from None
             value = []
         if type(value) is list:
             yield from _document(_join(chain([text + "\n"], lines), path, number), path, number)
             return
+        first = False
         yield number, "", value
 
 
@@ -48,10 +50,10 @@ def _parse_line(text: str) -> Json:
     return parse_json(text)
 
 
-def _opens_document(text: str, error: ValueError) -> bool:
+def _opens_document(text: str, error: ValueError, first: bool) -> bool:
     if text.lstrip().startswith("["):
         return True
-    return isinstance(error, json.JSONDecodeError) and error.pos == len(text) and text[-1] in "{[,"
+    return first and isinstance(error, json.JSONDecodeError) and error.pos == len(text)
 
 
 def _join(lines: Iterator[str], path: str, number: int) -> str:
@@ -68,11 +70,11 @@ def _join(lines: Iterator[str], path: str, number: int) -> str:
 def _document(text: str, path: str, first_line: int) -> Iterator[tuple[int, str, Json]]:
     line, counted = first_line, 0
     try:
-        for start, item in _starts(text):
-            line, counted = line + text.count("\n", counted, start.start), start.start
+        for extent, item in _extents(text):
+            line, counted = line + text.count("\n", counted, extent.start), extent.start
             where = f"item {item}: " if item else ""
             try:
-                value = _parse_line(text[start])
+                value = _parse_line(text[extent])
             except ValueError as error:
                 raise _fault(error, path, line, where) from None
             yield line, where, value
@@ -82,7 +84,7 @@ def _document(text: str, path: str, first_line: int) -> Iterator[tuple[int, str,
         raise BadFile(path, f"nested more than {NESTING} levels deep", line) from None
 
 
-def _starts(text: str) -> Iterator[tuple[slice, int]]:
+def _extents(text: str) -> Iterator[tuple[slice, int]]:
     """Where each value lies, and its number if it is an array's item."""
 
     def skip(position: int) -> int:
@@ -111,6 +113,8 @@ def _starts(text: str) -> Iterator[tuple[slice, int]]:
 def _fault(error: ValueError, path: str, line: int, where: str = "") -> BadFile:
     if isinstance(error, json.JSONDecodeError):
         cause = f"not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        if error.lineno > 1:
+            cause += f" (reading on from line {line})"
         return BadFile(path, cause, line + error.lineno - 1)
     if isinstance(error, NotJson) and error.location:
         where += f"{format_path(error.location[:8])}: "

@@ -68,7 +68,9 @@ def _fitted(rows: Iterator[Row], names: list[str], path: str) -> Iterator[Row]:
         for index in chain(unnamed, range(len(names), len(cells))):
             if index < len(cells) and cells[index].strip():
                 cause = f"cell {index + 1} is under no column name"
-                raise BadFile(path, f"{cause}; name its column, or quote the cell that holds a delimiter", line)
+                raise BadFile(
+                    path, f"{cause}; name its column, or quote the cell that holds a delimiter", line
+                )
         cells = (cells + [""] * len(names))[: len(names)]
         if [cell.strip() for cell in cells] != names:
             yield line, cells
@@ -80,7 +82,7 @@ def _header_by_width(rows: list[Row]) -> tuple[float, int]:
     wide = [index for index, width in enumerate(widths) if width > 1]
     if not wide or 2 * len(wide) <= len(rows) - wide[0] or (len(wide) == 1 and wide[0] > 0):
         return 0, rows[0][0]
-    usual = Counter(widths[index] for index in reversed(wide)).most_common(1)[0][0]
+    usual = Counter(sorted((widths[index] for index in wide), reverse=True)).most_common(1)[0][0]
     full = next(index for index in wide if widths[index] >= usual)
     header = full if full and rows[full][0] - rows[full - 1][0] > 1 else wide[0]
     size = len(rows[header][1])

@@ -99,7 +99,9 @@ def _with_blocks(message: dict[str, Json]) -> dict[str, Json]:
 
 def _is_block(block: Json) -> bool:
     keys = ("text", "tool_use_id", "toolUse", "toolResult", "image_url", "source", "thinking", "input")
-    return isinstance(block, dict) and ("type" in block or len(block) == 1) and any(key in block for key in keys)
+    return (
+        isinstance(block, dict) and ("type" in block or len(block) == 1) and any(key in block for key in keys)
+    )
 
 
 def _event_body(event: Event) -> dict[str, Json]:

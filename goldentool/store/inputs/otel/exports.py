@@ -97,7 +97,9 @@ def is_export(value: Json) -> bool:
 def read_spans(value: Json) -> list[Span]:
     """Raises ValueError."""
     if not is_export(value):
-        raise ValueError("not an export of spans: it has no resourceSpans (OTLP), batches (Tempo) or data (Jaeger)")
+        raise ValueError(
+            "not an export of spans: it has no resourceSpans (OTLP), batches (Tempo) or data (Jaeger)"
+        )
     try:
         # Not strict, since OTLP writes 64-bit numbers as text.
         return list(_spans(msgspec.convert(value, _Export, strict=False)))
