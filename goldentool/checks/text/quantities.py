@@ -49,7 +49,7 @@ _UNITS |= {"per cent": "%", "us dollars": "USD", "canadian dollars": "CAD", "aus
 _MONEY = set(_CURRENCIES.values())
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _MONTHS = {"month": 1, "year": 12}
-_LOOSE = {"once": 1, "single": 1, "thrice": 3, "triple": 3} | dict.fromkeys(
+_LOOSE = {"once": 1, "single": 1, "thrice": 3, "triple": 3, "trio": 3} | dict.fromkeys(
     ("twice", "both", "double", "doubled", "duplicate", "duplicated", "pair", "couple"), 2
 )
 
