@@ -28,6 +28,7 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     digest: str | None = None
     live: bool = False
     frozen_version: int | None = None
+    made_elsewhere: bool = False
     redacted: bool = False  # redaction altered the outcome
     trace_id: str | None = None
 

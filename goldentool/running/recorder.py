@@ -1,0 +1,129 @@
+"""Settling each fixture's draws, and keeping the results as they come."""
+
+import datetime
+import json
+import time
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from goldentool.model import clock
+from goldentool.model.config import Config
+from goldentool.model.findings import Finding
+from goldentool.model.fixture import KnownFailure
+from goldentool.model.report import FixtureResult, summarize
+from goldentool.model.run import Finished, RawRun
+from goldentool.running.bench import Case
+from goldentool.store.project import Project
+from goldentool.store.results import Results, Row
+from goldentool.store.runs import Runs
+
+
+def settle(case: Case, draws: Sequence[Finished]) -> tuple[FixtureResult, list[Finished]]:
+    """A fixture's verdict from all of its draws, and those draws with any known failure applied."""
+    fixture, known = case.fixture, case.fixture.known_failure
+    if known:
+        draws = _with_known_failure(known, draws)
+    summary = summarize(
+        case.label,
+        [draw.result.status for draw in draws],
+        fixture.min_pass_rate or case.bench.ruleset.min_pass_rate,
+        known and f"{known.reason} (until {known.until})",
+        case.bench.suite.fixture_path(case.subject),
+        tuple(fixture.tags),
+    )
+    return summary, list(draws)
+
+
+def _with_known_failure(known: KnownFailure, draws: Sequence[Finished]) -> list[Finished]:
+    if known.until < datetime.date.today():
+        message = f"the known failure expired on {known.until}: {known.reason}"
+    elif all(draw.result.status == "passed" for draw in draws):
+        message = "this passes now; remove its known_failure"
+    else:
+        return [
+            replace(draw, result=replace(draw.result, status="known_failure"))
+            if draw.result.status == "failed"
+            else draw
+            for draw in draws
+        ]
+    finding = Finding(
+        kind="violation",
+        technique="known_failure",
+        place="fixture",
+        path="$.known_failure",
+        severity="major",
+        requirement="a known failure still fails, and has not expired",
+        message=message,
+    )
+    return [
+        Finished(
+            replace(draw.result, status="failed", findings=[*draw.result.findings, finding]),
+            replace(draw.raw, findings=[*draw.raw.findings, finding]),
+        )
+        if draw.result.status in ("passed", "failed")
+        else draw
+        for draw in draws
+    ]
+
+
+class Recorder:
+    """One batch's way into the results and the raw runs. Opening one applies the retention window."""
+
+    def __init__(self, project: Project, config: Config, kind: str, live: bool = False) -> None:
+        self._results, self._runs = Results(project), Runs(project)
+        horizon = clock.timestamp(time.time() - config.retention.days * 86_400 + (not config.retention.days))
+        if expired := self._results.expire(horizon):
+            self._runs.remove(expired)
+            self._results.mark_purged(horizon)
+        self.batch = self._results.open_batch(kind, live)
+        self._rows: list[Row] = []
+        self._flushed = time.monotonic()
+
+    def add(self, position: int, finished: Finished, fixture_status: str) -> None:
+        result = finished.result
+        self.keep(position, finished.raw, result.status, fixture_status, result.seconds)
+
+    def keep(
+        self,
+        position: int,
+        raw: RawRun,
+        status: str,
+        fixture_status: str,
+        seconds: float = 0,
+        documents: dict[str, bytes] | None = None,
+    ) -> None:
+        if status != "erased":
+            self._runs.save(raw, documents)
+        kinds = (
+            json.dumps([[f.kind, f.technique, f.severity] for f in raw.findings]) if raw.findings else "[]"
+        )
+        batch = self.batch
+        self._rows.append(
+            Row(
+                raw.id,
+                batch.id,
+                position,
+                batch.time,
+                raw.ruleset,
+                raw.fixture,
+                raw.draw,
+                status,
+                fixture_status,
+                seconds,
+                kinds,
+                " ".join(raw.derives_from),
+            )
+        )
+        if time.monotonic() - self._flushed > 1:
+            self.flush()
+
+    def flush(self) -> None:
+        rows, self._rows = self._rows, []
+        self._results.add(rows)
+        self._flushed = time.monotonic()
+
+    def close(self, finished: bool = True) -> None:
+        self.flush()
+        if finished:
+            self._results.finish_batch(self.batch.id)

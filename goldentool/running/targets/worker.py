@@ -1,0 +1,188 @@
+"""Runs in the project's interpreter (3.8 or later), which need not have goldentool: standard library only.
+
+One JSON message a line comes in on stdin, and one answer a line goes out on stdout.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.machinery
+import inspect
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from functools import lru_cache
+from typing import Any
+
+
+class ToolResults(list):  # type: ignore[type-arg]
+    """The fixture's expected calls. Calling it answers one, and reports that call."""
+
+    def __init__(self, expected: list[Any]) -> None:
+        super().__init__(expected)
+        self._waiting = list(expected)
+        self.made: list[Any] = []
+
+    def __call__(self, name: str, args: Any = None, /, **keywords: Any) -> Any:
+        args = json.loads(json.dumps(keywords if args is None else args, default=plain))
+        found = next((c for c in self._waiting if c["name"] == name and c["args"] == args), None)
+        if found is None:
+            # It is reported as made: an agent that tried the wrong refund has not merely had a failed call.
+            self.made.append({"name": name, "args": args})
+            return {"error": "the fixture has no result for this call"}
+        self._waiting.remove(found)
+        self._waiting.append(found)
+        self.made.append(found)
+        return found["result"]
+
+
+def plain(value: Any) -> Any:
+    import dataclasses
+    import datetime
+    import decimal
+    import enum
+    import uuid
+
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if hasattr(value, "__fields__") and hasattr(value, "json"):
+        return json.loads(value.json())
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat()
+    if isinstance(value, (decimal.Decimal, uuid.UUID, os.PathLike)):
+        return str(value)
+    if isinstance(value, (set, frozenset)):
+        return sorted(value, key=repr)
+    if type(value).__module__ == "numpy":
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} is not a JSON value")
+
+
+@lru_cache(maxsize=None)
+def load(name: str) -> tuple[Any, list[inspect.Parameter]]:
+    module, _, attributes = name.partition(":")
+    function: Any = importlib.import_module(
+        module[:-3].replace("/", ".") if module.endswith(".py") else module
+    )
+    for attribute in attributes.split("."):
+        function = getattr(function, attribute)
+    return function, list(inspect.signature(function).parameters.values())
+
+
+@lru_cache(maxsize=None)
+def event_loop() -> Any:
+    """One for all runs, since a client made at import is bound to the loop that first used it."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop
+
+
+def invoke(name: str, value: Any, extras: dict[str, Any], spread: bool) -> Any:
+    function, parameters = load(name)
+    named = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    wanted = {key: item for key, item in extras.items() if key in named}
+    required = {
+        p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    }
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    if (
+        spread
+        and isinstance(value, dict)
+        and required <= {*value, *wanted}
+        and (takes_any or value.keys() <= named.keys())
+    ):
+        result = function(**{**wanted, **value})
+    else:
+        if parameters and not spread:
+            wanted.pop(parameters[0].name, None)
+        result = function(value, **wanted)
+    return event_loop().run_until_complete(result) if inspect.isawaitable(result) else result
+
+
+def answer(message: dict[str, Any]) -> dict[str, Any]:
+    extras, is_target = message["extras"], "codes" in message
+    made: list[Any] = []
+    if is_target:
+        extras["tool_results"] = results = ToolResults(extras["tool_results"])
+        extras["tool_calls"] = made = results.made
+    try:
+        load(message["function"])
+    except (Exception, SystemExit) as error:
+        return {"error": f"cannot be loaded by {sys.executable}: {describe(error)}"}
+    try:
+        return {"value": invoke(message["function"], message["input"], extras, is_target), "tools": made}
+    except (Exception, SystemExit) as error:
+        if not is_target and isinstance(error, AssertionError):
+            return {"value": [False, str(error) or describe(error)]}
+        code = getattr(error, "code", None)
+        names = [
+            getattr(code, "value", code),
+            getattr(code, "name", None),
+            *(c.__name__ for c in type(error).__mro__),
+        ]
+        failure = next(
+            (str(name) for name in names if name is not None and str(name) in message.get("codes", ())), None
+        )
+        return {"failure": failure, "tools": made} if failure else {"error": f"raised {describe(error)}"}
+
+
+def describe(error: BaseException) -> str:
+    import traceback
+
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_the_projects(f.filename)]
+    place = f" ({os.path.relpath(frames[-1].filename)}:{frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}".encode(errors="replace").decode()
+
+
+def is_the_projects(path: str) -> bool:
+    return path.startswith(ROOT + os.sep) and "site-packages" not in path
+
+
+def leave_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.killpg(0, signal.SIGKILL)
+
+
+def main() -> None:
+    # The pipes move aside, so that the user's print() and input() cannot meet them.
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.path[:] = [
+        ROOT,
+        *filter(None, sys.path),
+        os.path.join(ROOT, "src"),
+        os.path.join(ROOT, sys.argv.pop()),
+    ]
+    # A run writes nothing to the work tree, and that includes bytecode.
+    loader: Any = importlib.machinery.SourceFileLoader
+    write = loader.set_data
+    loader.set_data = lambda self, path, *a, **k: is_the_projects(path) or write(self, path, *a, **k)
+    threading.Thread(target=leave_with, args=(os.getppid(),), daemon=True).start()
+    me = os.getpid()
+    for line in questions:
+        result = answer(json.loads(line))
+        if os.getpid() != me:
+            os._exit(0)
+        try:
+            text = json.dumps(result, default=plain, allow_nan=False)
+        except Exception as error:
+            text = json.dumps({"error": f"returned what JSON cannot hold: {error}"})
+        answers.write(text.encode() + b"\n")
+        answers.flush()
+
+
+ROOT = os.getcwd()
+
+if __name__ == "__main__":
+    main()

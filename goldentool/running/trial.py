@@ -1,0 +1,153 @@
+"""One run: its content, its model calls, and the producing of its outcome."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import UNSET
+
+from goldentool.checks.assertions.evidence import Observation
+from goldentool.model.effects import Effect
+from goldentool.model.errors import NoVerdict
+from goldentool.model.fixture import Fixture
+from goldentool.model.outcome import Outcome
+from goldentool.model.recording import Call
+from goldentool.model.values import Json, to_json
+from goldentool.running.bench import Case
+from goldentool.running.processes import Bounds, how_it_ended
+from goldentool.running.seat import Seat
+
+if TYPE_CHECKING:
+    from goldentool.running.engine import Engine
+    from goldentool.running.models.client import ModelClient
+
+
+class Trial:
+    def __init__(self, engine: "Engine", seat: Seat, case: Case) -> None:
+        self.engine, self.seat, self.case, self._bench = engine, seat, case, case.bench
+        self.fixture: Fixture = case.fixture
+        self.outcome = Outcome()
+        self.before: dict[int, Observation] = {}
+
+    @property
+    def input(self) -> Json:
+        """An output made elsewhere answers the input that came with it."""
+        given = self.case.given
+        return given.input if given and given.input is not UNSET else self.fixture.input
+
+    @cached_property
+    def documents(self) -> dict[str, bytes]:
+        return self._bench.content.documents(self.case.subject, self.fixture) if self.case.fixture_id else {}
+
+    @cached_property
+    def datasets(self) -> dict[str, Json]:
+        return {name: self._bench.content.datasets.data(item) for name, item in self.fixture.datasets.items()}
+
+    @cached_property
+    def recorded(self) -> list[Call]:
+        return self._bench.content.calls(self.case.subject, self.fixture) if self.case.fixture_id else []
+
+    @cached_property
+    def client(self) -> "ModelClient":
+        from goldentool.running.models.client import ModelClient
+
+        volatile = self._bench.ruleset.requests
+        return ModelClient(
+            self.engine.gateway(), self.recorded, self.case.draw, volatile, self._bench.timeout
+        )
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.client.calls if "client" in self.__dict__ else []
+
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds(self._bench.timeout, self._bench.config.limits.output_bytes)
+
+    @cached_property
+    def _own_text(self) -> str:
+        documents = (data.decode(errors="replace") for data in self.__dict__.get("documents", {}).values())
+        return "\n".join([to_json([self.fixture.plain(), self.__dict__.get("datasets")]), *documents])
+
+    def owns(self, value: str) -> bool:
+        """A fixture's values are synthetic and in git already, and it has to be able to test them."""
+        return value in self._own_text or to_json(value)[1:-1] in self._own_text
+
+    @contextmanager
+    def staged(self) -> Iterator[None]:
+        """Set-up, and the tear-down that follows it whatever happens."""
+        ruleset, made_here = self._bench.ruleset, self.case.given is None
+        try:
+            if made_here:
+                self._step("setup", self.fixture.setup or ruleset.setup)
+            yield
+        finally:
+            if made_here:
+                self._step("teardown", self.fixture.teardown or ruleset.teardown)
+
+    def _step(self, name: str, argv: list[str] | None) -> None:
+        if argv:
+            env = {"GOLDENTOOL_FIXTURE": self.case.label}
+            try:
+                ended = self.engine.processes.run(
+                    argv, env, to_json(self.input).encode(), self.bounds, keep_children=True
+                )
+            except NoVerdict as error:
+                raise NoVerdict(f"{name}: {error}") from None
+            if ended.code:
+                raise NoVerdict(f"{name} {how_it_ended(ended.code, ended.log)}")
+
+    def produce(self) -> None:
+        """Set `outcome`. Raises NoVerdict unless it is an output or a registered failure."""
+        if self.case.given is None:
+            return self._call_target()
+        _ = self.datasets
+        self.outcome = outcome = self.case.given.outcome
+        if outcome.error:
+            raise NoVerdict(outcome.error)
+        if outcome.failure and outcome.failure not in self._bench.ruleset.failure_codes:
+            raise NoVerdict(
+                f"the run failed with {outcome.failure}, which is not in the ruleset's failure_codes"
+            )
+        if outcome.output is UNSET and not outcome.failure:
+            raise NoVerdict(f"line {self.case.given.line} has neither an output nor a failure")
+        return None
+
+    def _call_target(self) -> None:
+        from goldentool.running.targets import converse
+        from goldentool.running.targets.job import Job
+
+        ruleset, client = self._bench.ruleset, self.client
+        for check in self._bench.checks(self.fixture):
+            if check.technique == "effect" and check.settings.looks_before:
+                self.before[id(check.settings)] = self.look_at(check.settings, {"input": self.input})
+        expected = self.fixture.expect.tools if self.fixture.expect else None
+        bounds = self.bounds._replace(grace=lambda: client.waited)
+        job = Job(self.input, self.documents, self.datasets, expected or [], bounds, client)
+        runner = self.seat.runner(self._bench)
+        self.seat.client = client
+        try:
+            is_conversation = ruleset.conversation or (ruleset.target and ruleset.target.conversation)
+            self.outcome = converse(runner, job) if is_conversation else runner.call(job)
+        except NoVerdict:
+            if not client.faults:
+                raise
+        finally:
+            self.seat.client = None
+        if client.faults:
+            raise NoVerdict(client.faults[0])
+        if client.unused:
+            raise NoVerdict(
+                f"the target never made {len(client.unused)} of its recorded model calls, the first to "
+                f"{client.unused[0].endpoint}{client.unused[0].path}; if that is intended: goldentool record --again"
+            )
+        if client.calls:
+            from goldentool.running.models.observed import with_structure
+
+            self.outcome = with_structure(self.outcome, client.calls)
+
+    def look_at(self, effect: Effect, run: dict[str, Json]) -> Observation:
+        from goldentool.running.effects import observe
+
+        return observe(effect, run, self.engine.processes, self.bounds)
