@@ -125,16 +125,16 @@ class Walk:
         claim = self.actual_plan.at.get(there) if approved is UNSET else self.approved_plan.at.get(here)
         rules = claim.rules if claim else inherited
         if rules == IGNORE and (approved is UNSET or here not in self.approved_plan.compared_below):
-            return None
+            return
         technique = "exact" if rules == IGNORE else rules[0].technique
         if approved is UNSET:
-            return self._report(out, technique, there, UNSET, actual, f"unexpected: {brief(actual)}")
+            self._report(out, technique, there, UNSET, actual, f"unexpected: {brief(actual)}")
+            return
         if actual is UNSET:
-            return self._report(
-                out, technique, there, approved, UNSET, f"missing: expected {brief(approved)}"
-            )
+            self._report(out, technique, there, approved, UNSET, f"missing: expected {brief(approved)}")
+            return
         if self._equal_passes and equal(approved, actual):
-            return None
+            return
         for rule in rules:
             if rule.technique == "one_of" and not any(equal(actual, item) for item in rule.option):
                 message = f"expected one of {brief(rule.option)}, got {brief(actual)}"
@@ -143,7 +143,7 @@ class Walk:
         below = tuple(rule for rule in rules if rule.technique not in ("one_of", "unordered"))
         if not below:
             if not unordered and here not in self.approved_plan.compared_below:
-                return None
+                return
             below = EXACT if unordered else IGNORE
         if kind(approved) != kind(actual):
             technique = technique if technique != "one_of" else "exact"

@@ -39,7 +39,7 @@ def is_named(name: str, globs: Iterable[str]) -> bool:
     return any(name == glob or fnmatchcase(name, glob) for glob in globs)
 
 
-def _rooted(claim: Claim) -> Claim:
+def rooted(claim: Claim) -> Claim:
     """Paths start at the list of calls. One that starts with a name is short for every call."""
     rest = claim.path[1:]
     if rest.startswith("..") or not rest.startswith((".", "['", '["')):
@@ -81,7 +81,7 @@ def compare_tools(
     wanted_all, given_all = (
         [{"name": c.name, "args": c.args} for c in calls] for calls in (approved, actual)
     )
-    walk = Walk(list(map(_rooted, claims(ruleset, fixture))), wanted_all, given_all, "tools", grounds)
+    walk = Walk(list(map(rooted, claims(ruleset, fixture))), wanted_all, given_all, "tools", grounds)
     out = Comparison(unmatched=walk.unmatched())
 
     def counts(call: ToolCall) -> bool:

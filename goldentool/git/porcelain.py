@@ -18,7 +18,7 @@ def git(repo: Repo, *args: str, paths: Iterable[str] = ()) -> str:
         listing.seek(0)
         status, output, errors = Git(repo.root).execute(
             ["git", *args], istream=listing, with_extended_output=True, with_exceptions=False
-        )  # type: ignore[call-overload]
+        )
     if status:
         raise GoldenError(
             f"git {next(a for a in args if a[0] != '-' and '=' not in a)} failed: {errors.strip()}"

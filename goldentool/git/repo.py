@@ -94,12 +94,12 @@ class Repo:
         listing = self.run("--no-optional-locks", "status", *options, "--", *folders)
         return list(dict.fromkeys(line[3:] for line in split_paths(listing)))
 
-    def branch_tips(self, branch: str) -> list[str]:
+    def branch_tips(self, branch: str, newest_only: bool = True) -> list[str]:
         """The commits of a branch here and on the remotes, less those that another of them contains."""
         refs = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
         listing = self.text("for-each-ref", "--format=%(objectname) %(refname)", *refs).splitlines()
         tips = list(dict.fromkeys(line.split()[0] for line in listing if line.endswith(f"/{branch}")))
-        if len(tips) < 2:
+        if len(tips) < 2 or not newest_only:
             return tips
         newest = self.text("merge-base", "--independent", *tips).split()
         return [tip for tip in tips if tip in newest]

@@ -136,10 +136,11 @@ class Objects:
                     stdout=subprocess.PIPE,
                 )
                 weakref.finalize(self, _stop, self._process)
-            assert self._process.stdin and self._process.stdout
-            self._process.stdin.write(os.fsencode(name) + b"\n")
-            self._process.stdin.flush()
-            header = self._process.stdout.readline().split()
+            questions, answers = self._process.stdin, self._process.stdout
+            assert questions and answers
+            questions.write(os.fsencode(name) + b"\n")
+            questions.flush()
+            header = answers.readline().split()
             if not header:
                 raise GoldenError(f"git could not read {label}")
             if header[-1] == b"missing":
@@ -148,7 +149,7 @@ class Objects:
                 _stop(self._process)
                 self._process = None
                 raise BadFile(label, _TOO_LARGE)
-            data = self._process.stdout.read(int(header[-1]) + 1)[:-1]
+            data = answers.read(int(header[-1]) + 1)[:-1]
         if header[0] == b"symlink":
             raise BadFile(label, _OUTSIDE)
         return data if header[-2] in (b"blob", b"tag") else None

@@ -76,6 +76,10 @@ class Subject(NamedTuple):
     def tombstones(self) -> str:
         return f"{self.home}/tombstones/{self.name}"
 
+    def needs_entry(self, has_entries: bool) -> bool:
+        """A dataset version may be put in place by hand: it decides nothing until a fixture pins it."""
+        return has_entries or bool(self.ruleset) or not self.name.startswith("datasets/")
+
     @property
     def places(self) -> tuple[str, ...]:
         """Every file or folder that can hold a part of the subject or of its history."""

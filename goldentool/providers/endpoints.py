@@ -86,7 +86,7 @@ def default_endpoint(model: str) -> str:
 
 def target_environment(all_upstreams: dict[str, Upstream], proxy_url: str, live: bool) -> dict[str, str]:
     """On replay the keys are dummies, so a client that goes round the proxy fails instead of spending."""
-    env = {}
+    env: dict[str, str] = {}
     for name, upstream in all_upstreams.items():
         env |= dict.fromkeys(upstream.base_url_env, f"{proxy_url}/{name}")
         has_key = any(map(os.environ.get, upstream.key_env))

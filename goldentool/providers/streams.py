@@ -74,7 +74,7 @@ def rewrite_chunks(chunks: list[Json], change: Change) -> list[Json]:
         for number, (position, location, piece) in enumerate(found):
             _fill(events[position], location, piece if new == old else "" if number else new)
     if changed:
-        _drop_tokens(events)
+        drop_tokens(events)
     return events
 
 
@@ -130,7 +130,7 @@ def _fill(event: Json, location: Location, piece: str) -> None:
         _at(event, location[:-1])[location[-1]] = piece
 
 
-def _drop_tokens(events: list[Json]) -> None:
+def drop_tokens(events: list[Json]) -> None:
     """Log probabilities spell the old text again, token by token."""
     for holder in [node for _, node in nodes(events) if isinstance(node, dict)]:
         for key in ("logprobs", "logprobsResult"):

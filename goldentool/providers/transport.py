@@ -56,7 +56,8 @@ def send(base: str, request: Request, timeout: float, max_bytes: int = FILE_BYTE
             request.method,
             base + request.path,
             body=request.body or None,
-            headers=request.headers,
+            # A server may drop an idle connection just as it is reused, and a POST cannot be sent twice.
+            headers={**request.headers, "connection": "close"},
             timeout=timeout,
             retries=False,
             redirect=False,

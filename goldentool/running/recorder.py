@@ -28,7 +28,7 @@ def settle(case: Case, draws: Sequence[Finished]) -> tuple[FixtureResult, list[F
         case.label,
         [draw.result.status for draw in draws],
         fixture.min_pass_rate or case.bench.ruleset.min_pass_rate,
-        known and f"{known.reason} (until {known.until})",
+        f"{known.reason} (until {known.until})" if known else None,
         case.bench.suite.fixture_path(case.subject),
         tuple(fixture.tags),
     )

@@ -59,13 +59,16 @@ def raw_values(raw: RawRun) -> list[Json]:
 
 
 def changed_calls(calls: Sequence[Call], change: Callable[[Json], Json]) -> list[Call]:
-    from goldentool.providers.streams import rewrite_chunks, rewrite_stream
+    from goldentool.providers.streams import drop_tokens, rewrite_chunks, rewrite_stream
     from goldentool.providers.wire import with_body
 
     def body(call: Call) -> Json:
         if call.stream:
             return rewrite_stream(call.body, change)
-        return rewrite_chunks(call.body, change) if isinstance(call.body, list) else change(call.body)
+        new = rewrite_chunks(call.body, change) if isinstance(call.body, list) else change(call.body)
+        if new != call.body:
+            drop_tokens([new])
+        return new
 
     return [
         with_body(replace(call, path=change(call.path), request=change(call.request)), body(call))

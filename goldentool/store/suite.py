@@ -67,6 +67,9 @@ class Suite:
             convert({"format": value["format"]}, Config, layout.CONFIG)
         return self.load(layout.CONFIG, Config)
 
+    def require_config(self) -> Config:
+        return self.config
+
     def has_ruleset(self, name: str) -> bool:
         return name in self._rulesets or self.snapshot.read(layout.ruleset_file(name)) is not None
 

@@ -80,11 +80,15 @@ class Editor:
         self._stage: list[str] = []
         self._content_after: dict[Subject, list[str]] = {}
         self._open_rulesets = {""}
-        self._drift = Validator(self.pending())
+        self._rules = Validator(self.pending())
 
     def pending(self) -> Suite:
         """The work tree as it will be."""
         return Suite(Overlay(self.suite.snapshot, self._files))
+
+    def reread_rules(self) -> None:
+        """Call it after changing a ruleset whose fixtures this editor will go on to write."""
+        self._rules = Validator(self.pending())
 
     @cached_property
     def author(self) -> str:
@@ -107,7 +111,7 @@ class Editor:
         standing = self.ledger.standing(subject)
         if fault := lapse(standing):
             raise Refused(
-                f"{subject.label} {fault.value}. One reason must not cover two changes, so first run: {JUSTIFY}"
+                f"{subject.label} {fault.value}. One reason must not cover two changes, so first run:\n{JUSTIFY}"
             )
         return standing
 
@@ -215,7 +219,7 @@ class Editor:
         self.written.entries.append(entry)
 
     def _version(self, ruleset: str) -> int | None:
-        rules = self._drift.suite
+        rules = self._rules.suite
         return rules.ruleset(ruleset).version if ruleset and rules.has_ruleset(ruleset) else None
 
     def put_file(self, subject: Subject, value: dict[str, Json]) -> None:
@@ -224,9 +228,8 @@ class Editor:
     def fixture_value(self, subject: Subject) -> dict[str, Json]:
         """A fixture to change and hand to `put_fixture`, with its sealed part opened."""
         fixture = self.suite.fixture(subject)
-        return copy.deepcopy(self.suite.value(self.suite.fixture_path(subject))) | self.content.sealed_part(
-            fixture
-        )
+        tracked: dict[str, Json] = copy.deepcopy(self.suite.value(self.suite.fixture_path(subject)))
+        return tracked | self.content.sealed_part(fixture)
 
     def put_fixture(
         self,
@@ -262,7 +265,7 @@ class Editor:
         existing = [path for path in self.ledger.holding(subject).content if path in subject.spellings]
         path = existing[0] if existing else subject.path
         fixture = convert(value, Fixture, path, text)
-        require_runnable(self._drift.suite.ruleset(subject.ruleset), fixture, path)
+        require_runnable(self._rules.suite.ruleset(subject.ruleset), fixture, path)
         files: dict[str, bytes | None] = {}
         drift = self._drift_of(subject, fixture)
         value.pop("drift", None)
@@ -285,7 +288,7 @@ class Editor:
 
     def _drift_of(self, subject: Subject, fixture: Fixture) -> list[str]:
         try:
-            drift = self._drift.schemas(subject.ruleset).drift(fixture)
+            drift = self._rules.schemas(subject.ruleset).drift(fixture)
         except GoldenError as error:
             self.written.warnings.append(f"drift in {subject.ruleset} was not checked: {error}")
             return fixture.drift

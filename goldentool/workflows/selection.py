@@ -94,7 +94,7 @@ def select(
 ) -> list[Group]:
     """Raises if any selector matches nothing. No selector means everything."""
     suite = suite or project.work_tree(hide_ignored=False)
-    _ = suite.config
+    suite.require_config()
     groups: dict[str, Group] = {}
     for selector in [parse_selector(project, text) for text in texts] or [Selector("")]:
         if selector.subject and selector.subject.name == "ruleset.yaml":
@@ -168,3 +168,13 @@ def new_fixture(text: str) -> Subject:
     if not ruleset or not fixture_id or "@" in ruleset or ruleset.startswith("."):
         raise GoldenError(f"{text!r} is not RULESET/ID")
     return Subject(ruleset, fixture_id)
+
+
+def with_tags(groups: list[Group], tags: list[str]) -> list[Group]:
+    groups = [
+        g._replace(ids=[s.name for s in g.subjects if set(tags) & set(g.suite.fixture(s).tags)])
+        for g in groups
+    ]
+    if not any(group.ids for group in groups):
+        raise GoldenError(f"no selected fixture has the tag {' or '.join(tags)}")
+    return [group for group in groups if group.ids]

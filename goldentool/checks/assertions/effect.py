@@ -12,7 +12,7 @@ from goldentool.model.values import Json, brief, equal, includes, is_number
 
 
 def violations(effect: Effect, evidence: Evidence) -> list[Violation]:
-    before = evidence.world.observed_before(effect).value if effect.looks_before else UNSET
+    before: Json = evidence.world.observed_before(effect).value if effect.looks_before else UNSET
     if effect.before is not UNSET and not includes(before, effect.before):
         raise NoVerdict(
             f"the world was not ready: before the run, expected {brief(effect.before)}, found {brief(before)}"

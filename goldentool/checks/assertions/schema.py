@@ -21,7 +21,7 @@ def violations(settings: str | dict[str, Json], evidence: Evidence) -> list[Viol
 def breaches(schema: Schema, value: Json, root: str = "$") -> list[Violation]:
     found = []
     for location, message, keyword in schema.breaches(value):
-        actual = UNSET if keyword == "required" else value
+        actual: Json = UNSET if keyword == "required" else value
         for step in location if actual is not UNSET else ():
             actual = actual[step]
         found.append(Violation(root + format_path(location)[1:], message, actual=actual))

@@ -10,7 +10,7 @@ from goldentool.checks.learning.rulebook import Rulebook
 from goldentool.checks.learning.samples import Sample, descend, name_parts
 from goldentool.checks.learning.variation import Field, Variation, word_count
 from goldentool.checks.precedence import Plan, claims
-from goldentool.checks.tools import _rooted, has_failed, is_named, settings_for
+from goldentool.checks.tools import has_failed, is_named, rooted, settings_for
 from goldentool.model.paths import quote
 from goldentool.model.ruleset import Ruleset
 from goldentool.model.values import Json, nodes
@@ -78,7 +78,7 @@ class _Use:
 def _uses(ruleset: Ruleset, fixture_id: str, approved: Approved) -> Iterator[_Use]:
     draws = approved.comparable
     settings = settings_for(ruleset.compare_tools, approved.fixture.compare_tools)
-    rules = list(map(_rooted, claims(ruleset.compare_tools, approved.fixture.compare_tools)))
+    rules = list(map(rooted, claims(ruleset.compare_tools, approved.fixture.compare_tools)))
     plans = [
         Plan(rules, [{"name": call.name, "args": call.args} for call in draw.outcome.tools or ()])
         for draw in (draws if rules else ())

@@ -32,7 +32,7 @@ def update(data: bytes, new: dict[str, Json], path: str) -> bytes:
             )
         else:
             splices = list(_enter(root, old, new, text, root.flow))
-        for start, end, replacement in reversed(sorted(splices, key=lambda splice: splice[:2])):
+        for start, end, replacement in sorted(splices, key=lambda splice: splice[:2])[::-1]:
             text = text[:start] + replacement + text[end:]
         try:
             old = parse_yaml(text, path)

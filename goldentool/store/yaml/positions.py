@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
 
 from goldentool.model.errors import BadFile
 from goldentool.model.values import Location
@@ -58,7 +59,7 @@ def _node(event: Any, stream: Iterator[Any], text: str, path: str) -> Node:
     node = Node(start, start + len(text[start : event.end_mark.index].rstrip()), _line(event), start)
     if isinstance(event, events.ScalarEvent) and not event.style and not tag:
         if _NUMBER_IN_SOME_PARSERS.fullmatch(event.value):
-            cause = f"{event.value} is a number to some YAML readers and text to others; quote it or use digits only"
+            cause = f"{event.value} is a number to some YAML readers, text to others; quote it"
             raise BadFile(path, cause, node.line)
     elif isinstance(event, events.CollectionStartEvent):
         node.flow, node.children = bool(event.flow_style), {}

@@ -75,7 +75,7 @@ def _suggest(word: str, model: type, location: Location, what: str) -> str:
     kinds = [msgspec.inspect.type_info(model)]
     for step in location:
         below = []
-        for kind in (option for kind in kinds for option in _alternatives(kind)):
+        for kind in (option for union in kinds for option in _alternatives(union)):
             below += [field.type for field in getattr(kind, "fields", ()) if field.encode_name == step]
             below += [getattr(kind, name) for name in ("item_type", "value_type") if hasattr(kind, name)]
         kinds = below

@@ -35,9 +35,8 @@ def differences(
     found: list[tuple[str, Edit | None]] = []
     for name in sorted(old.keys() | new.keys()):
         before, after = old.get(name, UNSET), new.get(name, UNSET)
-        sides = [{} if side is UNSET else side for side in (before, after)]
-        if not name and all(isinstance(side, dict) for side in sides):
-            found += [(label(edit), edit) for edit in edits(*sides)]
+        if not name and isinstance(old.get("", {}), dict) and isinstance(new.get("", {}), dict):
+            found += [(label(edit), edit) for edit in edits(old.get("", {}), new.get("", {}))]
         elif not equal(before, after):
             found.append((name or subject.name, None))
     return found

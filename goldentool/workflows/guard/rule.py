@@ -9,6 +9,7 @@ from goldentool.model.errors import BadFile, GoldenError
 from goldentool.model.fixture import Fixture
 from goldentool.model.layout import Kind, Role, Subject
 from goldentool.model.names import clashes
+from goldentool.model.record import Record
 from goldentool.model.values import equal
 from goldentool.model.versions import Request, TagNote
 from goldentool.store.ledger import Ledger
@@ -19,7 +20,7 @@ from goldentool.workflows.guard.notice import Notice
 from goldentool.workflows.guard.validation import ALLOW_ADVICE, Validator, describe_sensitive
 
 JUSTIFY = 'goldentool justify -m "why this changed"'
-_RECORDS = {Kind.REQUEST: Request, Kind.TAG_NOTE: TagNote, Kind.ERASURE: Erasure}
+_RECORDS: dict[Kind, type[Record]] = {Kind.REQUEST: Request, Kind.TAG_NOTE: TagNote, Kind.ERASURE: Erasure}
 
 
 def same_record(old: bytes, new: bytes | None, path: str) -> bool:
@@ -75,7 +76,7 @@ class Guard:
             notices += self._freeze(ruleset, must_hash)
             if any(subject.ruleset == ruleset and subject.is_fixture for subject in added):
                 notices += self._clashes(self._fixtures(ruleset), only=set(added))
-        notices += self._dependents(paths, roles)
+        notices += self.dependents(paths)
         return _unique(notices)
 
     def _fixtures(self, ruleset: str) -> list[Subject]:
@@ -115,8 +116,7 @@ class Guard:
         if base is None or base.digest != now.digest:
             self._altered.add(subject.ruleset)
         has_credential = any(kind == sensitive.CREDENTIAL for _, _, kind in found)
-        is_bare_dataset = not subject.ruleset and subject.name.startswith("datasets/") and not now.entries
-        if (fault := lapse(now, base)) and not is_bare_dataset:
+        if subject.needs_entry(bool(now.entries)) and (fault := lapse(now, base)):
             yield self._lapse(subject, fault, show_values=not has_credential)
         for entry in now.entries.values():
             path = f"{subject.audit}/{entry.id}.yaml"
@@ -153,8 +153,9 @@ class Guard:
         except GoldenError as error:
             yield Notice("warning", f"drift in {subject.ruleset} was not checked: {error}")
 
-    def _dependents(self, paths: list[str], roles: dict[str, Role]) -> Iterator[Notice]:
+    def dependents(self, paths: list[str]) -> Iterator[Notice]:
         """Fixtures that did not change, under rules, contracts or datasets that did."""
+        roles = {path: role for path in paths if (role := layout.classify(path))}
         shared = {role.ruleset for role in roles.values() if role.kind in (Kind.FILE, Kind.DATASET)}
         lost_dataset = any(r.kind is Kind.DATASET and not self._is_new(p) for p, r in roles.items())
         outside = {path for path in paths if path not in roles and path.endswith((".json", ".yaml", ".yml"))}

@@ -12,6 +12,7 @@ from goldentool.model.errors import BadFile, GoldenError, NoVerdict
 from goldentool.model.fixture import Defaults, Fixture
 from goldentool.model.layout import Subject
 from goldentool.model.names import require_file_name, require_id, require_ruleset_name
+from goldentool.model.record import Record
 from goldentool.model.rules import unpack
 from goldentool.model.ruleset import Calibration, Critic, Embedding, Judge, Ruleset
 from goldentool.model.values import Json, nodes, to_json
@@ -22,7 +23,12 @@ from goldentool.store.datasets import Datasets, parse_dataset
 from goldentool.store.ledger import hashed_value
 from goldentool.store.suite import Suite
 
-NAMED_FILES = {"judges": Judge, "critics": Critic, "embeddings": Embedding, "calibrations": Calibration}
+NAMED_FILES: dict[str, type[Record]] = {
+    "judges": Judge,
+    "critics": Critic,
+    "embeddings": Embedding,
+    "calibrations": Calibration,
+}
 
 
 def require_runnable(ruleset: Ruleset, fixture: Fixture, path: str) -> None:
@@ -123,7 +129,7 @@ class Validator:
     def _file(self, subject: Subject) -> None:
         folder, _, name = subject.name.partition("/")
         if subject.path == layout.CONFIG:
-            _ = self.suite.config
+            self.suite.require_config()
         elif subject.path == layout.FORMER_SIGNERS:
             self.suite.load(subject.path, FormerSigners)
         elif not subject.ruleset and folder == "datasets":

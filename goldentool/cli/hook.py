@@ -1,0 +1,65 @@
+"""`goldentool hook`. Until something of ours has changed, it loads nothing but git's plumbing."""
+
+import os
+import sys
+
+from goldentool.git.repo import Repo
+from goldentool.model.errors import GoldenError
+
+# Outside golden/, only a schema that a contract names can matter.
+_SCHEMA_ENDINGS = (".json", ".yaml", ".yml")
+
+
+def run_hook(name: str, arguments: list[str]) -> int:
+    if name not in ("pre-commit", "pre-merge-commit", "pre-push", "pre-receive"):
+        raise GoldenError(f"there is no hook {name!r}; there are pre-commit, pre-push and pre-receive")
+    env = os.environ
+    span = env.get("PRE_COMMIT_FROM_REF"), env.get("PRE_COMMIT_TO_REF")
+    staged: list[str] = []
+    whole_tree = False
+    if name.endswith("commit") and not all(span):
+        staged = Repo(".").staged_paths()
+        # git sets GIT_INDEX_FILE for a commit. Without one, a check of the index would pass on anything.
+        whole_tree = "GIT_INDEX_FILE" not in env and (not staged or "PRE_COMMIT" in env)
+        if not whole_tree and not any(p.startswith("golden/") or p.endswith(_SCHEMA_ENDINGS) for p in staged):
+            return 0
+
+    from goldentool.cli.terminal import paint_for, show
+    from goldentool.render.notices import notices_text
+    from goldentool.store.project import Project
+    from goldentool.workflows.guard import commits
+    from goldentool.workflows.guard.notice import exit_code
+
+    project = Project(allow_bare=name == "pre-receive")
+    if name.endswith("commit"):
+        if span[0] and span[1]:
+            notices = commits.check_branch(project, span[0], span[1])
+        else:
+            notices = commits.check_staged(project, staged, whole_tree)
+    else:
+        from goldentool.workflows.guard import pushes
+
+        lines = [line.split() for line in sys.stdin if line.strip()]
+        if name == "pre-push":
+            notices = pushes.before_push(project, arguments[0] if arguments else "origin", lines)
+        else:
+            notices = pushes.before_receive(project, lines)
+    if notices:
+        show(
+            notices_text(
+                notices, paint_for(sys.stderr), "goldentool" if name == "pre-receive" else _program()
+            )
+        )
+    return exit_code(notices)
+
+
+def _program() -> str:
+    """Someone who has only the hook has goldentool too, inside the environment that pre-commit made."""
+    import shlex
+    import shutil
+
+    on_their_path = shutil.which("goldentool", path=os.environ.get("GOLDENTOOL_USER_PATH"))
+    if on_their_path and not os.path.basename(sys.prefix).startswith("py_env"):
+        return "goldentool"
+    script = os.path.join(os.path.dirname(sys.executable), "goldentool")
+    return shlex.quote(script) if os.path.exists(script) else f"{shlex.quote(sys.executable)} -m goldentool"

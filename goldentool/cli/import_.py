@@ -1,0 +1,51 @@
+"""`import`."""
+
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.options import Message, RulesetName, Yes
+from goldentool.store.project import Project
+from goldentool.workflows.authoring.importing import import_runs
+
+
+def import_(
+    ruleset: RulesetName,
+    file: Annotated[
+        str, Argument(metavar="FILE", help="JSON Lines, a JSON array, CSV or spans; - is stdin.")
+    ],
+    learn: Annotated[
+        bool, Option("--learn", help="Take lines with one id as approved draws, and learn rules from them.")
+    ] = False,
+    format: Annotated[
+        Literal["jsonl", "json", "csv", "otel", "promptfoo"] | None,
+        Option(help="The file's form, if its name does not tell."),
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace the input and expectation of ids that exist.")
+    ] = False,
+    message: Message = None,
+    yes: Yes = False,
+) -> None:
+    """Make fixtures from a file of approved runs: all of them, or none.
+
+    \b
+    Examples:
+      goldentool import triage cases.csv -m "cases agreed with support"
+      goldentool import agent good-runs.jsonl --learn -m "approved conversations"
+      goldentool import chat promptfooconfig.yaml --format promptfoo -m "moving in"
+    """
+    project = Project.open()
+    if format == "promptfoo":
+        from goldentool.cli.promptfoo import import_promptfoo
+
+        return import_promptfoo(project, ruleset, file, terminal.rationale(message))
+    teacher = None
+    if learn:
+        from goldentool.cli.learn import TerminalTeacher
+
+        teacher = TerminalTeacher(yes)
+    return terminal.report_written(
+        import_runs(project, ruleset, file, format, replace, terminal.rationale(message), teacher)
+    )

@@ -1,0 +1,98 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from goldentool.model.errors import GoldenError
+from goldentool.model.values import Json, parse_json
+
+
+def _complete(incomplete: str) -> list[str]:
+    from goldentool.store.project import Project
+
+    try:
+        suite = Project().work_tree(hide_ignored=False)
+        ruleset, slash, _ = incomplete.partition("/")
+        names = (
+            [f"{ruleset}/{name}" for name in suite.fixture_paths(ruleset)] if slash else suite.ruleset_names()
+        )
+    except GoldenError:
+        return []
+    return [name for name in names if name.startswith(incomplete)]
+
+
+_SELECTOR = (
+    "RULESET, RULESET/ID, a glob or a file's path. RULESET@vN and RULESET@active read a frozen version."
+)
+
+Selectors = Annotated[
+    list[str] | None, Argument(metavar="[SELECTOR]...", help=_SELECTOR, autocompletion=_complete)
+]
+OneSelector = Annotated[str, Argument(metavar="SELECTOR", help=_SELECTOR, autocompletion=_complete)]
+FixtureName = Annotated[str, Argument(metavar="RULESET/ID", autocompletion=_complete)]
+RulesetName = Annotated[str, Argument(metavar="RULESET", autocompletion=_complete)]
+Message = Annotated[
+    str | None, Option("-m", "--message", metavar="RATIONALE", help="Why. It goes in the audit entry.")
+]
+Yes = Annotated[bool, Option("--yes", "-y", help="Answer yes to confirmations.")]
+Live = Annotated[bool, Option("--live", help="Call the providers, in place of the recordings.")]
+Jobs = Annotated[int | None, Option("--jobs", "-j", min=1, help="How many runs at once.")]
+Repeat = Annotated[int | None, Option("--repeat", min=1, help="How many draws of each fixture.")]
+MaxCalls = Annotated[int | None, Option("--max-calls", min=0, help="Make no more live calls than this.")]
+Outputs = Annotated[
+    str | None, Option("--outputs", metavar="FILE", help="Judge the runs in this file; - is stdin.")
+]
+InputJson = Annotated[str | None, Option("--input", metavar="JSON", help="The input, or @FILE.")]
+OutputJson = Annotated[str | None, Option("--output", metavar="JSON", help="The expected output, or @FILE.")]
+ToolsJson = Annotated[
+    str | None, Option("--tools", metavar="JSON", help="The expected tool calls, or @FILE.")
+]
+Failure = Annotated[str | None, Option("--failure", metavar="CODE", help="Expect this registered failure.")]
+Ignore = Annotated[
+    list[str] | None, Option("--ignore", metavar="PATH", help="Do not compare this path. Repeatable.")
+]
+Tags = Annotated[list[str] | None, Option("--tag", help="Add a tag. Repeatable.")]
+Description = Annotated[str | None, Option("--description", help="What the fixture is for.")]
+Documents = Annotated[
+    list[Path] | None, Option("--document", metavar="FILE", help="Attach a file. Repeatable.")
+]
+Pins = Annotated[
+    list[str] | None, Option("--dataset", metavar="NAME@VERSION", help="Pin a dataset. Repeatable.")
+]
+TextOrJson = Annotated[Literal["text", "json"], Option("--format", help="The form of the output.")]
+
+
+def json_option(text: str, flag: str) -> Json:
+    if text.startswith("@"):
+        from goldentool.store.yaml.reading import parse_file
+
+        return parse_file(Path(text[1:]).read_bytes(), text[1:])
+    try:
+        return parse_json(text)
+    except ValueError as error:
+        hint = (
+            "keys and text go in double quotes"
+            if text[:1] in "{["
+            else f"""for text, write '"{text[:40]}"'"""
+        )
+        raise GoldenError(f"{flag} is not JSON ({error}); {hint}, or give @FILE") from None
+
+
+def read_documents(paths: list[Path] | None) -> dict[str, bytes]:
+    from goldentool.model.limits import FILE_BYTES
+    from goldentool.model.names import fold, require_file_name
+
+    documents: dict[str, bytes] = {}
+    for path in paths or ():
+        try:
+            require_file_name(path.name)
+        except ValueError as error:
+            raise GoldenError(str(error)) from None
+        if fold(path.name) in map(fold, documents):
+            raise GoldenError(f"two documents are named {path.name}")
+        if path.stat().st_size > FILE_BYTES:
+            raise GoldenError(f"{path} is over the limit of {FILE_BYTES >> 20} MiB for one file")
+        documents[path.name] = path.read_bytes()
+    return documents

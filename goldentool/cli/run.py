@@ -1,0 +1,58 @@
+"""`run`."""
+
+import re
+from typing import Annotated
+
+from typer import Exit, Option
+
+from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Repeat, Selectors
+from goldentool.cli.progress import progress_bar, say_afterword
+from goldentool.cli.reporting import ReportFile, ReportFormat, emit
+from goldentool.model.errors import GoldenError
+from goldentool.running.mode import Mode
+from goldentool.store.project import Project
+from goldentool.workflows.run import Options, only_failed, run_batch
+from goldentool.workflows.selection import select, with_tags
+
+
+def _shard(text: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"([0-9]+)/([0-9]+)", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise GoldenError(f"--shard takes I/N, with I from 1 to N, not {text!r}")
+    return int(parts[1]), int(parts[2])
+
+
+def run(
+    selectors: Selectors = None,
+    outputs: Outputs = None,
+    live: Live = False,
+    repeat: Repeat = None,
+    failed: Annotated[bool, Option("--failed", help="Only what failed in the last batch.")] = False,
+    tag: Annotated[list[str] | None, Option(help="Only fixtures with one of these tags.")] = None,
+    jobs: Jobs = None,
+    shard: Annotated[str | None, Option(metavar="I/N", help="Run one of N equal parts.")] = None,
+    max_calls: MaxCalls = None,
+    format: ReportFormat = "text",
+    output: ReportFile = None,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="List the fixtures that pass, too.")] = False,
+) -> None:
+    """Run fixtures and judge them. It replays model calls, and changes no file.
+
+    \b
+    Examples:
+      goldentool run
+      goldentool run 'triage/refund-*' --live --repeat 5
+      goldentool run triage --outputs outputs.jsonl --format json
+      goldentool run triage@active
+    """
+    project = Project.open()
+    groups = select(project, selectors or [])
+    groups = with_tags(groups, tag) if tag else groups
+    groups = only_failed(project, groups) if failed else groups
+    options = Options(
+        outputs, Mode.LIVE if live else Mode.REPLAY, repeat, jobs, _shard(shard) if shard else None, max_calls
+    )
+    with progress_bar() as progress:
+        report = run_batch(project, groups, options, progress)
+    say_afterword(report)
+    raise Exit(emit(project, report, format, output, verbose))

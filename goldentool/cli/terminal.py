@@ -1,0 +1,91 @@
+"""Printing and asking. Data goes to stdout; progress, messages and questions go to stderr."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, TextIO
+
+from goldentool.model.errors import GoldenError, Refused
+from goldentool.render.plain import Paint, count, indented, one_line
+
+if TYPE_CHECKING:
+    from goldentool.workflows.editor import Written
+
+
+def paint_for(stream: TextIO) -> Paint:
+    return Paint(stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
+
+
+def out(text: str) -> None:
+    """`text` comes from render/, which has made the user's words safe."""
+    if text:
+        print(text, flush=True)
+
+
+def show(text: str) -> None:
+    """The same, on stderr."""
+    if text:
+        print(text, file=sys.stderr, flush=True)
+
+
+def say(message: str) -> None:
+    show(indented(message, 2))
+
+
+def warn(*messages: str) -> None:
+    label = paint_for(sys.stderr)("warning", "yellow")
+    for message in messages[:40]:
+        show(f"{label}   {indented(message, 10)}")
+    if len(messages) > 40:
+        show(f"{'':10}and {len(messages) - 40} more")
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str) -> str:
+    print(one_line(question), end=" ", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        raise KeyboardInterrupt
+    return answer.strip()
+
+
+def agrees(question: str, default: bool = False) -> bool:
+    answer = ask(f"{question} [{'Y/n' if default else 'y/N'}]").lower()
+    return answer in ("y", "yes") if answer else default
+
+
+def confirm(question: str, yes: bool, required: bool = True) -> None:
+    """Without a terminal, a `required` confirmation takes --yes, and any other is taken as given."""
+    if yes or not (required or is_interactive()):
+        return
+    if not is_interactive():
+        raise GoldenError(f"{question} There is no terminal to ask on; pass --yes to confirm.")
+    if not agrees(question):
+        raise Refused("not confirmed; nothing was changed")
+
+
+def require_rationale_source(message: str | None) -> None:
+    """Fail now, and not after the work is done, if no rationale can be had."""
+    if message is not None or not is_interactive():
+        rationale(message)
+
+
+def rationale(message: str | None, question: str = "Why?") -> str:
+    from goldentool.workflows.editor import require_rationale
+
+    return require_rationale(ask(question) if message is None and is_interactive() else message or "")
+
+
+def report_written(written: "Written") -> None:
+    entries = written.entries
+    for entry in entries[:20]:
+        say(f"{entry.action:9} {entry.subject}")
+    if len(entries) > 20:
+        say(f"and {len(entries) - 20} more")
+    warn(*written.warnings)
+    for note in written.notes:
+        say(note)
+    if entries:
+        say(f"Staged with {count(len(entries), 'audit entry', 'audit entries')}; commit when ready.")

@@ -1,0 +1,54 @@
+"""`verify`, and the help of `hook`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.hook import run_hook
+from goldentool.cli.options import TextOrJson
+from goldentool.render.notices import notices_text
+from goldentool.store.project import Project
+from goldentool.workflows.guard.notice import exit_code
+from goldentool.workflows.guard.verify import verify_project
+
+
+def verify(
+    base: Annotated[
+        str | None, Option(metavar="REV", help="Judge the result of merging HEAD into this.")
+    ] = None,
+    signers: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Trust these signers, in place of the main branch's.")
+    ] = None,
+    format: TextOrJson = "text",
+) -> None:
+    """Check that every change has its rationale, and that every tag holds.
+
+    \b
+    Examples:
+      goldentool verify
+      goldentool verify --base origin/main
+    """
+    notices = verify_project(Project.open(), base, [path.read_bytes() for path in signers or ()])
+    code = exit_code(notices)
+    if format == "json":
+        from goldentool.render.reports.json import json_text
+
+        listed = [{"level": n.level, "message": n.message, "path": n.path, "fix": n.fix} for n in notices]
+        terminal.out(json_text({"format": 1, "holds": not code, "notices": listed}))
+    else:
+        terminal.out(notices_text(notices, terminal.paint_for(sys.stdout)))
+        terminal.out("" if code else "verified")
+    raise Exit(code)
+
+
+def hook(name: Annotated[Literal["pre-commit", "pre-push", "pre-receive"], Argument()]) -> None:
+    """What git's hooks call. `goldentool init` installs them.
+
+    \b
+    Example, in a server's hooks/pre-receive:
+      exec goldentool hook pre-receive
+    """
+    raise Exit(run_hook(name, []))

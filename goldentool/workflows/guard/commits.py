@@ -1,0 +1,93 @@
+"""The audit rule applied to a commit that is being made, and to a branch."""
+
+from contextlib import suppress
+
+from goldentool.git.snapshot import Tree
+from goldentool.model import layout
+from goldentool.model.errors import GoldenError
+from goldentool.model.layout import Kind
+from goldentool.store.project import Project
+from goldentool.store.suite import Suite
+from goldentool.workflows.guard.notice import Notice
+from goldentool.workflows.guard.rule import JUSTIFY, Guard
+
+# Up to this many files the untouched subjects are read too, which bounds what that can cost.
+_SMALL_TREE = 300
+
+
+def main_branch(*suites: Suite) -> str:
+    """The first usable configuration says. Put the base first, or a change could name another branch."""
+    for suite in suites:
+        with suppress(GoldenError):
+            return suite.config.main_branch
+    return "main"
+
+
+def justify_since(base: str) -> str:
+    return JUSTIFY.replace(" -m", f" --base {base} -m")
+
+
+def check_staged(project: Project, staged: list[str], whole_tree: bool) -> list[Notice]:
+    notices = Guard(project.work_tree()).whole_tree() if whole_tree else []
+    if not staged:
+        return notices
+    head, index = project.head(), project.index()
+    roles = {path: role for path in staged if (role := layout.classify(path))}
+    # Only a record that HEAD has can be rewritten, and most commits only add them.
+    old_records = head.snapshot.files(
+        *(path for path, role in roles.items() if role.kind in layout.PERMANENT)
+    )
+    published = []
+    if old_records:
+        published = [project.at(tip) for tip in project.repo.branch_tips(main_branch(head, index))] or [head]
+        for path in old_records:
+            if path in roles and roles[path].kind is Kind.REQUEST:
+                tag = layout.tag_name(roles[path].ruleset, layout.version_of(path) or 0)
+                published += (
+                    [project.at(commit)] if (commit := project.repo.commit(f"refs/tags/{tag}")) else []
+                )
+    found = Guard(index, head).change(staged, published)
+    known = {notice.message for notice in found}
+    return (
+        found
+        + [notice for notice in notices if notice.message not in known]
+        + (inherited(index, found) if roles and not whole_tree else [])
+    )
+
+
+def check_change(project: Project, base: str | None, head: str, justify: str) -> list[Notice]:
+    """From one commit or tree to another. All that the base holds is taken as published."""
+    old, new = project.at(base), project.at(head)
+    paths = project.repo.changed_paths(base or project.repo.empty_tree(), head)
+    return Guard(new, old, justify).change(paths, [old])
+
+
+def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice]:
+    """The base's tip against the result of merging into it: the base may have frozen a version since."""
+    base_commit, head_commit = project.repo.require_commit(base), project.repo.require_commit(head)
+    merged, conflicts = project.repo.merged_tree(base_commit, head_commit)
+    if ours := [path for path in conflicts if layout.classify(path)]:
+        fix = f"git merge {base}, resolve the conflicts, and then: {JUSTIFY}"
+        return [Notice("unable", f"{path} conflicts with {base}", fix, path=path) for path in ours]
+    found = check_change(project, base_commit, merged, justify_since(base))
+    if merged != head_commit:
+        merge_first = f"git merge {base} && "
+        found = [
+            n._replace(fix=merge_first + n.fix) if n.fix and "disagree" in n.message else n for n in found
+        ]
+    return found + inherited(project.at(merged), found)
+
+
+def inherited(suite: Suite, found: list[Notice]) -> list[Notice]:
+    """Faults in what the change does not touch. They warn, and are looked for while that is cheap."""
+    assert isinstance(suite.snapshot, Tree)
+    if suite.snapshot.has_more_than(_SMALL_TREE, layout.ROOT):
+        return []
+    known = {notice.path for notice in found if notice.level == "rejected"} | {
+        notice.message for notice in found
+    }
+    return [
+        notice._replace(level="warning", message=f"{notice.message} (before this change)")
+        for notice in Guard(suite).whole_tree()
+        if notice.level == "rejected" and not {notice.path, notice.message} & known
+    ]
