@@ -10,7 +10,7 @@ A blob is named by its salted digest, and holds the salt and then the content.
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -121,6 +121,10 @@ class Vault:
             if blob is not None and salted(blob[:_SALT_BYTES], blob[_SALT_BYTES:]) == digest:
                 return blob[_SALT_BYTES:]
         return None
+
+    def contents(self, ref: str) -> Iterator[bytes]:
+        for line in self._git("ls-tree", ref).splitlines():
+            yield (self._objects.read(line.split()[2], "the vault") or b"")[_SALT_BYTES:]
 
     def erase(self, runs: Iterable[str]) -> int:
         """Destroy all that belongs to or derives from these runs. Safe to repeat."""

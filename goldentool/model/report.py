@@ -24,6 +24,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     seconds: float = 0
     models: tuple[str, ...] = ()
     private: Literal["", "vault", "sealed"] = ""
+    line: int | None = None  # a trace's, in its file
 
 
 class FixtureResult(Struct, frozen=True, omit_defaults=True):

@@ -28,6 +28,7 @@ _CARD = re.compile(
     re.ASCII,
 )
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", re.ASCII)
+_STAND_IN = re.compile(r"40000000000\d{5}|GB\d\dTEST\d{14}")
 _RESERVED_DOMAIN = re.compile(r"(?i)[@.](?:example\.(?:com|org|net)|example|test|invalid|localhost)$")
 
 # Most text holds nothing of the kind, and these tell so far sooner than the patterns above.
@@ -77,5 +78,25 @@ def find_sensitive(text: str) -> Iterator[tuple[str, str]]:
             yield candidate, IBAN
 
 
-def is_example_email(value: str) -> bool:
-    return "@" in value and bool(_RESERVED_DOMAIN.search(value))
+def is_synthetic(value: str) -> bool:
+    """An address at a domain that is reserved for examples, or one of `stand_in`'s numbers."""
+    return bool(_RESERVED_DOMAIN.search(value) if "@" in value else _STAND_IN.fullmatch(value))
+
+
+def stand_in(kind: str, number: int) -> str:
+    """A synthetic value of a kind, which passes the checks that a real one would."""
+    if kind == CARD:
+        from stdnum import luhn
+
+        return (digits := f"40000000000{number:04}") + str(luhn.calc_check_digit(digits))
+    if kind == IBAN:
+        from stdnum import iban
+
+        return f"GB{iban.calc_check_digits(f'GB00TEST{number:014}')}TEST{number:014}"
+    forms = {
+        EMAIL: f"person{number}@example.com",
+        "NAME": f"Person{number}",
+        "ADDRESS": f"{number} Example Street",
+        "BIRTH_DATE": f"{1950 + number // 28}-01-{number % 28 + 1:02}",
+    }
+    return forms.get(kind, f"example-{number}")

@@ -137,6 +137,7 @@ class Engine:
             findings=findings,
             error=error,
             recording=Recording.fold(trial.calls) if trial.calls else None,
+            documents=tuple(case.fixture.documents),
             datasets=case.fixture.datasets,
             digest=digest,
             live=self.mode is not Mode.REPLAY,

@@ -67,15 +67,21 @@ def _with_known_failure(known: KnownFailure, draws: Sequence[Finished]) -> list[
     ]
 
 
+def expire(project: Project, config: Config) -> None:
+    """Purge the raw content that has outlived the retention window."""
+    results = Results(project)
+    horizon = clock.timestamp(time.time() - config.retention.days * 86_400)
+    if expired := results.expire(horizon):
+        Runs(project).remove(expired)
+        results.mark_purged(horizon)
+
+
 class Recorder:
     """One batch's way into the results and the raw runs. Opening one applies the retention window."""
 
     def __init__(self, project: Project, config: Config, kind: str, live: bool = False) -> None:
         self._results, self._runs = Results(project), Runs(project)
-        horizon = clock.timestamp(time.time() - config.retention.days * 86_400 + (not config.retention.days))
-        if expired := self._results.expire(horizon):
-            self._runs.remove(expired)
-            self._results.mark_purged(horizon)
+        expire(project, config)
         self.batch = self._results.open_batch(kind, live)
         self._rows: list[Row] = []
         self._flushed = time.monotonic()
@@ -122,6 +128,9 @@ class Recorder:
         rows, self._rows = self._rows, []
         self._results.add(rows)
         self._flushed = time.monotonic()
+
+    def discard(self) -> None:
+        self._results.drop_batch(self.batch.id)
 
     def close(self, finished: bool = True) -> None:
         self.flush()

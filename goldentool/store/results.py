@@ -96,6 +96,11 @@ class Results:
         with self._using() as db:
             db.execute("UPDATE batches SET finished = 1 WHERE id = ?", (batch,))
 
+    def drop_batch(self, batch: str) -> None:
+        with self._using() as db:
+            db.execute("DELETE FROM runs WHERE batch = ?", (batch,))
+            db.execute("DELETE FROM batches WHERE id = ?", (batch,))
+
     def add(self, rows: Iterable[Row]) -> None:
         with self._using() as db:
             db.executemany(f"INSERT INTO runs VALUES ({', '.join('?' * len(Row._fields))})", rows)
@@ -127,12 +132,12 @@ class Results:
     def expire(self, before: str) -> list[str]:
         """The runs of batches that are older than this and have not been purged."""
         return [
-            row.id for b in self._batches("time < ? AND NOT purged", before) for row in self.of_batch(b.id)
+            row.id for b in self._batches("time <= ? AND NOT purged", before) for row in self.of_batch(b.id)
         ]
 
     def mark_purged(self, before: str) -> None:
         with self._using() as db:
-            db.execute("UPDATE batches SET purged = 1 WHERE time < ? AND NOT purged", (before,))
+            db.execute("UPDATE batches SET purged = 1 WHERE time <= ? AND NOT purged", (before,))
 
     def _rows(self, where: str, *values: str) -> list[Row]:
         with self._using() as db:
@@ -143,6 +148,9 @@ class Results:
 
     def of_batch(self, batch: str) -> list[Row]:
         return self._rows("WHERE batch = ? ORDER BY position", batch)
+
+    def derived(self) -> list[Row]:
+        return self._rows("WHERE derives_from != ''")
 
     def history(self, ruleset: str | None = None, fixture: str | None = None) -> list[Row]:
         """The oldest first."""

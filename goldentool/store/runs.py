@@ -42,6 +42,12 @@ class Runs:
     def documents(self, run: str) -> dict[str, bytes]:
         return {path.name: path.read_bytes() for path in sorted(Path(self.folder, run).glob("documents/*"))}
 
+    def reject(self, run: str) -> None:
+        Path(self.folder, run, "rejected").touch()
+
+    def is_rejected(self, run: str) -> bool:
+        return Path(self.folder, run, "rejected").exists()
+
     def remove(self, runs: Iterable[str]) -> int:
         removed = 0
         for run in runs:

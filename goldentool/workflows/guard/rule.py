@@ -46,8 +46,8 @@ class Guard:
         self._altered: set[str] = set()
         self.checked: set[Subject] = set()
 
-    def whole_tree(self) -> list[Notice]:
-        subjects = self._head.survey()
+    def whole_tree(self, place: str = layout.ROOT) -> list[Notice]:
+        subjects = self._head.survey(place)
         notices = [notice for subject in subjects for notice in self._subject(subject)]
         notices += self._clashes(s for s in subjects if self._head.holding(s).content)
         notices += self._records(self._head.others)

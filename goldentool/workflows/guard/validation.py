@@ -169,7 +169,7 @@ class Validator:
         elif "\\" in texts[0] and not isinstance(value := hashed_value(self.suite, subject, path), bytes):
             texts += [node for _, node in nodes(value) if isinstance(node, str)]
         for value, kind in dict(pair for text in texts for pair in sensitive.find_sensitive(text)).items():
-            if kind != sensitive.SECRET and not sensitive.is_example_email(value) and not self._allows(value):
+            if kind != sensitive.SECRET and not sensitive.is_synthetic(value) and not self._allows(value):
                 yield value, kind
 
     def _allows(self, value: str) -> bool:

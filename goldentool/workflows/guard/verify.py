@@ -25,4 +25,5 @@ def verify_project(project: Project, base: str | None, signer_files: list[bytes]
         if project.repo.attempt("diff-index", "--cached", "--quiet", "HEAD", "--", layout.ROOT).returncode:
             notices.append(Notice("note", "only commits were judged, and not what is staged"))
         trust = Trust.of(suites[1])
-    return notices + tag_notices(project, suites, trust.replaced_by(signer_files) if signer_files else trust)
+    trust = trust.replaced_by(signer_files) if signer_files else trust
+    return notices + tag_notices(project, suites, trust, base and project.repo.commit(base))

@@ -1,0 +1,41 @@
+"""`call`."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.options import Documents, MaxCalls, Pins, RulesetName, json_option, read_documents
+from goldentool.cli.progress import say_usage
+from goldentool.render.plain import safe
+from goldentool.store.project import Project
+from goldentool.store.yaml.writing import dump
+from goldentool.workflows.authoring.fixtures import expectation_of
+from goldentool.workflows.runs.calling import call_and_keep
+
+
+def call(
+    ruleset: RulesetName,
+    input: Annotated[str, Option("--input", metavar="JSON", help="The input, or @FILE.")],
+    document: Documents = None,
+    dataset: Pins = None,
+    max_calls: MaxCalls = None,
+    live: Annotated[bool, Option("--live", hidden=True)] = True,
+) -> None:
+    """Run a target once, live, on any input. It keeps the run and prints its id.
+
+    \b
+    Examples:
+      goldentool call triage --input '{"ticket": "Where is my parcel?"}'
+      goldentool call invoices --input '{}' --document scan.pdf
+    """
+    value, documents = json_option(input, "--input"), read_documents(document)
+    raw, usage = call_and_keep(Project.open(), ruleset, value, documents, dataset or [], max_calls)
+    terminal.show(
+        safe(
+            f"error: {raw.error}" if raw.error else dump(expectation_of(raw.outcome, False)).decode().rstrip()
+        )
+    )
+    say_usage(usage if usage and usage.calls else None)
+    terminal.out(raw.id)
+    raise Exit(1 if raw.error else 0)

@@ -1,0 +1,56 @@
+"""`learn`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from goldentool.checks.learning import Choice, Decision, Proposal
+from goldentool.cli import terminal
+from goldentool.cli.options import Message, Selectors, Yes
+from goldentool.render.learning import decision_text, proposal_text
+from goldentool.store.project import Project
+from goldentool.workflows.learning import learn_from_batch
+from goldentool.workflows.selection import select
+
+
+class TerminalTeacher:
+    """--yes confirms the proposal. It never loosens a decision: only a person at a terminal can."""
+
+    def __init__(self, yes: bool) -> None:
+        self._yes = yes
+
+    def decide(self, decision: Decision) -> Choice:
+        if self._yes or not terminal.is_interactive():
+            return Choice.KEEP
+        terminal.show(decision_text(decision))
+        return Choice.ALLOW if terminal.agrees("Are they all acceptable?") else Choice.KEEP
+
+    def approve(self, ruleset: str, proposal: Proposal) -> None:
+        terminal.out(proposal_text(ruleset, proposal))
+        if proposal.ruleset or proposal.fixtures:
+            terminal.confirm("Write these rules?", self._yes)
+
+
+def learn(
+    selectors: Selectors = None,
+    batch: Annotated[
+        str | None, Option(metavar="ID", help="Learn from this batch, and not the last.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, Option(metavar="DRAW|RUN", help="Leave out a draw that is not acceptable.")
+    ] = None,
+    message: Message = None,
+    yes: Yes = False,
+) -> None:
+    """Turn the last batch's draws, which you approve, into the strictest rules that they all pass.
+
+    \b
+    Example:
+      goldentool sample triage -n 5 --live
+      goldentool learn triage --without 3 -m "wording varies between draws"
+    """
+    project, rationale = Project.open(), terminal.rationale(message)
+    groups = select(project, selectors or [])
+    terminal.report_written(
+        learn_from_batch(project, groups, batch, set(without or ()), rationale, TerminalTeacher(yes))
+    )

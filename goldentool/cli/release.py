@@ -1,0 +1,100 @@
+"""`request` and `activate`."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, RulesetName, Yes
+from goldentool.cli.progress import progress_bar, say_afterword
+from goldentool.cli.reporting import emit
+from goldentool.model import layout
+from goldentool.model.errors import GoldenError
+from goldentool.render.plain import count, one_line
+from goldentool.store.project import Project
+from goldentool.workflows.run import Options
+from goldentool.workflows.versions.activation import ComparisonFailed, Signed, activate_version, push_tag
+from goldentool.workflows.versions.request import request_version
+
+Push = Annotated[bool, Option("--push", help="Push the tag.")]
+
+
+def split_version(text: str) -> tuple[str, int | None]:
+    ruleset, at, version = text.partition("@")
+    if at and not layout.version_of(f"{version}.yaml"):
+        raise GoldenError(f"{text!r} is not RULESET or RULESET@vN")
+    return ruleset, layout.version_of(f"{version}.yaml")
+
+
+def announce(project: Project, signed: Signed, push: bool) -> None:
+    terminal.out(one_line(f"{signed.tag} is signed by {signed.signer}, and verifies."))
+    if push:
+        push_tag(project, signed)
+        terminal.say(f"Pushed to {signed.remote}.")
+    else:
+        terminal.out(one_line(f"A tag needs a push of its own: git push {signed.remote} {signed.tag}"))
+
+
+def request(
+    ruleset: RulesetName,
+    record_missing: Annotated[
+        bool, Option("--record-missing", help="First record the calls that have no recording.")
+    ] = False,
+    outputs: Outputs = None,
+    jobs: Jobs = None,
+    max_calls: MaxCalls = None,
+    message: Message = None,
+    yes: Yes = False,
+) -> None:
+    """Run the gate, and write the request to activate a ruleset's present version.
+
+    \b
+    Examples:
+      goldentool request triage -m "ready for the March release"
+      goldentool request triage --record-missing -m "ready for the March release"
+    """
+    project, rationale = Project.open(), terminal.rationale(message)
+    with progress_bar() as progress:
+        made = request_version(
+            project,
+            ruleset,
+            rationale,
+            record_missing,
+            Options(outputs, jobs=jobs, max_calls=max_calls),
+            progress,
+        )
+    terminal.report_written(made.written)
+    say_afterword(made.report)
+    emit(project, made.report, "text", None)
+    path = layout.request_file(ruleset, made.request.version)
+    if made.request.gate != "passed":
+        terminal.say(
+            f"The gate failed, and {path} says so. It cannot be activated: mend the fixtures and request again."
+        )
+        raise Exit(1)
+    terminal.say(
+        f"Staged {path}, with {count(len(made.request.changes), 'change')}. The version is now locked."
+    )
+    terminal.say(f"Commit it and have it reviewed; then a signer runs: goldentool activate {ruleset}")
+
+
+def activate(
+    ruleset: RulesetName, push: Push = False, outputs: Outputs = None, jobs: Jobs = None, yes: Yes = False
+) -> None:
+    """Repeat the comparison on this commit, then freeze the version with a signed tag.
+
+    On a version whose signer was revoked, it adds your countersignature.
+
+    \b
+    Examples:
+      goldentool activate triage --push
+      goldentool activate triage@v1
+    """
+    project = Project.open()
+    try:
+        with progress_bar() as progress:
+            signed = activate_version(project, *split_version(ruleset), outputs, jobs, progress)
+    except ComparisonFailed as failure:
+        emit(project, failure.report, "text", None)
+        raise
+    announce(project, signed, push)

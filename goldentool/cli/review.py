@@ -1,0 +1,154 @@
+"""`review`."""
+
+import sys
+from typing import Annotated
+
+from typer import Option, getchar
+
+from goldentool.cli import terminal
+from goldentool.cli.options import Message, Selectors, Yes
+from goldentool.model.errors import GoldenError
+from goldentool.model.findings import Finding
+from goldentool.model.report import Result
+from goldentool.render.plain import count, indented, one_line, safe
+from goldentool.render.reports.text import finding_lines, heading, place_of, result_lines
+from goldentool.store.project import Project
+from goldentool.store.yaml.writing import dump, flow
+from goldentool.workflows import review as reviewing
+from goldentool.workflows.authoring.fixtures import expectation_of
+from goldentool.workflows.review import Decision, Failure
+
+
+def review(
+    selectors: Selectors = None,
+    accept: Annotated[
+        list[str] | None, Option(metavar="SELECTOR", help="Accept these without a terminal.")
+    ] = None,
+    message: Message = None,
+    yes: Yes = False,
+) -> None:
+    """Step through the last batch's failures, and accept, reject, skip or relax each.
+
+    It stores exactly what is shown, and never runs the target.
+
+    \b
+    Examples:
+      goldentool review
+      goldentool review --accept 'triage/refund-*' -m "refunds now name the card"
+    """
+    project = Project.open()
+    if accept:
+        rationale = terminal.rationale(message)
+        failures = reviewing.failures(project, [*accept, *(selectors or [])], with_rejected=True)
+        return terminal.report_written(
+            reviewing.apply(project, [Decision(f, accept=True) for f in failures], rationale)
+        )
+    failures = reviewing.failures(project, selectors or [])
+    if not failures:
+        return terminal.say("The last batch has nothing to review.")
+    if not terminal.is_interactive():
+        lines = [f'goldentool review --accept {f.subject.label} -m "why"' for f in failures if not f.obstacle]
+        lines += [f"{f.subject.label} cannot be accepted: {f.obstacle}" for f in failures if f.obstacle]
+        raise GoldenError(
+            "\n".join(["there is no terminal to review on; accept by name instead:", *lines[:50]])
+        )
+    decisions = []
+    for number, failure in enumerate(failures, 1):
+        _show(failure, f"[{number}/{len(failures)}]")
+        decision = Decision(failure)
+        goes_on = _decide(project, decision)
+        decisions += [decision] if decision.accept or decision.relaxations else []
+        if not goes_on:
+            break
+    if not decisions:
+        return terminal.say("Nothing was changed.")
+    lacking = sum(not decision.rationale for decision in decisions)
+    shared = (
+        _ask_why(message, f"Why, for {count(lacking, 'fixture')}?")
+        if lacking
+        else str(decisions[0].rationale)
+    )
+    return terminal.report_written(reviewing.apply(project, decisions, shared))
+
+
+def _ask_why(message: str | None, question: str) -> str:
+    """A blank answer is asked again, so that a slip does not lose the decisions."""
+    while True:
+        try:
+            return terminal.rationale(message, question)
+        except GoldenError as error:
+            terminal.say(str(error))
+            message = None
+
+
+def _show(failure: Failure, position: str) -> None:
+    paint, raw = terminal.paint_for(sys.stderr), failure.raw
+    terminal.show(
+        f"\n{position} {heading('error' if raw and raw.error else 'failed', failure.subject.label, paint)}"
+    )
+    if raw:
+        terminal.show(
+            "\n".join(result_lines(Result("", raw.id, raw.draw, "failed", raw.findings, raw.error), paint))
+        )
+    if failure.obstacle:
+        terminal.show(f"  It cannot be accepted: {indented(failure.obstacle, 2)}")
+    elif raw:
+        terminal.show(paint("  this run" + (", with its recording" if raw.live else ""), "dim"))
+        terminal.show(
+            "    " + indented(dump(expectation_of(raw.outcome, empty_tools=False)).decode().rstrip(), 4)
+        )
+
+
+def _key(prompt: str, keys: str) -> str:
+    terminal.show(safe(prompt))
+    while True:
+        try:
+            key = getchar()
+        except EOFError:
+            raise KeyboardInterrupt from None
+        if len(key) == 1 and key in keys:
+            return key
+
+
+def _decide(project: Project, decision: Decision) -> bool:
+    """Returns whether to go on to the next failure."""
+    failure = decision.failure
+    findings = [finding for finding in failure.raw.findings if finding.fails] if failure.raw else []
+    while True:
+        if failure.obstacle:
+            key = _key("r reject   s skip   q quit", "rsq")
+        else:
+            key = _key(
+                "a accept   r reject   s skip   l relax a rule   q quit   (A, L: with a rationale of its own)",
+                "aArslLq",
+            )
+        if key in "lL":
+            before = len(decision.relaxations)
+            _relax(findings[0], decision)
+            if len(decision.relaxations) == before:
+                continue
+            findings = reviewing.still_failing(project, failure, decision.relaxations)
+        decision.accept = key in "aA"
+        if key in "AL" and not decision.rationale:
+            decision.rationale = _ask_why(None, "Why?")
+        if key in "rs":
+            decision.relaxations.clear()
+        if key == "r":
+            reviewing.reject(project, failure)
+        if key not in "lL" or not findings:
+            return key != "q"
+        terminal.show(
+            "\n".join(["It would still fail:", *finding_lines(findings, terminal.paint_for(sys.stderr))])
+        )
+
+
+def _relax(finding: Finding, decision: Decision) -> None:
+    choices = reviewing.relaxations(finding)
+    if not choices:
+        return terminal.say(f"No rule can loosen {place_of(finding)}.")
+    for number, choice in enumerate(choices, 1):
+        terminal.show(one_line(f"  {number}  {choice.path}: {flow(choice.rule)[:100]}"))
+    key = _key("Choose a number, or b to go back.", "b" + "123456789"[: len(choices)])
+    if key != "b":
+        decision.relaxations.append(choices[int(key) - 1])
+    return None

@@ -1,0 +1,126 @@
+"""`runs`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.app import new_app
+from goldentool.cli.options import Message, RulesetName, Selectors, TextOrJson, Yes
+from goldentool.render.plain import count
+from goldentool.render.reports.json import json_text
+from goldentool.render.runs import out_of_reach, run_text, runs_text
+from goldentool.store.project import Project
+from goldentool.workflows.runs import erasure
+from goldentool.workflows.runs.catalogue import Catalogue
+
+app = new_app("Import, find, purge and erase stored runs.")
+
+Run = Annotated[str, Argument(metavar="RUN")]
+
+
+@app.command("import")
+def import_(
+    ruleset: RulesetName, file: Annotated[str, Argument(metavar="FILE", help="Traces; - is stdin.")]
+) -> None:
+    """Keep production traces as runs, redacted, and print their ids.
+
+    \b
+    Example:
+      goldentool runs import agent traces.jsonl
+    """
+    from goldentool.workflows.runs.calling import import_traces
+
+    terminal.out("\n".join(import_traces(Project.open(), ruleset, file)))
+
+
+@app.command("list")
+def list_(
+    selectors: Selectors = None,
+    limit: Annotated[int, Option(min=0, help="Show only the last so many; 0 is all.")] = 200,
+    format: TextOrJson = "text",
+) -> None:
+    """List runs and their results, also of a fixture that was deleted.
+
+    \b
+    Examples:
+      goldentool runs list
+      goldentool runs list triage/double-charge
+    """
+    listed, total = Catalogue(Project.open()).select(selectors or [], limit)
+    terminal.out(
+        json_text({"format": 1, "runs": listed, "total": total}) if format == "json" else runs_text(listed)
+    )
+    if total != len(listed) or not total:
+        terminal.say(
+            f"These are the last {len(listed)} of {total}; --limit 0 shows all."
+            if total
+            else "There are no runs."
+        )
+
+
+@app.command()
+def show(run: Run, format: TextOrJson = "text") -> None:
+    """Show one run, and whether it can become a fixture.
+
+    \b
+    Example:
+      goldentool runs show 20260312T101500Z-3f9a1c77be
+    """
+    listed, raw = Catalogue(Project.open()).one(run)
+    terminal.out(
+        json_text({"format": 1, "run": listed, "raw": raw}) if format == "json" else run_text(listed, raw)
+    )
+
+
+@app.command()
+def find(text: Annotated[str, Argument(metavar="TEXT")], format: TextOrJson = "text") -> None:
+    """Find the runs that mention some text, in their raw content or in the vault.
+
+    \b
+    Example:
+      goldentool runs find customer@example.com
+    """
+    listed = Catalogue(Project.open()).find(text)
+    terminal.out(json_text({"format": 1, "runs": listed}) if format == "json" else runs_text(listed))
+    terminal.say(
+        f"{count(len(listed), 'run')} in this clone. Text inside pictures and compressed files is not searched."
+    )
+
+
+@app.command()
+def purge(
+    runs: Annotated[list[str] | None, Argument(metavar="[RUN]...", help="By default, every run.")] = None,
+    older_than: Annotated[
+        float | None, Option(metavar="DAYS", min=0, help="Only runs older than this.")
+    ] = None,
+    yes: Yes = False,
+) -> None:
+    """Delete raw content now. Results stay, and so do fixtures' documents and recordings.
+
+    \b
+    Examples:
+      goldentool runs purge
+      goldentool runs purge --older-than 7
+    """
+    project = Project.open()
+    if not runs and not older_than:
+        terminal.confirm("Purge the raw content of every run?", yes, required=False)
+    terminal.say(f"Purged the raw content of {count(erasure.purge(project, runs or [], older_than), 'run')}.")
+
+
+@app.command()
+def erase(run: Run, message: Message = None, yes: Yes = False) -> None:
+    """Destroy a run's content and all that derives from it, in frozen versions too.
+
+    The rationale goes in git for good, so name the request and not the person.
+
+    \b
+    Example:
+      goldentool runs erase 20260312T101500Z-3f9a1c77be -m "deletion request 2291"
+    """
+    project = Project.open()
+    scope, rationale = erasure.scope_of(project, run), terminal.rationale(message)
+    linked = f" and of {', '.join(scope.fixtures)}" if scope.fixtures else ""
+    terminal.confirm(f"Destroy the content of {run}{linked}? This cannot be undone.", yes, required=False)
+    terminal.out(out_of_reach(scope, erasure.erase(project, scope, rationale)))

@@ -1,0 +1,50 @@
+"""`sample`."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.boundary import INTERRUPTED
+from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Selectors, TextOrJson
+from goldentool.cli.progress import progress_bar, say_usage
+from goldentool.render.learning import samples_json, samples_text
+from goldentool.running.mode import Mode
+from goldentool.store.project import Project
+from goldentool.workflows.run import Options
+from goldentool.workflows.sampling import draw_samples
+from goldentool.workflows.selection import select
+
+
+def sample(
+    selectors: Selectors = None,
+    draws: Annotated[
+        int, Option("-n", "--draws", "--repeat", min=1, help="How many draws of each fixture.")
+    ] = 5,
+    live: Live = False,
+    outputs: Outputs = None,
+    jobs: Jobs = None,
+    max_calls: MaxCalls = None,
+    format: TextOrJson = "text",
+) -> None:
+    """Draw several outputs, and show how much each field varies. It changes no file.
+
+    \b
+    Example:
+      goldentool sample triage/double-charge -n 10 --live
+    """
+    project = Project.open()
+    options = Options(
+        outputs,
+        Mode.LIVE if live else Mode.REPLAY,
+        None if outputs else draws,
+        jobs,
+        None,
+        max_calls,
+        "sample",
+    )
+    with progress_bar() as progress:
+        samples, report = draw_samples(project, select(project, selectors or []), options, progress)
+    terminal.out(samples_json(samples) if format == "json" else samples_text(samples))
+    say_usage(report.usage)
+    raise Exit(INTERRUPTED if report.interrupted else 1 if report.summary.errors else 0)

@@ -1,0 +1,76 @@
+"""`signers`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.app import new_app
+from goldentool.cli.options import Message, TextOrJson, Yes
+from goldentool.render.plain import table
+from goldentool.render.reports.json import json_text
+from goldentool.store.project import Project
+from goldentool.workflows.versions.signers import add_signer, end_signer, list_keys
+from goldentool.workflows.versions.trust import Trust
+
+app = new_app("Manage who may activate a version.")
+
+Who = Annotated[
+    str, Argument(metavar="SIGNER", help="An email address, a fingerprint or a public key's file.")
+]
+
+
+@app.command()
+def add(
+    key: Annotated[
+        str | None, Argument(metavar="[KEY_FILE]", help="A public key. By default, git's signing key.")
+    ] = None,
+    principal: Annotated[str | None, Option(metavar="EMAIL", help="Whose SSH key it is.")] = None,
+    message: Message = None,
+    yes: Yes = False,
+) -> None:
+    """Allow an SSH or GPG key to activate.
+
+    \b
+    Examples:
+      goldentool signers add -m "release manager"
+      goldentool signers add lead.pub --principal lead@example.com -m "second signer"
+    """
+    terminal.report_written(add_signer(Project.open(), key, principal, terminal.rationale(message)))
+
+
+@app.command("list")
+def list_(format: TextOrJson = "text") -> None:
+    """List the allowed, retired and revoked keys.
+
+    \b
+    Example:
+      goldentool signers list
+    """
+    keys = list_keys(Trust.of(Project.open().work_tree()))
+    rows: list[tuple[str, ...]] = [(key.principal, key.state, key.kind, key.fingerprint) for key in keys]
+    terminal.out(json_text({"format": 1, "signers": keys}) if format == "json" else table(rows))
+    if not keys:
+        terminal.say("Nobody may activate yet; see: goldentool signers add")
+
+
+@app.command()
+def retire(who: Who, message: Message = None, yes: Yes = False) -> None:
+    """Stop a key from signing. The tags that it has signed stay valid, so fetch them first.
+
+    \b
+    Example:
+      goldentool signers retire lead@example.com -m "left the team"
+    """
+    terminal.report_written(end_signer(Project.open(), who, "retired", terminal.rationale(message)))
+
+
+@app.command()
+def revoke(who: Who, message: Message = None, yes: Yes = False) -> None:
+    """Distrust a key. The tags that it has signed need another signer's countersignature.
+
+    \b
+    Example:
+      goldentool signers revoke lead@example.com -m "laptop stolen"
+    """
+    terminal.report_written(end_signer(Project.open(), who, "revoked", terminal.rationale(message)))

@@ -1,0 +1,117 @@
+"""`traces`."""
+
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from goldentool.cli import terminal
+from goldentool.cli.app import new_app
+from goldentool.cli.options import Jobs, Live, MaxCalls, RulesetName
+from goldentool.cli.progress import say_usage
+from goldentool.cli.reporting import ReportFormat, emit
+from goldentool.model.report import FixtureResult, Report, Result, Summary
+from goldentool.render.reports.json import json_text
+from goldentool.render.reports.text import heading, result_lines, summary_text
+from goldentool.running.mode import Mode
+from goldentool.store.project import Project
+from goldentool.workflows.run import Options
+from goldentool.workflows.traces import TraceCheck
+
+app = new_app("Check traces that have no golden answer.")
+
+_MOST_IN_A_PAGE = 10_000
+
+
+def _as_fixture(result: Result) -> FixtureResult:
+    return FixtureResult(result.fixture, result.status, float(result.status == "passed"))
+
+
+@app.command()
+def check(
+    ruleset: RulesetName,
+    file: Annotated[
+        str, Argument(metavar="FILE", help="JSON Lines, CSV or OpenTelemetry spans; - is stdin.")
+    ],
+    live: Live = False,
+    jobs: Jobs = None,
+    max_calls: MaxCalls = None,
+    format: ReportFormat = "text",
+) -> None:
+    """Apply a ruleset's contract and checks to each trace in a file. A critic needs --live.
+
+    \b
+    Examples:
+      goldentool traces check agent traces.jsonl
+      goldentool traces check agent spans.json --live --format json
+    """
+    started, project = time.monotonic(), Project.open()
+    job = TraceCheck(
+        project,
+        ruleset,
+        file,
+        Options(mode=Mode.LIVE if live else Mode.REPLAY, jobs=jobs, max_calls=max_calls),
+    )
+    statuses: Counter[str] = Counter()
+
+    def counted() -> Iterator[Result]:
+        for result in job.results():
+            statuses[result.status] += 1
+            yield result
+
+    if format == "text":
+        paint = terminal.paint_for(sys.stdout)
+        for result in counted():
+            if lines := result_lines(result, paint):
+                terminal.out(
+                    "\n".join(
+                        [f"{heading(result.status, result.fixture, paint)}  (line {result.line})", *lines, ""]
+                    )
+                )
+        terminal.out(f"{summary_text(Summary.of(statuses))} in {time.monotonic() - started:.1f} s.")
+    elif format == "json":
+        _print_json(counted(), statuses)
+    else:
+        kept: dict[bool, list[Result]] = {True: [], False: []}
+        for result in counted():
+            group = kept[result.status == "passed"]
+            group += [result] if len(group) < _MOST_IN_A_PAGE else []
+        results = kept[False] + kept[True]
+        cut = (
+            [f"only {len(results)} of {statuses.total()} traces are listed"]
+            if len(results) < statuses.total()
+            else []
+        )
+        emit(
+            project,
+            Report(1, Summary.of(statuses), list(map(_as_fixture, results)), results, warnings=cut),
+            format,
+            None,
+        )
+    terminal.warn(*job.warnings)
+    say_usage(job.usage)
+    raise Exit(1 if statuses["failed"] or statuses["error"] else 0)
+
+
+def _print_json(results: Iterator[Result], statuses: Counter[str]) -> None:
+    """Both lists wait in files, so memory stays flat and a bad line leaves no half report."""
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8") as fixtures,
+        tempfile.TemporaryFile("w+", encoding="utf-8") as runs,
+    ):
+        for number, result in enumerate(results):
+            separator = ",\n" if number else "\n"
+            fixtures.write(separator + json_text(_as_fixture(result), -1))
+            runs.write(separator + json_text(result, -1))
+        sys.stdout.write(f'{{"format": 1, "summary": {json_text(Summary.of(statuses), 0)}')
+        for key, spooled in (("fixtures", fixtures), ("results", runs)):
+            sys.stdout.write(f', "{key}": [')
+            spooled.seek(0)
+            shutil.copyfileobj(spooled, sys.stdout)
+            sys.stdout.write("\n]")
+        print("}")

@@ -1,0 +1,80 @@
+"""`version`."""
+
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from goldentool.cli import terminal
+from goldentool.cli.app import new_app
+from goldentool.cli.options import Message, RulesetName, TextOrJson, Yes
+from goldentool.cli.release import Push, announce, split_version
+from goldentool.model.errors import GoldenError
+from goldentool.render.plain import table
+from goldentool.render.reports.json import json_text
+from goldentool.store.project import Project
+from goldentool.workflows.versions.activation import retire_version
+from goldentool.workflows.versions.lifecycle import open_next_version, withdraw_request
+from goldentool.workflows.versions.states import Versions
+
+app = new_app("Open, list, withdraw and retire versions.")
+
+
+@app.command()
+def new(ruleset: RulesetName, message: Message = None, yes: Yes = False) -> None:
+    """Open the next version, so that the ruleset can change again.
+
+    \b
+    Example:
+      goldentool version new triage
+    """
+    terminal.say(f"{ruleset} v{open_next_version(Project.open(), ruleset)} is open, and staged.")
+
+
+@app.command("list")
+def list_(ruleset: RulesetName, format: TextOrJson = "text") -> None:
+    """List the versions with their state, signer and date.
+
+    \b
+    Example:
+      goldentool version list triage
+    """
+    versions = Versions.here(Project.open(), ruleset).all()
+    if not versions:
+        raise GoldenError(f"there is no ruleset {ruleset!r}")
+    rows: list[tuple[str, ...]] = [
+        (f"v{v.version}", v.state, v.signer or "", v.date or "", v.problem or "") for v in versions
+    ]
+    terminal.out(json_text({"format": 1, "versions": versions}) if format == "json" else table(rows))
+    raise Exit(2 if any(version.problem for version in versions) else 0)
+
+
+@app.command()
+def withdraw(ruleset: RulesetName, message: Message = None, yes: Yes = False) -> None:
+    """Take back a request that has not reached the main branch.
+
+    \b
+    Example:
+      goldentool version withdraw triage
+    """
+    terminal.say(
+        f"The request is withdrawn, and {ruleset} v{withdraw_request(Project.open(), ruleset)} is open again."
+    )
+
+
+@app.command()
+def retire(
+    ruleset: RulesetName,
+    version: Annotated[str | None, Argument(metavar="[vN]", help="By default, the active version.")] = None,
+    push: Push = False,
+    message: Message = None,
+    yes: Yes = False,
+) -> None:
+    """Roll back: retire a version with a signed tag, so that the one before is active.
+
+    \b
+    Example:
+      goldentool version retire triage -m "v2 misroutes refunds"
+    """
+    project = Project.open()
+    name, number = split_version(f"{ruleset}@{version}" if version else ruleset)
+    announce(project, retire_version(project, name, number, terminal.rationale(message)), push)

@@ -1,0 +1,41 @@
+"""Tag objects, read as they are stored."""
+
+import re
+from typing import NamedTuple
+
+from goldentool.git.snapshot import Objects
+
+_SIGNATURE = re.compile(rb"^-----BEGIN (?:SSH SIGNATURE|PGP SIGNATURE|SIGNED MESSAGE)-----", re.MULTILINE)
+
+
+class Tag(NamedTuple):
+    """`own_name` is the name inside the object, which the signature covers. A lightweight tag has none."""
+
+    name: str
+    oid: str
+    own_name: str | None = None
+    commit: str | None = None
+    seconds: int = 0
+    payload: bytes = b""
+    signature: bytes = b""
+
+
+def read_tag(objects: Objects, name: str, oid: str) -> Tag:
+    data = objects.read(oid, name)
+    if data is None or objects.repo.text("cat-file", "-t", oid) != "tag":
+        return Tag(name, oid)
+    lines = data.partition(b"\n\n")[0].decode(errors="replace").splitlines()
+    header = dict(line.partition(" ")[::2] for line in reversed(lines))
+    when = re.search(r"> (\d{1,11}) [-+]\d+$", header.get("tagger", ""))
+    split = max((match.start() for match in _SIGNATURE.finditer(data)), default=len(data))
+    commit = header.get("object") if header.get("type") == "commit" else None
+    return Tag(
+        name, oid, header.get("tag", ""), commit, int(when[1]) if when else 0, data[:split], data[split:]
+    )
+
+
+def list_tags(objects: Objects, prefix: str) -> dict[str, Tag]:
+    listing = objects.repo.text(
+        "for-each-ref", "--format=%(objectname) %(refname:strip=2)", f"refs/tags/{prefix}"
+    )
+    return {name: read_tag(objects, name, oid) for oid, name in map(str.split, listing.splitlines())}

@@ -1,0 +1,107 @@
+"""Samples, and the rules that are learned from them, for a terminal."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from goldentool.checks.learning import Decision, Proposal
+from goldentool.model import layout
+from goldentool.model.layout import Subject
+from goldentool.model.values import Json, brief
+from goldentool.render.notices import shown
+from goldentool.render.plain import count, indented, one_line, safe, table
+from goldentool.render.reports.json import json_text
+from goldentool.store.yaml.writing import dump
+
+if TYPE_CHECKING:
+    from goldentool.workflows.sampling import Sample
+
+
+def _tally(values: Iterable[tuple[Json, int]]) -> str:
+    return ", ".join(f"{shown(value)} ×{number}" for value, number in values)
+
+
+def decision_text(decision: Decision) -> str:
+    return f"{one_line(f'{decision.fixture} {decision.path}: {decision.reason}')} ({_tally(decision.values)})"
+
+
+def proposal_text(ruleset: str, proposal: Proposal) -> str:
+    """The YAML that would be written, each file under the evidence for it."""
+    reasons: dict[str | None, list[str]] = {}
+    for evidence in proposal.evidence:
+        reasons.setdefault(evidence.scope, []).append(
+            f"# {one_line(f'{evidence.subject}: {evidence.reason}')}"
+        )
+    files: dict[str | None, dict[str, Json]] = {None: proposal.ruleset, **proposal.fixtures}
+    blocks = []
+    for name, rules in files.items():
+        path = layout.ruleset_file(ruleset) if name is None else Subject(ruleset, name).path
+        if rules or name in reasons:
+            text = [safe(dump(rules).decode().rstrip())] if rules else []
+            blocks.append("\n".join([f"# {one_line(path)}", *reasons.get(name, []), *text]))
+    if not proposal.ruleset and not proposal.fixtures:
+        blocks.append("The draws call for no new rule.")
+    if proposal.undecided:
+        title = "These are yours to decide. They were not loosened, so such draws still fail:"
+        blocks.append(
+            "\n".join([title, *(f"  {decision_text(decision)}" for decision in proposal.undecided)])
+        )
+    return "\n\n".join(blocks)
+
+
+def samples_text(samples: "list[Sample]") -> str:
+    blocks = []
+    for fixture, draws, stability in samples:
+        rows: list[tuple[str, ...]] = [
+            (
+                f"draw {raw.draw}",
+                (digest or "error")[:19],
+                raw.error or raw.outcome.failure or brief(raw.outcome.output, 140),
+            )
+            for raw, digest in zip(draws, stability.digests, strict=True)
+        ]
+        fields: list[tuple[str, ...]] = [
+            (
+                f.path,
+                f"{f.agreement:.0%} agree",
+                count(len(f.values), "value"),
+                f.variation if len(f.values) > 1 else "stable",
+            )
+            for f in stability.fields
+        ]
+        fields += [
+            (
+                f"tool {t.name}",
+                f"in {t.draws} of {len(draws)}",
+                count(t.variants, "variant"),
+                f"{t.fewest} to {t.most} calls",
+            )
+            for t in stability.tools
+        ]
+        head = f"{one_line(fixture)}: {count(len(draws), 'draw')}, at least {count(stability.distinct, 'distinct output')}"
+        blocks.append(f"{head}\n  {indented(table(rows), 2)}\n\n  {indented(table(fields), 2)}".rstrip())
+    return "\n\n".join(blocks)
+
+
+def samples_json(samples: "list[Sample]") -> str:
+    listed = [
+        {
+            "fixture": fixture,
+            "distinct_at_least": stability.distinct,
+            "draws": [
+                {"draw": raw.draw, "run": raw.id, "digest": digest, "error": raw.error}
+                for raw, digest in zip(draws, stability.digests, strict=True)
+            ],
+            "fields": [
+                {
+                    "path": f.path,
+                    "agreement": f.agreement,
+                    "distinct": len(f.values),
+                    "variation": f.variation,
+                }
+                for f in stability.fields
+            ],
+            "tools": stability.tools,
+        }
+        for fixture, draws, stability in samples
+    ]
+    return json_text({"format": 1, "samples": listed})

@@ -1,0 +1,1 @@
+"""Stored runs: making, finding, saving as fixtures, purging and erasing."""

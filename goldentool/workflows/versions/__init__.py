@@ -1,0 +1,1 @@
+"""Versions: request, activate, freeze, and adopt."""

@@ -1,0 +1,148 @@
+"""Signing: activating a version, countersigning one, and retiring one."""
+
+from typing import NamedTuple
+
+from goldentool.git.porcelain import git
+from goldentool.git.tags import list_tags
+from goldentool.model import layout
+from goldentool.model.errors import GoldenError, Refused
+from goldentool.model.report import Report
+from goldentool.model.versions import Request
+from goldentool.store.project import Project
+from goldentool.workflows.editor import require_rationale
+from goldentool.workflows.guard.commits import main_branch
+from goldentool.workflows.run import Progress
+from goldentool.workflows.versions.request import gate_holds, outside_contracts, require_sound, run_gate
+from goldentool.workflows.versions.signers import NO_KEY
+from goldentool.workflows.versions.states import Versions, open_version, remember
+from goldentool.workflows.versions.tag_check import TagName, require_content, require_signer
+from goldentool.workflows.versions.trust import BadSignature, trusted
+
+
+class Signed(NamedTuple):
+    tag: str
+    signer: str
+    remote: str
+
+
+class ComparisonFailed(Refused):
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+def activate_version(
+    project: Project,
+    ruleset: str,
+    number: int | None,
+    outputs: str | None,
+    jobs: int | None,
+    progress: Progress,
+) -> Signed:
+    """A version whose tag has lost its signer is countersigned."""
+    repo = project.repo
+    dirty = (
+        repo.dirty_paths(layout.ROOT)
+        or repo.text("status", "--porcelain", "--untracked-files=no").splitlines()
+    )
+    if dirty:
+        raise Refused(
+            f"there are uncommitted changes ({dirty[0].strip()}); a tag freezes a commit, so commit or stash them"
+        )
+    head = repo.require_commit("HEAD")
+    suite = project.at(head)
+    version = number or suite.ruleset(ruleset).version
+    name, versions = layout.tag_name(ruleset, version), Versions.here(project, ruleset)
+    if trusted(project).is_empty:
+        raise Refused(f"nobody is allowed to sign yet. {_admit(project)}\n{NO_KEY}")
+    if name in versions.tags:
+        return _countersign(project, versions, TagName(ruleset, version, None))
+    request = suite.request(ruleset, version)
+    if request is None or version != suite.ruleset(ruleset).version:
+        raise Refused(
+            f"this commit does not request {ruleset} v{version}; start with: goldentool request {ruleset}"
+        )
+    if suite.snapshot.read(layout.tag_note_file(ruleset, version)):
+        raise GoldenError(f"{name} was made before, and is missing here; fetch it")
+    if request.gate != "passed":
+        raise Refused(f"the gate of {ruleset} v{version} failed, and a failing version cannot be activated")
+    again = f"withdraw the request or run `goldentool version new {ruleset}`, and request again"
+    try:
+        require_sound(suite, ruleset)
+    except Refused as error:
+        raise Refused(f"the request is stale: {error}") from None
+    if outside_contracts(suite, ruleset) != request.contracts:
+        raise Refused(f"the request is stale: a contract has changed since; {again}")
+    report = run_gate(project, suite, ruleset, outputs, jobs, progress)
+    if not gate_holds(report):
+        raise ComparisonFailed(
+            f"{ruleset} v{version} does not pass on this commit, so it was not activated", report
+        )
+    message = f"Activate {ruleset} v{version}\n\n{request.rationale}\n\nContent: {request.digest}\n"
+    return _sign(project, name, head, message, request)
+
+
+def _countersign(project: Project, versions: Versions, name: TagName) -> Signed:
+    found, tag = versions.one(name.version), versions.tags[layout.tag_name(name.ruleset, name.version)]
+    if not found.problem:
+        raise Refused(
+            f"{tag.name} is activated already, by {found.signer}; go on with: goldentool version new {name.ruleset}"
+        )
+    if not (found.fix or "").startswith("goldentool activate"):
+        raise Refused(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
+    request = require_content(project, tag, name, project.head().request(name.ruleset, name.version))
+    message = f"Countersign {name.ruleset} v{name.version}\n\nTag: {tag.oid}\nContent: {request.digest}\n"
+    return _sign(project, _unused(versions, f"{tag.name}.countersigned"), str(tag.commit), message, request)
+
+
+def retire_version(project: Project, ruleset: str, number: int | None, rationale: str) -> Signed:
+    """The rollback: the version before becomes the active one."""
+    versions = Versions.here(project, ruleset)
+    number = number or open_version(project, ruleset, "active", versions)[1]
+    found = versions.one(number)
+    if found.state == "retired":
+        raise Refused(f"{ruleset} v{number} is retired already")
+    if not found.commit:
+        raise GoldenError(found.problem or f"{ruleset} v{number} was never activated")
+    name = _unused(versions, f"{layout.tag_name(ruleset, number)}.retired")
+    return _sign(
+        project, name, found.commit, f"Retire {ruleset} v{number}\n\n{require_rationale(rationale)}\n", None
+    )
+
+
+def _unused(versions: Versions, name: str) -> str:
+    candidates = (name if n == 1 else f"{name}.{n}" for n in range(1, len(versions.tags) + 2))
+    return next(candidate for candidate in candidates if candidate not in versions.tags)
+
+
+def _admit(project: Project) -> str:
+    branch = main_branch(project.head())
+    return f'A key counts once `goldentool signers add -m "why"` is committed and has reached {branch}.'
+
+
+def _sign(project: Project, name: str, commit: str, message: str, request: Request | None) -> Signed:
+    """`git tag -s` can exit 0 with an unsigned tag, so the tag is verified at once, and deleted if it fails."""
+    repo = project.repo
+    if repo.maybe("rev-parse", "-q", "--verify", f"refs/tags/{name}"):
+        raise Refused(f"{name} was made meanwhile")
+    try:
+        git(repo, "tag", "-s", "--cleanup=verbatim", "-m", message, name, commit)
+    except GoldenError as error:
+        raise GoldenError(f"{error}\n{NO_KEY}") from None
+    try:
+        tag = list_tags(project.objects, name)[name]
+        if not tag.signature:
+            raise GoldenError(f"git could not sign with your key, so no tag was kept.\n{NO_KEY}")
+        signer = require_signer(project, tag, request, trusted(project))
+    except BaseException as error:
+        git(repo, "tag", "-d", name)
+        if isinstance(error, BadSignature):
+            raise Refused(f"the tag was not kept: {error}. {_admit(project)}") from None
+        raise
+    remember(project, name)
+    remote = repo.maybe("config", f"branch.{main_branch(project.head())}.remote")
+    return Signed(name, signer.principal, remote or "origin")
+
+
+def push_tag(project: Project, signed: Signed) -> None:
+    git(project.repo, "push", "--", signed.remote, f"refs/tags/{signed.tag}")

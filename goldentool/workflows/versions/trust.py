@@ -1,0 +1,77 @@
+"""Who may sign. It is read from outside the change that is judged, or a change could admit its own signer."""
+
+from typing import NamedTuple
+
+from goldentool.git.signatures import Signer, gpg_signer, ssh_signer
+from goldentool.git.tags import Tag
+from goldentool.model import layout
+from goldentool.model.errors import Refused
+from goldentool.model.versions import FormerSigner, FormerSigners
+from goldentool.store.project import Project
+from goldentool.store.suite import Suite
+from goldentool.store.yaml.reading import decode
+from goldentool.workflows.guard.commits import main_branch
+
+
+class BadSignature(Refused):
+    """Another signer's countersignature mends this."""
+
+
+class Trust(NamedTuple):
+    ssh: str
+    gpg: str
+    former: list[FormerSigner]
+
+    @classmethod
+    def of(cls, suite: Suite) -> "Trust":
+        ssh, gpg = (
+            suite.text(p) if suite.snapshot.read(p) else "" for p in (layout.ALLOWED_SSH, layout.ALLOWED_GPG)
+        )
+        return cls(
+            ssh, gpg, (suite.load_optional(layout.FORMER_SIGNERS, FormerSigners) or FormerSigners()).signers
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.ssh.strip() or self.gpg.strip() or self.former)
+
+    def replaced_by(self, files: list[bytes]) -> "Trust":
+        """Only these keys count. Revocations still hold, and retirements where a file has the key."""
+        text = "\n".join(decode(data, "--signers") for data in files).replace("\r\n", "\n")
+        return Trust(
+            text, text, [key for key in self.former if key.state == "revoked" or key.key.strip() in text]
+        )
+
+    def signer(self, tag: Tag) -> Signer:
+        if not tag.signature:
+            raise BadSignature("it is not signed")
+        is_ssh = b"SSH SIGNATURE" in tag.signature.partition(b"\n")[0]
+
+        def check(ssh: str, gpg: str, is_former: bool = False) -> Signer | None:
+            if is_ssh:
+                return ssh_signer(tag.payload, tag.signature, ssh)
+            return gpg_signer(tag.payload, tag.signature, gpg, is_former)
+
+        for key in sorted(self.former, key=lambda key: key.state != "revoked"):
+            if key.fingerprint.startswith("SHA256:") == is_ssh and check(
+                f"former {key.key}\n", key.key, True
+            ):
+                if key.state == "revoked":
+                    raise BadSignature(f"it was signed by {key.principal}, whose key is revoked")
+                if tag.oid not in key.tags:
+                    raise BadSignature(f"it was signed by {key.principal} after that key was retired")
+                return Signer(key.principal, key.fingerprint)
+        if signer := check(self.ssh, self.gpg):
+            return signer
+        raise BadSignature("its signature is not a valid one by an allowed signer")
+
+
+def main_suite(project: Project) -> Suite:
+    """The main branch, or HEAD in a clone that does not have it."""
+    head = project.head()
+    tips = project.repo.branch_tips(main_branch(head))
+    return project.at(tips[0]) if tips else head
+
+
+def trusted(project: Project) -> Trust:
+    return Trust.of(main_suite(project))
