@@ -1,7 +1,21 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+
+from tests.checkout import ANSWER, TICKET, Checkout, isolated_environment
+
+APP = f"""
+class EmptyTicket(Exception):
+    code = "EMPTY_TICKET"
+
+
+def handle(ticket):
+    if not ticket:
+        raise EmptyTicket
+    return {ANSWER!r}
+"""
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +24,62 @@ def shared_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("GOLDENTOOL_TEST_DATA does not name the folder of public data sets")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def local_model():
+    """The base URL, without /v1, of a llama.cpp server on this machine."""
+    return os.environ.get("GOLDENTOOL_TEST_MODEL_URL") or pytest.skip(
+        "GOLDENTOOL_TEST_MODEL_URL names no model server"
+    )
+
+
+@pytest.fixture(scope="session")
+def _originals(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("originals")
+    made = Checkout(folder / "empty", isolated_environment(folder / "home"))
+    made.root.mkdir()
+    made.git("init", "-q")
+    shutil.copytree(made.root, folder / "initialised")
+    made = Checkout(folder / "initialised", made.env)
+    made("init", "--no-hooks")
+    made.commit()
+    shutil.copytree(made.root, folder / "triage")
+    made = Checkout(folder / "triage", made.env)
+    made.write("app.py", APP)
+    made("new", "triage", "--python", "app:handle")
+    made("add", "triage/double-charge", "--input", TICKET, "--output", ANSWER, "-m", "the first case")
+    made.commit()
+    return folder
+
+
+def _copy(originals, name, tmp_path):
+    shutil.copytree(originals / name, tmp_path / "repo")
+    checkout = Checkout(tmp_path / "repo", isolated_environment(tmp_path / "home"))
+    checkout.git("update-index", "-q", "--refresh")
+    return checkout
+
+
+@pytest.fixture
+def empty(_originals, tmp_path):
+    """A git repository with no commit."""
+    return _copy(_originals, "empty", tmp_path)
+
+
+@pytest.fixture
+def project(_originals, tmp_path):
+    """`goldentool init` is committed on main. No hook is installed."""
+    return _copy(_originals, "initialised", tmp_path)
+
+
+@pytest.fixture
+def triage(_originals, tmp_path):
+    """The ruleset triage, with app.py and the passing fixture double-charge, is committed on main."""
+    return _copy(_originals, "triage", tmp_path)
+
+
+@pytest.fixture
+def hooked(triage):
+    """The same, with the hooks installed through pre-commit."""
+    triage("init")
+    return triage

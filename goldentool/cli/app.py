@@ -53,7 +53,7 @@ class _LazyGroup(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
-            self.commands = dict.fromkeys(COMMANDS)  # type: ignore[arg-type]  # for "did you mean"
+            self.commands = dict.fromkeys(COMMANDS)  # type: ignore[assignment]  # for "did you mean"
             return None
         module, _, name = COMMANDS[cmd_name][1].partition(":")
         found = getattr(import_module(f"goldentool.cli.{module}"), name)

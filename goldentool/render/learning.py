@@ -31,7 +31,8 @@ def proposal_text(ruleset: str, proposal: Proposal) -> str:
         reasons.setdefault(evidence.scope, []).append(
             f"# {one_line(f'{evidence.subject}: {evidence.reason}')}"
         )
-    files: dict[str | None, dict[str, Json]] = {None: proposal.ruleset, **proposal.fixtures}
+    files: dict[str | None, dict[str, Json]] = {None: proposal.ruleset}
+    files.update(proposal.fixtures.items())
     blocks = []
     for name, rules in files.items():
         path = layout.ruleset_file(ruleset) if name is None else Subject(ruleset, name).path

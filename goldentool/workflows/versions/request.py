@@ -127,7 +127,9 @@ def _request(
             failed[result.fixture].add(
                 "missing recording" if "recording" in result.error.partition("\n")[0] else "no verdict"
             )
-    results, drift, datasets = {}, {}, {}
+    results: dict[str, Evidence] = {}
+    drift: dict[str, list[str]] = {}
+    datasets: dict[str, str] = {}
     for summary in report.fixtures:
         name = summary.fixture.partition("/")[2]
         fixture = suite.fixture(Subject(ruleset, name))

@@ -1,0 +1,124 @@
+"""A real git repository, and goldentool run in it as a user would run it."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from goldentool.store.yaml.editing import update
+from goldentool.store.yaml.reading import parse_file
+
+BIN = Path(sys.executable).parent
+SOURCE = Path(__file__).resolve().parent.parent
+TICKET = {"ticket": "I was charged twice for order 4471 on 12 March."}
+ANSWER = {"summary": "Duplicate charge on order 4471", "next_action": "refund"}
+RULESET = "golden/rulesets/triage/ruleset.yaml"
+FIXTURE = "golden/rulesets/triage/fixtures/double-charge.yaml"
+
+
+def isolated_environment(home):
+    """None of the machine's own git settings, keys or endpoints."""
+    kept = ("LANG", "LC_", "TMPDIR", "PIP_", "HF_", "SSL_", "REQUESTS_CA", "COVERAGE_")
+    home.mkdir(exist_ok=True)
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Author\nemail = author@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+    )
+    return {name: value for name, value in os.environ.items() if name.startswith(kept)} | {
+        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        "HOME": str(home),
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
+
+
+class Done:
+    def __init__(self, process):
+        self.code, self.out, self.err = process.returncode, process.stdout, process.stderr
+        self.text = self.out + self.err
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Checkout:
+    def __init__(self, root, env):
+        self.root, self.env = Path(root), dict(env)
+
+    def sh(self, *argv, code=0, env=None, input="", cwd="."):
+        """`code` is the exit code that it must have; None takes any."""
+        process = subprocess.run(
+            list(map(str, argv)),
+            cwd=self.root / cwd,
+            env=self.env | (env or {}),
+            input=input,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=600,
+        )
+        done = Done(process)
+        assert code is None or done.code == code, f"{argv} exited with {done.code}:\n{done.text}"
+        return done
+
+    def __call__(self, *args, **options):
+        """Run goldentool. A dict or a list among the arguments goes as JSON."""
+        done = self.sh(
+            "goldentool", *(json.dumps(a) if isinstance(a, dict | list) else a for a in args), **options
+        )
+        assert "Traceback" not in done.err, done.err
+        return done
+
+    def git(self, *args, **options):
+        return self.sh("git", *args, **options)
+
+    def commit(self, *flags, code=0):
+        self.git("add", "-A")
+        return self.git("commit", "-q", "-m", "change", *flags, code=code)
+
+    def report(self, *args, code=0, **options):
+        return self("run", *args, "--format", "json", code=code, **options).json
+
+    def write(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+        return file
+
+    def lines(self, path, *rows):
+        return self.write(path, "".join(json.dumps(row) + "\n" for row in rows).encode())
+
+    def read(self, path):
+        return (self.root / path).read_text()
+
+    def load(self, path):
+        return parse_file((self.root / path).read_bytes(), str(path))
+
+    def set(self, path, **keys):
+        """Edit a YAML file's top-level keys by hand; None removes one."""
+        value = {key: item for key, item in (self.load(path) | keys).items() if item is not None}
+        self.write(path, update((self.root / path).read_bytes(), value, str(path)))
+
+    def replace(self, path, old, new):
+        text = self.read(path)
+        assert old in text
+        self.write(path, text.replace(old, new).encode())
+
+    def entries(self, selector):
+        return self("log", selector, "--format", "json").json["entries"]
+
+    def files(self):
+        """The work tree's files and the index, to show that a command changed nothing."""
+        paths = (
+            p for p in self.root.rglob("*") if p.is_file() and ".git" not in p.relative_to(self.root).parts
+        )
+        return {str(p.relative_to(self.root)): p.read_bytes() for p in paths}, self.git("ls-files", "-s").out
+
+    def clone(self, destination, *flags):
+        self.git("clone", "-q", *flags, self.root.as_uri(), destination)
+        return Checkout(destination, self.env)
+
+    def bare(self, destination):
+        self.git("init", "-q", "--bare", destination)
+        return Checkout(destination, self.env)
