@@ -1,8 +1,11 @@
 """Printing or saving a batch's report."""
 
+import os
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -10,39 +13,80 @@ from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.model.errors import GoldenError
 from goldentool.model.report import Report
-from goldentool.render.plain import Paint
 from goldentool.render.reports import FORMATS, Context, render_report
 from goldentool.store.project import Project
 from goldentool.workflows.publishing import published
 
+if TYPE_CHECKING:
+    from goldentool.workflows.reporting.history import Point
 
-def _known_format(name: str) -> str:
-    if name not in FORMATS:
+
+def known_format(name: str | None) -> str | None:
+    if name is not None and name not in FORMATS:
         raise GoldenError(f"there is no format {name!r}; there are {', '.join(FORMATS)}")
     return name
 
 
 ReportFormat = Annotated[
-    str, Option("--format", metavar="|".join(FORMATS), callback=_known_format, help="The form of the report.")
+    str, Option("--format", metavar="|".join(FORMATS), callback=known_format, help="The form of the report.")
 ]
 ReportFile = Annotated[
     Path | None,
-    Option("--output", "-o", metavar="FILE", help="Write the report here, and print the text one."),
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        dir_okay=False,
+        help="Write the report here, and print the text one.",
+    ),
 ]
+
+
+def context_for(project: Project, report: Report, verbose: bool = False) -> Context:
+    def read(path: str) -> str | None:
+        try:
+            return project.work_tree(hide_ignored=False).text(path)
+        except GoldenError:
+            return None
+
+    def points() -> "Sequence[Point]":
+        from goldentool.workflows.reporting.history import history
+        from goldentool.workflows.reporting.stored import Archive
+
+        archive = Archive(project)
+        return history(archive, archive.results.batch(report.batch))
+
+    return Context(verbose=verbose, read=read, history=points if report.batch else tuple)
+
+
+def save(text: str, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+
+
+def is_for_the_eye(format: str) -> bool:
+    """Only text on a terminal may show vault content. A CI job can have a terminal, and keeps its log."""
+    return format == "text" and sys.stdout.isatty() and not os.environ.get("CI")
+
+
+def annotate(report: Report, context: Context) -> None:
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from goldentool.render.reports.annotations import annotations
+
+        terminal.show(annotations(report, context))
+
+
+def exit_code(report: Report) -> int:
+    return INTERRUPTED if report.interrupted else 0 if report.holds else 1
 
 
 def emit(project: Project, report: Report, format: str, file: Path | None, verbose: bool = False) -> int:
     """Returns the batch's exit code."""
-
-    def read(path: str) -> str | None:
-        data = project.work_tree().snapshot.read(path)
-        return None if data is None else data.decode("utf-8-sig", errors="replace")
-
+    context, public = context_for(project, report, verbose), published(project, report)
+    printed = "text" if file else format
+    shown = report if is_for_the_eye(printed) else public
+    terminal.out(render_report(shown, printed, replace(context, paint=terminal.paint_for(sys.stdout))))
+    annotate(public, context)
     if file:
-        text = render_report(published(project, report), format, Context(Paint(), verbose, read))
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text + "\n", encoding="utf-8")
-        format = "text"
-    shown = report if format == "text" and sys.stdout.isatty() else published(project, report)
-    terminal.out(render_report(shown, format, Context(terminal.paint_for(sys.stdout), verbose, read)))
-    return INTERRUPTED if report.interrupted else 0 if report.holds else 1
+        save(render_report(public, format, context), file)
+    return exit_code(report)

@@ -1,15 +1,24 @@
 """A batch's report in each format. A format is a module with `render(report, context)`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from goldentool.model.report import Report
 from goldentool.render.plain import Paint
 
+if TYPE_CHECKING:
+    from goldentool.workflows.reporting.comparison import Comparison
+    from goldentool.workflows.reporting.history import Point
+
+# name: the suffix of its files
 FORMATS = {
-    "text": "text",
-    "json": "json",
+    "text": ".txt",
+    "json": ".json",
+    "junit": ".xml",
+    "markdown": ".md",
+    "html": ".html",
 }
 
 
@@ -20,8 +29,10 @@ class Context:
     paint: Paint = field(default_factory=Paint)
     verbose: bool = False
     read: Callable[[str], str | None] = lambda path: None
+    history: "Callable[[], Sequence[Point]]" = tuple
+    comparison: "Comparison | None" = None
 
 
 def render_report(report: Report, format: str, context: Context) -> str:
-    text: str = import_module(f"{__name__}.{FORMATS[format]}").render(report, context)
+    text: str = import_module(f"{__name__}.{format}").render(report, context)
     return text

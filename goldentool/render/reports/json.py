@@ -19,4 +19,6 @@ def json_text(value: object, indent: int = 2) -> str:
 
 
 def render(report: Report, context: Context) -> str:
+    if context.comparison:
+        return json_text(msgspec.to_builtins(report) | {"comparison": context.comparison})
     return json_text(report)

@@ -1,0 +1,105 @@
+"""`report`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.reporting import annotate, context_for, exit_code, is_for_the_eye, known_format, save
+from goldentool.model.errors import GoldenError
+from goldentool.model.report import Report
+from goldentool.render.reports import FORMATS, Context, render_report
+from goldentool.render.reports.comparing import comparison_text
+from goldentool.render.reports.text import summary_text
+from goldentool.store.project import Project
+from goldentool.workflows.publishing import published
+from goldentool.workflows.reporting import comparison, shards
+from goldentool.workflows.reporting.stored import Archive
+
+DEFAULT_FILE = Path("goldentool-report.html")
+
+
+def report(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[ID | FILE...]", help="The batch for --compare, or the files for --merge."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", dir_okay=False, help=f"By default {DEFAULT_FILE}."),
+    ] = None,
+    batch: Annotated[
+        str | None, Option(metavar="ID", help="A batch's id, or previous. By default the last one.")
+    ] = None,
+    compare: Annotated[
+        bool, Option("--compare", help="Compare with the batch ID, or with the one before.")
+    ] = False,
+    merge: Annotated[
+        bool, Option("--merge", help="Join the JSON reports of all shards, and exit as their batch would.")
+    ] = False,
+    format: Annotated[
+        str | None,
+        Option(
+            metavar="|".join(FORMATS),
+            callback=known_format,
+            help="By default that of FILE's suffix, or html. Without -o, the report is printed.",
+        ),
+    ] = None,
+) -> None:
+    """Write a batch's report, compare two batches, or join shards.
+
+    \b
+    Examples:
+      goldentool report
+      goldentool report --compare -o model-change.html
+      goldentool report --batch previous --format markdown
+      goldentool report --merge shard-*.json -o junit.xml
+    """
+    names, file = names or [], output or (None if format else DEFAULT_FILE)
+    by_suffix = {suffix: name for name, suffix in FORMATS.items()}
+    format = format or by_suffix.get(file.suffix.lower() if file else "", "html")
+    if merge:
+        if batch or compare or not names:
+            raise GoldenError("--merge takes the shards' JSON reports, and neither --batch nor --compare")
+        raise Exit(_merged(names, format, file))
+    if len(names) > compare:
+        raise GoldenError(f"{names[-1]!r} needs an option: --batch ID, --compare ID, --merge FILE or -o FILE")
+    if compare and format == "junit":
+        raise GoldenError("JUnit XML cannot hold a comparison; use html, markdown, json or text")
+    project = Project.open()
+    archive = Archive(project)
+    chosen = archive.results.batch(batch)
+    made = archive.report(chosen)
+    context = context_for(project, made)
+    if compare:
+        before = archive.report(comparison.baseline(archive, chosen, names[0] if names else None))
+        context = replace(context, comparison=comparison.compare(before, made))
+    _deliver(made if is_for_the_eye(format) and not file else published(project, made), format, file, context)
+
+
+def _merged(paths: list[str], format: str, file: Path | None) -> int:
+    """The shards' reports were made for publishing. A checkout only adds line numbers, and may be absent."""
+    made = shards.merge(paths)
+    try:
+        context = context_for(Project.open(), made)
+    except GoldenError:
+        context = Context()
+    _deliver(made, format, file, context)
+    annotate(made, context)
+    return exit_code(made)
+
+
+def _deliver(made: Report, format: str, file: Path | None, context: Context) -> None:
+    context = context if file else replace(context, paint=terminal.paint_for(sys.stdout))
+    text = render_report(made, format, context)
+    if format == "text" and context.comparison:
+        text += "\n\n" + comparison_text(context.comparison, context.paint)
+    terminal.warn(*made.warnings)
+    if file:
+        save(text, file)
+        terminal.say(f"Wrote {file}: {summary_text(made.summary)}.")
+    else:
+        terminal.out(text)
