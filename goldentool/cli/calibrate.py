@@ -1,0 +1,88 @@
+"""`calibrate`."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from goldentool.cli import terminal
+from goldentool.cli.options import Jobs, MaxCalls, Message, RulesetName
+from goldentool.model.errors import GoldenError
+from goldentool.store.project import Project
+
+
+def calibrate(
+    ruleset: RulesetName,
+    pairs: Annotated[
+        str,
+        Argument(
+            metavar="PAIRS",
+            help="JSON Lines, a JSON array or CSV of approved, actual, acceptable (or a, b, same_meaning).",
+        ),
+    ],
+    similar: Annotated[
+        str | None, Option(metavar="NAME", help="Choose the threshold of {similar: NAME}.")
+    ] = None,
+    judge: Annotated[
+        str | None, Option(metavar="NAME", help="Measure this judge, and fail if it has drifted.")
+    ] = None,
+    model: Annotated[str | None, Option(help="The model. It is written to NAME's file.")] = None,
+    endpoint: Annotated[
+        str | None, Option(help="Its endpoint in goldentool.yaml. Without one, embeddings are local.")
+    ] = None,
+    max_false_alarms: Annotated[
+        float | None, Option(min=0, max=1, metavar="RATE", help="Fail a judge above this rate, such as 0.1.")
+    ] = None,
+    max_misses: Annotated[
+        float | None, Option(min=0, max=1, metavar="RATE", help="The same, for regressions that it passes.")
+    ] = None,
+    max_errors: Annotated[
+        int, Option(min=0, metavar="N", help="How many pairs a judge may leave without a verdict.")
+    ] = 0,
+    reset: Annotated[bool, Option("--reset", help="Replace the judge's baseline.")] = False,
+    jobs: Jobs = None,
+    max_calls: MaxCalls = None,
+    message: Message = None,
+) -> None:
+    """Measure an embedding model or a judge on pairs with known verdicts.
+
+    \b
+    Examples:
+      goldentool calibrate triage pairs.csv --similar gist --model Xenova/all-MiniLM-L6-v2 -m "first cut"
+      goldentool calibrate triage pairs.csv --judge same --model gpt-4o-2024-11-20 -m "baseline"
+      goldentool calibrate triage pairs.csv --judge same --max-misses 0.05
+    """
+    from goldentool.cli.progress import say_usage
+    from goldentool.render.calibration import calibration_text
+    from goldentool.workflows.calibration.judge import Limits, calibrate_judge
+    from goldentool.workflows.calibration.request import Request
+    from goldentool.workflows.calibration.similar import calibrate_similar
+
+    if (similar is None) == (judge is None):
+        raise GoldenError("say what to calibrate: either --similar NAME or --judge NAME")
+    limits = Limits(max_false_alarms, max_misses, max_errors, reset)
+    if judge is None and limits != Limits():
+        raise GoldenError("--max-false-alarms, --max-misses, --max-errors and --reset go with --judge")
+    if any(rate is not None and not 0 <= rate <= 1 for rate in (max_false_alarms, max_misses)):
+        raise GoldenError("a rate is a number from 0 to 1")
+    name = similar or judge or ""
+    request = Request(
+        ruleset,
+        name,
+        pairs,
+        lambda: terminal.rationale(message),
+        terminal.say,
+        model or None,
+        endpoint or None,
+        jobs,
+        max_calls,
+    )
+    project = Project.open()
+    measured = (
+        calibrate_similar(project, request) if judge is None else calibrate_judge(project, request, limits)
+    )
+    terminal.out(calibration_text(name, measured, terminal.paint_for(sys.stdout)))
+    terminal.warn(*measured.warnings)
+    say_usage(measured.usage)
+    terminal.report_written(measured.written)
+    raise Exit(1 if measured.faults else 0)

@@ -1,0 +1,1 @@
+"""Measuring an embedding model or a judge on pairs with known verdicts."""
