@@ -1,0 +1,40 @@
+"""`demo`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from goldentool.cli import terminal
+from goldentool.cli.options import Yes
+from goldentool.render.plain import indented, one_line
+from goldentool.workflows.demo import Event, run_demo
+
+
+def demo(
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="By default, a new temporary folder.")
+    ] = None,
+    yes: Yes = False,
+) -> None:
+    """Build an example repository, and show what goldentool does in it.
+
+    It works offline, with no key, and leaves your git settings alone.
+
+    \b
+    Example:
+      goldentool demo my-demo
+    """
+    paint = terminal.paint_for(sys.stdout)
+
+    def tell(event: Event) -> None:
+        forms = {
+            "heading": "\n" + paint(f"== {event.text}", "bold"),
+            "edit": paint(f"(edit) {event.text}", "dim"),
+            "command": paint(f"$ {event.text}", "cyan"),
+        }
+        terminal.out(forms.get(event.kind) or "  " + indented(event.text, 2))
+
+    root = run_demo(folder, tell)
+    terminal.out(f"\nThe repository is in {one_line(str(root))}. Try `goldentool log` there.")

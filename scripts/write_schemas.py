@@ -1,0 +1,43 @@
+"""Writes schemas/ from the typed models. A test fails when the two differ."""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from goldentool.model.audit import Entry, Erasure, Tombstone
+from goldentool.model.config import Config
+from goldentool.model.fixture import Fixture
+from goldentool.model.recording import Recording
+from goldentool.model.report import Report
+from goldentool.model.ruleset import Calibration, Critic, Embedding, Judge, Ruleset
+from goldentool.model.versions import FormerSigners, Request, TagNote
+
+FOLDER = Path(__file__).resolve().parent.parent / "schemas"
+KINDS = {
+    "goldentool": Config,
+    "ruleset": Ruleset,
+    "fixture": Fixture,
+    "recording": Recording,
+    "judge": Judge,
+    "critic": Critic,
+    "embedding": Embedding,
+    "calibration": Calibration,
+    "audit-entry": Entry,
+    "tombstone": Tombstone,
+    "erasure": Erasure,
+    "request": Request,
+    "tag-note": TagNote,
+    "former-signers": FormerSigners,
+    "report": Report,
+}
+
+
+def schema_text(model: type) -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(model)}
+    return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
+
+
+if __name__ == "__main__":
+    for name, kind in KINDS.items():
+        (FOLDER / f"{name}.schema.json").write_text(schema_text(kind), encoding="utf-8")
