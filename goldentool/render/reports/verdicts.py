@@ -113,8 +113,12 @@ def rate_text(fixture: FixtureResult) -> str:
 
 
 def figures_text(finding: Finding) -> str:
-    """`in` is the text that was searched, and no figure."""
-    return ", ".join(f"{key} {brief(value)}" for key, value in (finding.figures or {}).items() if key != "in")
+    """Leaves out `in`, which is the text that was searched, and words that the message has."""
+    return ", ".join(
+        f"{key} {brief(value)}"
+        for key, value in (finding.figures or {}).items()
+        if key != "in" and not (isinstance(value, str) and value in finding.message)
+    )
 
 
 def model_change_text(change: ModelChange) -> str:

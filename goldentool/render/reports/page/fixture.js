@@ -1,0 +1,107 @@
+const LETTERS = { f: "failed", e: "error", k: "known_failure", x: "erased", p: "passed", "-": "not_run" };
+const FINDINGS_AT_ONCE = 50;
+
+const statusWord = (status) => data.statuses[status] ?? "not run";
+
+function side(title, content) {
+  const body = content ? element("pre", "", content) : element("pre", "quiet", "nothing");
+  return element("div", "side", element("span", "quiet", title), body);
+}
+
+function sides({ kind, expected, actual, searched }) {
+  if (expected === undefined && actual === undefined && searched === undefined) return null;
+  if (kind === "change") {
+    const [before, after] = markChanges(expected ?? "", actual ?? "");
+    return element("div", "sides", side("Approved", expected && before), side("This run", actual && after));
+  }
+  const found = (actual || !searched) && side("Found", actual);
+  return element("div", "sides", expected && side("Required", expected), found, searched && side("In", searched));
+}
+
+// Several findings on one value share one view of it, below the last of them.
+function findingView(finding, at, findings) {
+  const repeats = ["where", "expected", "actual", "searched"].every((key) => findings[at + 1]?.[key] === finding[key]);
+  return element(
+    "div",
+    "finding",
+    element(
+      "p",
+      "",
+      element("span", `severity ${finding.severity}`, finding.severity),
+      element("code", "", finding.where),
+      element("span", "technique", finding.technique),
+      element("span", "message", finding.message),
+      finding.figures && element("span", "figures quiet", finding.figures),
+    ),
+    !repeats && sides(finding),
+  );
+}
+
+function findingViews(findings) {
+  const rest = findings.slice(FINDINGS_AT_ONCE);
+  const more = rest.length && element("button", "", `Show more findings (${rest.length} left)`);
+  if (more) more.addEventListener("click", () => more.replaceWith(...findingViews(rest)));
+  return [...findings.slice(0, FINDINGS_AT_ONCE).map(findingView), more].filter(Boolean);
+}
+
+function groupView(group, fixture) {
+  const kinds = Object.entries(data.kinds).map(([kind, title]) => {
+    const findings = group.findings.filter((finding) => finding.kind === kind);
+    return findings.length && element("section", kind, element("h3", "", title), findingViews(findings));
+  });
+  const draws = fixture.rate && element("p", "draws", `Draw ${group.draws.join(", ")}`);
+  return [draws, group.error && element("pre", "fault", group.error), kinds];
+}
+
+function bodyView(fixture) {
+  const runs = fixture.runs ?? [];
+  return element(
+    "div",
+    "body",
+    ["known_failure", "erased"].includes(fixture.status) && element("p", "reason", fixture.headline),
+    fixture.rate && element("p", "rate", fixture.rate),
+    (fixture.groups ?? []).map((group) => groupView(group, fixture)),
+    element(
+      "p",
+      "source quiet",
+      fixture.file && element("code", "", fixture.file),
+      runs.length && element("span", "", runs.length > 1 ? "runs " : "run ", element("code", "", runs.join(" "))),
+      fixture.move && element("span", "", fixture.move),
+    ),
+  );
+}
+
+function historyView(history = "") {
+  const statuses = [...history].map((letter) => LETTERS[letter]);
+  if (statuses.length < 2) return null;
+  const marks = statuses.map((status, at) => {
+    const mark = element("i", status);
+    mark.title = `${data.batches[at]}: ${statusWord(status)}`;
+    return mark;
+  });
+  const strip = element("span", "strip", marks);
+  const ran = statuses.filter((status) => status !== "not_run");
+  strip.role = "img";
+  strip.ariaLabel = `passed in ${ran.filter((status) => status === "passed").length} of ${ran.length} batches`;
+  return strip;
+}
+
+// The body, with its word differences, is made only once the fixture is opened.
+function fixtureView(fixture, open) {
+  const summary = element(
+    "summary",
+    "",
+    element("span", `status ${fixture.status}`, statusWord(fixture.status)),
+    element("span", "name", fixture.name),
+    fixture.movement && element("span", `movement ${fixture.movement}`, data.movements[fixture.movement]),
+    element("span", "headline quiet", fixture.rate || fixture.headline),
+    (fixture.tags ?? []).map((tag) => element("span", "tag", tag)),
+    historyView(fixture.history),
+  );
+  const view = element("details", "fixture", summary);
+  const fill = () => view.open && view.children.length === 1 && view.append(bodyView(fixture));
+  view.addEventListener("toggle", fill);
+  view.open = open;
+  fill();
+  return view;
+}
