@@ -6,8 +6,8 @@ from goldentool.render.plain import one_line
 
 COMMENT_LIMIT = 65_536
 
-# Entities, unlike backslashes, also work inside HTML such as <summary>.
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]")
+# Entities, unlike backslashes, also work inside HTML such as <summary>. GitLab runs a leading /word.
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:/]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 _NAMED = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # GitHub finds mentions, references, links, emoji and formulas after it has undone any escape,

@@ -1,0 +1,59 @@
+"""`diff`."""
+
+import sys
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from goldentool.cli import terminal
+from goldentool.model.errors import GoldenError
+from goldentool.render.diff.text import diff_text, file_text
+from goldentool.store.project import Project
+
+_SIDES = "Commits, branches or versions (RULESET@vN, RULESET@active). By default, HEAD and the work tree."
+
+
+def diff(
+    sides: Annotated[list[str] | None, Argument(metavar="[BASE [HEAD]]", help=_SIDES)] = None,
+    staged: Annotated[
+        bool, Option("--staged", "--cached", help="The index, in place of the work tree.")
+    ] = False,
+    direct: Annotated[bool, Option("--direct", help="BASE itself, in place of the merge base.")] = False,
+    only: Annotated[
+        list[str] | None, Option(metavar="SELECTOR", help="Only these fixtures. Repeatable.")
+    ] = None,
+    format: Annotated[
+        Literal["text", "json", "markdown"], Option("--format", help="The form of the output.")
+    ] = "text",
+    git_driver: Annotated[bool, Option("--git-driver", hidden=True)] = False,
+) -> None:
+    """Show what a change does to the expectations, and why. Weakened tests come first.
+
+    \b
+    Examples:
+      goldentool diff
+      goldentool diff main --only 'triage/refund-*'
+      goldentool diff origin/main HEAD --format markdown
+      goldentool diff triage@v1 triage@v2
+    """
+    paint = terminal.paint_for(sys.stdout)
+    if git_driver:
+        from goldentool.workflows.diff.driver import file_change
+
+        terminal.out(file_text(file_change(sides or []), paint))
+        return
+    from goldentool.workflows.diff.survey import compare
+
+    found = compare(Project.open(), sides or [], only or [], staged, direct)
+    if format == "json":
+        from goldentool.render.diff.json import diff_json
+
+        terminal.out(diff_json(found))
+    elif format == "markdown":
+        from goldentool.render.diff.markdown import diff_markdown
+
+        terminal.out(diff_markdown(found))
+    else:
+        terminal.out(diff_text(found, paint))
+    if found.problems:
+        raise GoldenError(f"the diff is incomplete: {found.problems[0]}")
