@@ -1,5 +1,6 @@
 """A tour in a real repository, offline. Every command is really run, and must end as the tour says."""
 
+import json
 import os
 import shlex
 import shutil
@@ -145,7 +146,8 @@ def _drift(tour: _Tour) -> None:
 
 def _erasure(tour: _Tour) -> None:
     tour.heading("A run from production becomes a sealed fixture, and can still be erased.")
-    trace = '{"input": {"ticket": "Where is order 6001?"}, "output": {"summary": "Asks where order 6001 is", "next_action": "reply"}}'
+    output = {"summary": "Asks where order 6001 is", "next_action": "reply"}
+    trace = json.dumps({"input": {"ticket": "Where is order 6001?"}, "output": output})
     (tour.root / ".git" / "trace.jsonl").write_text(trace + "\n", encoding="utf-8")
     run = tour.run("goldentool runs import triage .git/trace.jsonl")
     tour.run(

@@ -1,0 +1,46 @@
+from tests.checkout import FIXTURE, RULESET
+
+SUMMARIES = [
+    "Duplicate charge on order 4471",
+    "Order 4471 was billed twice by mistake",
+    "The customer paid two times for order #4471",
+    "We took the payment for order 4471 again",
+]
+
+
+def draw(summary, action="refund"):
+    return {"id": "double-charge", "output": {"summary": summary, "next_action": action}}
+
+
+def test_sample_then_learn_frees_wording_and_leaves_a_decision_to_the_user(triage):
+    triage.lines("draws.jsonl", *map(draw, SUMMARIES), draw(SUMMARIES[0], "reply"), draw("Sorry about that"))
+    before = triage.files()
+    shown = triage("sample", "triage", "--outputs", "draws.jsonl").out
+    assert "6 draws, at least 6 distinct outputs" in shown
+    assert shown.count("sha256:") == 6
+    assert "83% agree" in shown
+    assert "--yes" in triage("learn", "--without", "5", "-m", "wording varies", code=2).err
+    assert triage.files() == before
+
+    learned = triage("learn", "--without", "5", "-m", "wording varies", "--yes").out
+    assert "yours to decide" in learned
+    assert "$.next_action" in learned
+    assert "prose" in triage.read(RULESET) + triage.read(FIXTURE)
+    triage("verify")
+    statuses = [result["status"] for result in triage.report("--outputs", "draws.jsonl", code=1)["results"]]
+    assert statuses == ["passed"] * 4 + ["failed"] * 2
+
+
+def test_import_refuses_draws_unless_it_may_learn_from_them(project):
+    project("new", "triage")
+    project.lines(
+        "draws.jsonl", *(draw(summary) | {"input": "charged twice, order 4471"} for summary in SUMMARIES)
+    )
+    assert (
+        "draws.jsonl:2: the id double-charge is on line 1 too"
+        in project("import", "triage", "draws.jsonl", "-m", "x", code=2).err
+    )
+    project("import", "triage", "draws.jsonl", "--learn", "--yes", "-m", "approved draws")
+    assert project.load(FIXTURE)["expect"]["output"]["summary"] == SUMMARIES[0]
+    assert project.report("--outputs", "draws.jsonl")["summary"]["passed"] == 4
+    project("verify")
