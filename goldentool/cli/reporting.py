@@ -85,8 +85,11 @@ def emit(project: Project, report: Report, format: str, file: Path | None, verbo
     context, public = context_for(project, report, verbose), published(project, report)
     printed = "text" if file else format
     shown = report if is_for_the_eye(printed) else public
-    terminal.out(render_report(shown, printed, replace(context, paint=terminal.paint_for(sys.stdout))))
+    try:
+        if file:
+            save(render_report(public, format, context), file)
+    finally:
+        # A file that cannot be written does not cost the verdicts.
+        terminal.out(render_report(shown, printed, replace(context, paint=terminal.paint_for(sys.stdout))))
     annotate(public, context)
-    if file:
-        save(render_report(public, format, context), file)
     return exit_code(report)

@@ -10,11 +10,12 @@ from goldentool.model import digest, layout
 from goldentool.model.errors import GoldenError
 from goldentool.model.findings import Finding
 from goldentool.model.layout import Subject
+from goldentool.model.paths import format_path
 from goldentool.model.report import Report, Result
 from goldentool.model.values import Json, as_text, nodes
 from goldentool.running.schemas import Schemas
 from goldentool.store.project import Project
-from goldentool.workflows.reporting.lines import STEP, step_of
+from goldentool.workflows.reporting.lines import steps_of
 
 _WITHHELD = "withheld, as it comes from the vault; to see it, run this fixture in a terminal"
 _OWN_ERRORS = (
@@ -75,7 +76,7 @@ class _Screen:
         with suppress(GoldenError):
             words |= _words(suite.value(suite.fixture_path(Subject(ruleset, name))))
         paths = [word for word in words if word.startswith("$")]
-        return words | {str(step_of(match)) for path in paths for match in STEP.finditer(path)}
+        return words | {step for path in paths for step in steps_of(path) if isinstance(step, str)}
 
     def _hidden(self, value: Json) -> Json:
         if value is UNSET or (isinstance(value, str) and _DIGEST.fullmatch(value)):
@@ -86,20 +87,17 @@ class _Screen:
         def name(text: str) -> str:
             return text if text in public else str(self._hidden(text))[: len("salted-sha256:") + 12]
 
-        def step(match: re.Match[str]) -> str:
-            key = step_of(match)
-            return match[0] if isinstance(key, int) or key in public else f"['{name(key)}']"
-
         if finding.technique in _OF_THE_FILE:
             return finding
         # What a check expects can be worked out from the run, as an effect's or a Python check's may be.
         is_tracked = finding.expected is UNSET or (
             not sealed if finding.kind == "change" else _words(finding.expected) <= public
         )
+        steps = tuple(step if isinstance(step, int) else name(step) for step in steps_of(finding.path))
         names_the_ending = sealed and finding.technique == "failure"
         return replace(
             finding,
-            path=finding.path if finding.path in public else STEP.sub(step, finding.path),
+            path=finding.path if finding.path in public else format_path(steps),
             requirement="ends as approved" if names_the_ending else finding.requirement,
             expected=finding.expected if is_tracked else self._hidden(finding.expected),
             actual=self._hidden(finding.actual),

@@ -13,10 +13,10 @@ from goldentool.model.values import Location
 from goldentool.store.yaml.reading import parse_file
 from goldentool.store.yaml.typed import convert
 
-STEP = re.compile(r"\.(?P<name>[^\W\d]\w*)|\[(?P<index>[0-9]{1,9})\]|\['(?P<quoted>(?:[^'\\]|\\.)*)'\]")
+_STEP = re.compile(r"\.(?P<name>[^\W\d]\w*)|\[(?P<index>[0-9]{1,9})\]|\['(?P<quoted>(?:[^'\\]|\\.)*)'\]")
 
 
-def step_of(match: re.Match[str]) -> str | int:
+def _step(match: re.Match[str]) -> str | int:
     if match["quoted"] is None:
         return match["name"] or int(match["index"])
     with suppress(ValueError):
@@ -24,11 +24,11 @@ def step_of(match: re.Match[str]) -> str | int:
     return match["quoted"]
 
 
-def _steps(path: str) -> Location:
+def steps_of(path: str) -> Location:
     """As far as the path names one node."""
     steps, at = [], 1
-    while match := STEP.match(path, at):
-        steps.append(step_of(match))
+    while match := _STEP.match(path, at):
+        steps.append(_step(match))
         at = match.end()
     return tuple(steps)
 
@@ -45,7 +45,7 @@ def line_for(text: str, finding: Finding) -> int | None:
 
 
 def _location(fixture: Fixture, finding: Finding) -> Location:
-    steps = _steps(finding.path)
+    steps = steps_of(finding.path)
     if finding.kind == "violation":
         for index, check in enumerate(fixture.checks):
             if check.requirement == finding.requirement:
