@@ -6,7 +6,12 @@ from typer import Option
 
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, Yes
+from goldentool.model.errors import GoldenError
 from goldentool.store.project import Project
+from goldentool.workflows.setup.ci import DEFAULT_MAX_CALLS, Ci
+from goldentool.workflows.setup.codeowners import has_owners
+from goldentool.workflows.setup.diff_driver import has_diff_driver
+from goldentool.workflows.setup.hosts import HostName
 from goldentool.workflows.setup.init import POLICY, initialise
 
 
@@ -15,17 +20,46 @@ def init(
         str | None, Option(metavar="NAME", help="The branch whose audit trail is permanent.")
     ] = None,
     hooks: Annotated[bool, Option(help="Install the git hooks in this clone.")] = True,
+    diff_driver: Annotated[
+        bool | None, Option(help="Have `git diff` show fixtures by structure in this clone.")
+    ] = None,
+    ci: Annotated[HostName | None, Option(help="Write a CI workflow for this host.")] = None,
+    install_from: Annotated[
+        str | None,
+        Option(metavar="URL", help="Where CI installs goldentool from: git+https://HOST/PATH@COMMIT."),
+    ] = None,
+    max_calls: Annotated[
+        int | None, Option(min=1, help=f"The cap on CI's scheduled live run; at first {DEFAULT_MAX_CALLS}.")
+    ] = None,
+    codeowners: Annotated[
+        str | None, Option(metavar="OWNER", help="Who reviews golden/: @user, @org/team or an email address.")
+    ] = None,
     message: Message = None,
     yes: Yes = False,
 ) -> None:
-    """Set up golden/ and the git hooks. In a fresh clone, it installs the hooks.
+    """Set up golden/, the git hooks and CI. In a fresh clone, it installs the hooks.
 
     \b
     Examples:
       goldentool init
+      goldentool init --diff-driver
+      goldentool init --ci github --codeowners @org/team --install-from git+https://HOST/PATH@COMMIT
     """
-    written = initialise(Project.open(), main_branch, hooks, message)
+    if not ci and (install_from is not None or max_calls):
+        raise GoldenError("--install-from and --max-calls are for the CI workflow; add --ci github or gitlab")
+    project = Project.open()
+    may_ask = terminal.is_interactive() and not yes
+    if diff_driver is None and (yes or may_ask) and not has_diff_driver(project):
+        diff_driver = yes or terminal.agrees("Have `git diff` show fixtures by structure in this clone?")
+    if ci and codeowners is None and may_ask and not has_owners(project.work_tree(), ci):
+        codeowners = (
+            terminal.ask("Who must review golden/, for CODEOWNERS? (@user or @org/team; Enter skips)") or None
+        )
+    workflow = Ci(ci, install_from, max_calls) if ci else None
+    written = initialise(project, main_branch, hooks, message, workflow, codeowners, diff_driver)
     terminal.report_written(written)
+    if ci and not has_owners(project.work_tree(), ci):
+        terminal.say("To require a named reviewer for golden/, add: --codeowners @org/team")
     terminal.say(POLICY)
     if written.entries:
         terminal.say("Next: goldentool new RULESET --python MODULE:FUNCTION")

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias, get_args
 
 import msgspec
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from goldentool.model.values import Json, brief, to_json
 from goldentool.render.diff.words import Piece, word_diff
@@ -15,6 +16,7 @@ from goldentool.workflows.diff.changes import Action, Change, Diff, Difference, 
 Item: TypeAlias = Difference | Weakening
 # Fewer than this, and each fixture is easier to read whole.
 _MANY = 3
+_VALUE_WIDTH = 300
 
 
 class Block(NamedTuple):
@@ -75,7 +77,10 @@ def change_blocks(diff: Diff) -> list[Block]:
 
 def _items(change: Change) -> list[Item]:
     return [
-        *change.differences,
+        *(
+            replace(d, path="output") if (d.area, d.path) == ("output", "$") else d
+            for d in change.differences
+        ),
         *(Difference("file", "drift", note=line) for line in change.drift),
         *(Difference("file", "drift resolved", note=line) for line in change.drift_resolved),
     ]
@@ -131,16 +136,13 @@ def as_words(difference: Difference) -> list[Piece] | None:
     """None where the two values read better whole."""
     old, new = difference.old, difference.new
     if not isinstance(old, str) or not isinstance(new, str) or len(max(old, new, key=len).split(None, 3)) < 4:
-        too_long = all(v is not UNSET and len(to_json(v)) > VALUE_WIDTH for v in (old, new))
+        too_long = all(v is not UNSET and len(to_json(v)) > _VALUE_WIDTH for v in (old, new))
         return word_diff(to_json(old), to_json(new)) if too_long else None
     return word_diff(old, new)
 
 
-VALUE_WIDTH = 300
-
-
 def shown(value: Json) -> str:
-    return brief(value, VALUE_WIDTH)
+    return brief(value, _VALUE_WIDTH)
 
 
 def clipped(text: str, width: int) -> str:

@@ -46,7 +46,7 @@ def _block(label: str, block: Block, paint: Paint) -> Iterator[str]:
         names += f" and {len(block.changes) - _MOST_NAMES} more"
     title = one_line(f"{block.title}: {names}" if block.title else names)
     yield f"{paint(label.ljust(9), _COLOURS.get(label, 'cyan'))} {paint(title, 'bold')}"
-    width = min(max((len(item.path) for item in block.items), default=0), 32)
+    width = max((len(item.path) for item in block.items if len(item.path) <= 32), default=0)
     for item in block.items:
         yield "  " + (one_line(item.path).ljust(width) + "  " if item.path else "") + _values(item, paint)
     for rationale, author in block.reasons:

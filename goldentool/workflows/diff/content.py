@@ -5,11 +5,10 @@ from contextlib import suppress
 
 import msgspec
 from msgspec import UNSET
-from msgspec.structs import replace
 
-from goldentool.model import digest, sensitive
+from goldentool.model import digest
 from goldentool.model.outcome import ToolCall
-from goldentool.model.values import Json, equal, map_text
+from goldentool.model.values import Json, equal
 from goldentool.workflows.diff.changes import Area, Difference
 from goldentool.workflows.diff.tool_calls import call_differences
 from goldentool.workflows.diff.values import aligned_edits, dotted
@@ -98,14 +97,3 @@ def _readable(value: Json) -> Json:
         with suppress(UnicodeDecodeError):
             return value.decode()
     return {"bytes": len(value), "digest": digest.of_bytes(value)}
-
-
-def masked(text: str) -> str:
-    """A diff is posted where deleting a commit does not reach."""
-    for value in list(sensitive.credentials(text)):
-        text = text.replace(value, f"{value[:4]}…(a credential)")
-    return text
-
-
-def without_credentials(difference: Difference) -> Difference:
-    return replace(difference, old=map_text(difference.old, masked), new=map_text(difference.new, masked))

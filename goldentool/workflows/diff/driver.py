@@ -12,6 +12,7 @@ from goldentool.store.content import parse_recording
 from goldentool.store.yaml.reading import parse_file
 from goldentool.workflows.diff.changes import Action, Change, Difference
 from goldentool.workflows.diff.content import file_differences, fixture_differences
+from goldentool.workflows.diff.masking import publishable
 from goldentool.workflows.diff.recordings import recording_differences
 
 
@@ -34,7 +35,7 @@ def file_change(arguments: list[str]) -> Change:
             texts = file_differences(*(UNSET if data is None else data for data in (old, new)))
             differences = [Difference("file", "", note=f"shown as text: {error.cause}"), *texts]
     origin = arguments[0] if arguments[0] != path else None
-    return Change(
+    change = Change(
         subject=path,
         kind="file",
         action="renamed" if origin else action,
@@ -42,6 +43,7 @@ def file_change(arguments: list[str]) -> Change:
         renamed_from=origin,
         differences=differences,
     )
+    return publishable(change)
 
 
 def _differences(path: str, *sides: bytes | None) -> list[Difference]:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from msgspec import UNSET
 
+from goldentool.model.digest import of_value
 from goldentool.model.outcome import ToolCall
 from goldentool.model.recording import Call
 from goldentool.model.values import Json, to_json
@@ -69,8 +70,6 @@ def _asked(call: Call) -> dict[str, Json]:
 def _answered(call: Call) -> tuple[dict[str, Json], list[ToolCall]]:
     reply = reply_of(call)
     if reply is None:
-        from goldentool.model.digest import of_value
-
         return {
             "status": call.status,
             "body": of_value(call.body) if call.role == "embedding" else call.body,

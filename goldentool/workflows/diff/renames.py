@@ -13,6 +13,8 @@ from goldentool.workflows.guard.differences import parts
 
 def find_renames(old: Ledger, new: Ledger, subjects: list[Subject]) -> dict[Subject, Subject]:
     """{new name: old name}: as the audit entries say, else by equal content, else by an equal input."""
+    # Outside a ruleset, a file's name is what gives it its meaning.
+    subjects = [subject for subject in subjects if subject.ruleset]
     gone = {s.label: s for s in subjects if old.holding(s).content and not new.holding(s).content}
     added = [s for s in subjects if new.holding(s).content and not old.holding(s).content]
     if not gone or not added:

@@ -23,7 +23,7 @@ from goldentool.store.suite import Suite
 from goldentool.workflows.diff.changes import Action, Change, Difference, Reason, Weakening
 from goldentool.workflows.diff.content import file_differences, fixture_differences
 from goldentool.workflows.diff.weakening.files import weakened_file
-from goldentool.workflows.diff.weakening.fixtures import Test, weakened_defaults, weakened_test
+from goldentool.workflows.diff.weakening.fixtures import Test, overrides, weakened_defaults, weakened_test
 from goldentool.workflows.guard.differences import parts
 
 _ERASED = Difference("vault", "", note="its values are not shown: they came from a run that was erased")
@@ -53,7 +53,7 @@ class Reader:
 class Comparer:
     def __init__(self, project: Project, old: Reader, new: Reader) -> None:
         self._project, self._old, self._new = project, old, new
-        self._said_of_ruleset: dict[str, set[tuple[str, str]]] = {}
+        self._said_of_ruleset: dict[str, set[Weakening]] = {}
 
     @cached_property
     def _erased_runs(self) -> set[str]:
@@ -176,8 +176,12 @@ class Comparer:
                 Test(self._new.suite.ruleset(now.ruleset), new),
             )
             said = self._said(now.ruleset) if was.ruleset == now.ruleset else set()
-            own = [found for found in weakened_test(*tests) if (found.kind, found.path) not in said]
+            own = [found for found in weakened_test(*tests) if found not in said]
             change = replace(change, weakened=own)
+        else:
+            change = replace(
+                change, weakened=list(overrides(Test(self._new.suite.ruleset(now.ruleset), new)))
+            )
         if is_erased:
             return change
         present, earlier = self._new.drift(now.ruleset, new), []
@@ -189,11 +193,11 @@ class Comparer:
         resolved = [line for line in earlier if line not in present]
         return replace(change, drift=list(dict.fromkeys(shown + newly_stored)), drift_resolved=resolved)
 
-    def _said(self, ruleset: str) -> set[tuple[str, str]]:
+    def _said(self, ruleset: str) -> set[Weakening]:
         """What the ruleset's own change reports, which its fixtures need not repeat."""
         if ruleset not in self._said_of_ruleset:
             found = weakened_defaults(self._old.suite.ruleset(ruleset), self._new.suite.ruleset(ruleset))
-            self._said_of_ruleset[ruleset] = {(weakening.kind, weakening.path) for weakening in found}
+            self._said_of_ruleset[ruleset] = set(found)
         return self._said_of_ruleset[ruleset]
 
 

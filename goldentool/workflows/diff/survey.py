@@ -6,6 +6,7 @@ from contextlib import suppress
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from goldentool.git.repo import split_paths
 from goldentool.model import layout
 from goldentool.model.checks import SchemaAt
 from goldentool.model.errors import GoldenError
@@ -13,7 +14,8 @@ from goldentool.model.layout import Kind, Role, Subject
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 from goldentool.workflows.diff.changes import Change, Diff
-from goldentool.workflows.diff.content import file_differences, masked, without_credentials
+from goldentool.workflows.diff.content import file_differences
+from goldentool.workflows.diff.masking import publishable
 from goldentool.workflows.diff.records import record_changes
 from goldentool.workflows.diff.renames import find_renames
 from goldentool.workflows.diff.sides import Side, resolve, touched_paths
@@ -29,7 +31,7 @@ def compare(
     scope = [text for text in (base.scope, head.scope) if text]
     filters = [[_selector(project, text, base, head) for text in texts] for texts in (only, scope) if texts]
     changes = _Survey(project, base, head, filters).changes()
-    return Diff(base.label, head.label, [_publishable(change) for change in changes])
+    return Diff(base.label, head.label, [publishable(change) for change in changes])
 
 
 def _selector(project: Project, text: str, base: Side, head: Side) -> Selector:
@@ -48,23 +50,13 @@ def _selector(project: Project, text: str, base: Side, head: Side) -> Selector:
     return selector
 
 
-def _publishable(change: Change) -> Change:
-    return replace(
-        change,
-        differences=list(map(without_credentials, change.differences)),
-        weakened=[replace(w, path=masked(w.path), message=masked(w.message)) for w in change.weakened],
-        drift=list(map(masked, change.drift)),
-        drift_resolved=list(map(masked, change.drift_resolved)),
-    )
-
-
 class _Survey:
     """A subject is wanted if each of the `filters` has a selector for it."""
 
     def __init__(self, project: Project, base: Side, head: Side, filters: list[list[Selector]]) -> None:
         self._old, self._new = Reader(Ledger(base.suite)), Reader(Ledger(head.suite))
         self._comparer = Comparer(project, self._old, self._new)
-        self._filters = filters
+        self._filters, self._repo, self._base_tree = filters, project.repo, str(base.tree)
         paths = touched_paths(project, base, head)
         self._roles = {path: role for path in paths if (role := layout.classify(path))}
         self._outside = {p for p in paths if p not in self._roles and p.endswith((".json", ".yaml", ".yml"))}
@@ -123,6 +115,23 @@ class _Survey:
                     subject = role.subject if role else None
                     if subject and subject not in done and self._wants(subject):
                         yield from filter(None, [self._comparer.affected(subject)])
+
+        for path in sorted(self._outside - shown):
+            if self._is_named_by_a_fixture(path):
+                yield from self._outside_schema(path)
+
+    def _is_named_by_a_fixture(self, path: str) -> bool:
+        """Searching every fixture is worth it only for a file that was a schema."""
+        with suppress(GoldenError):
+            value = self._old.suite.value(path)
+            if isinstance(value, dict) and value.keys() & {"$schema", "properties", "required", "items"}:
+                search = ("grep", "-lzF", "-e", f"/{path}", self._base_tree, "--", layout.RULESETS)
+                hits = split_paths(self._repo.attempt(*search).stdout)
+                roles = (layout.classify(hit.partition(":")[2]) for hit in hits)
+                return any(
+                    r and r.kind is Kind.FIXTURE and r.subject and self._wants(r.subject) for r in roles
+                )
+        return False
 
     def _rules_differ(self, name: str) -> bool:
         with suppress(GoldenError):  # The file's own change names its fault.

@@ -1,11 +1,15 @@
-"""Setting up golden/, the attributes and the hooks."""
+"""Setting up golden/, the attributes, the hooks and CI."""
 
 from goldentool.model import layout
 from goldentool.model.config import FORMAT
 from goldentool.store.project import Project
 from goldentool.store.yaml.writing import flow
-from goldentool.workflows.editor import Editor, Written, editing, top_subject
+from goldentool.workflows.editor import Written, editing, top_subject
+from goldentool.workflows.setup.ci import Ci, write_workflow
+from goldentool.workflows.setup.codeowners import write_owners
+from goldentool.workflows.setup.diff_driver import install_diff_driver, remove_diff_driver
 from goldentool.workflows.setup.hooks import configure_pre_commit, install_hooks
+from goldentool.workflows.setup.lines import with_lines
 
 POLICY = (
     "Fixtures stay in git for good, so keep them synthetic: no real personal, bank or financial data. "
@@ -26,8 +30,16 @@ _ATTRIBUTES = (
 )
 
 
-def initialise(project: Project, main_branch: str | None, hooks: bool, rationale: str | None) -> Written:
-    """Safe to repeat: what is there is kept."""
+def initialise(
+    project: Project,
+    main_branch: str | None,
+    hooks: bool,
+    rationale: str | None,
+    ci: Ci | None = None,
+    owners: str | None = None,
+    diff_driver: bool | None = None,
+) -> Written:
+    """Safe to repeat: what is there is kept, and so is the diff driver where it is None."""
     with editing(project, rationale or "Set up goldentool.") as editor:
         if editor.suite.snapshot.read(layout.CONFIG) is None:
             text = _CONFIG.format(format=FORMAT, branch=flow(main_branch or _guess_main(project)))
@@ -36,20 +48,23 @@ def initialise(project: Project, main_branch: str | None, hooks: bool, rationale
             editor.put_file(
                 top_subject(layout.CONFIG), editor.suite.value(layout.CONFIG) | {"main_branch": main_branch}
             )
-        append_lines(editor, ".gitattributes", _ATTRIBUTES)
+        if attributes := with_lines(editor.suite.snapshot.read(".gitattributes"), _ATTRIBUTES):
+            editor.write(".gitattributes", attributes)
         configure_pre_commit(editor)
+        if ci:
+            write_workflow(editor, ci)
+        if owners is not None:
+            write_owners(editor, owners, ci.host if ci else None)
+    if diff_driver:
+        install_diff_driver(project)
+        editor.written.notes.append(
+            "`git diff` shows fixtures by structure in this clone; for a patch, add --no-ext-diff."
+        )
+    elif diff_driver is not None:
+        remove_diff_driver(project)
     if hooks:
         install_hooks(project, editor.written)
     return editor.written
-
-
-def append_lines(editor: Editor, path: str, lines: tuple[str, ...]) -> None:
-    """Add the lines that a file lacks."""
-    old = editor.pending().snapshot.read(path) or b""
-    present = set(old.decode(errors="replace").splitlines())
-    if any(line not in present for line in lines if not line.startswith("#")):
-        new = "".join(line + "\n" for line in lines if line not in present)
-        editor.write(path, old + (b"" if old.endswith(b"\n") or not old else b"\n") + new.encode())
 
 
 def _guess_main(project: Project) -> str:

@@ -7,7 +7,8 @@ from msgspec import UNSET
 from goldentool.model import layout
 from goldentool.model.config import Config
 from goldentool.model.layout import Subject
-from goldentool.model.ruleset import Calibration
+from goldentool.model.record import Record
+from goldentool.model.ruleset import Calibration, Critic, Judge
 from goldentool.model.values import Json
 from goldentool.model.versions import FormerSigners
 from goldentool.store.ledger import hashed_value
@@ -15,6 +16,8 @@ from goldentool.store.suite import Suite
 from goldentool.workflows.diff.changes import Weakening
 from goldentool.workflows.diff.weakening.fixtures import weakened_defaults
 from goldentool.workflows.diff.weakening.schemas import is_schema, loosened_schema
+
+_GRADERS: dict[str, type[Record]] = {"judges": Judge, "critics": Critic}
 
 
 def weakened_file(subject: Subject, old: Suite, new: Suite) -> Iterable[Weakening]:
@@ -42,6 +45,8 @@ def weakened_file(subject: Subject, old: Suite, new: Suite) -> Iterable[Weakenin
         was, now = (suite.load(path, Calibration).threshold for suite in (old, new))
         lowered = was is not None and now is not None and now < was
         return [Weakening("threshold_lowered", "threshold", f"lowered: {was} → {now}")] if lowered else ()
+    if (model := _GRADERS.get(subject.name.partition("/")[0])) and path.endswith(".yaml"):
+        return _grader(old.load(path, model), new.load(path, model))
     before = hashed_value(old, subject, path)
     return loosened_schema(before, new.value(path)) if is_schema(before) else ()
 
@@ -61,6 +66,12 @@ def _ruleset(name: str, old_suite: Suite, new_suite: Suite) -> Iterator[Weakenin
             yield Weakening("ignored", f"requests.{key} {item}", "may now differ from the recorded request")
     if new.repeat < old.repeat:
         yield Weakening("repeat_lowered", "repeat", f"lowered: {old.repeat} → {new.repeat}")
+
+
+def _grader(old: Record, new: Record) -> Iterator[Weakening]:
+    for key in ("prompt", "model"):
+        if getattr(old, key) != getattr(new, key):
+            yield Weakening("check_rewritten", key, "changed, so it may pass what it failed")
 
 
 def _schema(suite: Suite, ruleset: str, source: Json) -> Json:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from goldentool.checks.precedence import claims
+from goldentool.checks.precedence import IGNORE, claims
 from goldentool.checks.tools import has_failed, is_named, rooted, settings_for
-from goldentool.model.fixture import Expect, Fixture
+from goldentool.model.fixture import Expect, Fixture, KnownFailure
 from goldentool.model.rules import CompareTools
 from goldentool.model.ruleset import Ruleset
 from goldentool.workflows.diff.changes import Weakening
@@ -39,6 +39,16 @@ def weakened_defaults(old: Ruleset, new: Ruleset) -> Iterator[Weakening]:
     return weakened_test(Test(old, bare), Test(new, bare))
 
 
+def overrides(new: Test) -> Iterator[Weakening]:
+    """A new fixture is weak only where it relaxes what its ruleset spells out, or is allowed to fail."""
+    ruleset, fixture = new
+    yield from loosened_paths(claims(ruleset, None), claims(*new), new.expect.output, unruled=IGNORE)
+    yield from weakened_checks(ruleset.checks, ruleset.checks_for(fixture))
+    if new.pass_rate < (ruleset.min_pass_rate or 0):
+        yield _lowered_rate(ruleset.min_pass_rate or 1, new.pass_rate)
+    yield from _known_failure(None, fixture.known_failure)
+
+
 def weakened_test(old: Test, new: Test) -> Iterator[Weakening]:
     if not new.fixture.sealed:
         yield from _expectation(old, new)
@@ -46,10 +56,15 @@ def weakened_test(old: Test, new: Test) -> Iterator[Weakening]:
     yield from _tools(old, new)
     yield from weakened_checks(*(test.ruleset.checks_for(test.fixture) for test in (old, new)))
     if new.pass_rate < old.pass_rate:
-        yield Weakening(
-            "pass_rate_lowered", "min_pass_rate", f"lowered: {old.pass_rate:g} → {new.pass_rate:g}"
-        )
-    was, now = old.fixture.known_failure, new.fixture.known_failure
+        yield _lowered_rate(old.pass_rate, new.pass_rate)
+    yield from _known_failure(old.fixture.known_failure, new.fixture.known_failure)
+
+
+def _lowered_rate(old: float, new: float) -> Weakening:
+    return Weakening("pass_rate_lowered", "min_pass_rate", f"lowered: {old:g} → {new:g}")
+
+
+def _known_failure(was: KnownFailure | None, now: KnownFailure | None) -> Iterator[Weakening]:
     if now and not was:
         yield Weakening("known_failure", "known_failure", f"may now fail until {now.until}: {now.reason}")
     elif now and was and now.until > was.until:

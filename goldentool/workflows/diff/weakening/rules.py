@@ -20,9 +20,12 @@ _MEETS = {"normalized": ("prose", "shape", "similar", "judge"), "prose": ("shape
 
 
 def loosened_paths(
-    old: list[Claim], new: list[Claim], approved: Json, prefix: str = ""
+    old: list[Claim], new: list[Claim], approved: Json, prefix: str = "", unruled: tuple[Rule, ...] = EXACT
 ) -> Iterator[Weakening]:
-    """A path that matches nothing approved counts too: it can hide an unexpected field."""
+    """A path that matches nothing approved counts too: it can hide an unexpected field.
+
+    `unruled` is what held, before, where no claim did.
+    """
     if old == new:
         return
     real = _Governors(old, approved), _Governors(new, approved)
@@ -35,7 +38,7 @@ def loosened_paths(
             places = [(location, UNSET)]
             before, after = (_Governors(claims, probe, (query, location)) for claims in (old, new))
         for location, value in places:
-            was, now = before.rules(location), after.rules(location)
+            was, now = before.rules(location) or unruled, after.rules(location) or EXACT
             if location not in reported and is_looser(was, now, value):
                 reported |= {location for location, _ in places}
                 if now == IGNORE:
@@ -56,11 +59,11 @@ class _Governors:
             elif value is not UNSET:
                 self._at |= {location: claim.rules for location, _ in find(claim.query, value)}
 
-    def rules(self, location: Location) -> tuple[Rule, ...]:
+    def rules(self, location: Location) -> tuple[Rule, ...] | None:
         for depth in range(len(location), -1, -1):
             if rules := self._at.get(location[:depth]):
                 return rules if depth == len(location) else _ordered(rules)
-        return EXACT
+        return None
 
 
 def _probe(query: str) -> tuple[Location, Json]:
