@@ -126,6 +126,6 @@ def _as_json(value: object) -> Json:
             return item.model_dump(mode="json")
         if isinstance(item, Mapping):
             return dict(item)
-        raise TypeError(f"JSON cannot hold a {type(item).__name__}")
+        raise TypeError(f"JSON cannot hold a value of type {type(item).__name__}")
 
     return parse_json(json.dumps(msgspec.to_builtins(value, enc_hook=convert), allow_nan=False))

@@ -20,7 +20,7 @@ def calibration_text(name: str, measured: Measured, paint: Paint) -> str:
     head = f"{name}: {measured.model}, on {held_out} held-out pairs"
     if measured.threshold is not None:
         head += f"; threshold {measured.threshold}, chosen on {measured.fitted} others"
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             f"  {label}",
             f"{rate.wrong} of {rate.total} {kind}",

@@ -43,7 +43,7 @@ class Asker:
             cap = limits.max_calls if request.max_calls is None else request.max_calls
             if cap is not None and calls > cap:
                 raise GoldenError(
-                    f"these pairs need {calls} live calls, and the cap is {cap}; raise --max-calls or give fewer"
+                    f"these pairs need {calls} live calls, over the cap of {cap}; raise --max-calls"
                 )
             request.announce(f"{len(pairs)} pairs; expecting {calls} live calls to {self._endpoint}")
 

@@ -91,8 +91,8 @@ def _faults(rates: Rates, baseline: Rates | None, unanswered: int, limits: Limit
             faults.append(f"{kind} are at {now:.1%}, over the limit of {limit:.1%}")
         if baseline and now > (top := baseline[index].interval[1]):
             faults.append(
-                f"the judge has drifted: {kind} are at {now:.1%}, and the baseline's interval ends at {top:.1%}; "
-                "if that is accepted, store a new baseline with --reset"
+                f"the judge has drifted: {kind} are at {now:.1%}, and the baseline's interval ends at "
+                f"{top:.1%}; if that is accepted, store a new baseline with --reset"
             )
     return faults
 

@@ -1,0 +1,18 @@
+"""`import --format promptfoo`."""
+
+from goldentool.cli import terminal
+from goldentool.model.errors import BadFile
+from goldentool.render.promptfoo import omissions_text, tally_text
+from goldentool.store.project import Project
+from goldentool.workflows.promptfoo.importing import convert_config, write_fixtures
+
+
+def import_promptfoo(project: Project, ruleset: str, file: str, rationale: str) -> None:
+    project.work_tree().ruleset(ruleset)
+    converted = convert_config(project, file)
+    if not converted.fixtures:
+        terminal.out(omissions_text(converted))
+        raise BadFile(file, "none of its tests could be imported, and nothing was written")
+    terminal.report_written(write_fixtures(project, ruleset, converted, rationale))
+    terminal.out(omissions_text(converted))
+    terminal.out(tally_text(converted))

@@ -1,0 +1,33 @@
+"""What the process that ran a fixture sends to the one that stores the batch."""
+
+from msgspec import Struct
+
+from goldentool.model import digest, layout
+from goldentool.model.layout import Subject
+from goldentool.model.report import FixtureResult, Usage
+from goldentool.model.run import Finished
+from goldentool.store.suite import Suite
+
+
+class Delivery(Struct, frozen=True):
+    """`root` is the repository, from pytest's rootdir. `idle_rules` is None where no rule was tried.
+
+    `usage` is all that `worker` has spent so far, and `stamp` is set by an xdist worker.
+    """
+
+    root: str
+    subject: Subject
+    position: int
+    fixture: FixtureResult
+    draws: list[Finished]
+    warnings: list[str]
+    idle_rules: list[str] | None
+    worker: str
+    usage: Usage | None
+    stamp: str | None
+
+
+def stamp_of(suite: Suite, subject: Subject) -> str:
+    """Equal in two checkouts that agree on a fixture and its ruleset."""
+    paths = layout.ruleset_file(subject.ruleset), suite.fixture_path(subject)
+    return digest.of_value([suite.value(path) for path in paths])

@@ -1,0 +1,142 @@
+"""Storing a session's fixtures as one batch, wherever they ran."""
+
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import pytest
+from msgspec.structs import astuple, replace
+
+from goldentool.model.errors import GoldenError
+from goldentool.model.report import Usage, summarize
+from goldentool.model.run import Finished
+from goldentool.pytest_plugin.checkout import Checkout
+from goldentool.pytest_plugin.delivery import Delivery, stamp_of
+from goldentool.render.plain import Paint, count, indented
+from goldentool.render.reports.text import fixture_text
+from goldentool.running.recorder import Recorder
+
+_NAME = "goldentool-keeper"
+
+
+def keeper_of(config: pytest.Config) -> "Keeper":
+    keeper = config.pluginmanager.get_plugin(_NAME)
+    if not isinstance(keeper, Keeper):
+        keeper = Keeper(config)
+        config.pluginmanager.register(keeper, _NAME)
+    return keeper
+
+
+class _Batch:
+    def __init__(self, root: Path, live: bool) -> None:
+        self.checkout, self._live = Checkout(root), live
+        self.holds_erasable_runs = False
+
+    @cached_property
+    def recorder(self) -> Recorder:
+        return Recorder(self.checkout.project, self.checkout.config, "run", self._live)
+
+    def agrees_with(self, delivery: Delivery) -> bool:
+        try:
+            return delivery.stamp is None or delivery.stamp == stamp_of(self.checkout.suite, delivery.subject)
+        except GoldenError:
+            return False
+
+    def add(self, delivery: Delivery) -> None:
+        for position, draw in enumerate(delivery.draws, delivery.position):
+            self.recorder.add(position, draw, delivery.fixture.status)
+            self.holds_erasable_runs |= bool(draw.raw.derives_from)
+
+    def close(self, finished: bool) -> None:
+        self.recorder.close(finished)
+        if self.holds_erasable_runs:
+            from goldentool.workflows.runs.erasure import sweep_runs
+
+            sweep_runs(self.checkout.project)
+
+
+class Keeper:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._batches: dict[str, _Batch] = {}
+        self._warnings: dict[str, None] = {}
+        self._idle_rules: dict[str, set[str]] = {}
+        self._usage: dict[tuple[str, str], Usage] = {}
+        self._remarks: dict[int, str] = {}
+        self._reviewable = False
+        self._fault: str | None = None
+
+    def take(self, report: pytest.TestReport) -> None:
+        delivery = msgspec.json.decode(vars(report).pop("goldentool"), type=Delivery)
+        try:
+            if delivery.root not in self._batches:
+                root = (self._config.rootpath / delivery.root).resolve()
+                self._batches[delivery.root] = _Batch(root, self._config.option.golden_live)
+            batch = self._batches[delivery.root]
+            if not batch.agrees_with(delivery):
+                delivery = _from_another_state(delivery)
+                report.outcome, report.longrepr = "failed", _text(delivery)
+                vars(report).pop("wasxfail", None)
+            batch.add(delivery)
+        except (GoldenError, OSError) as error:
+            self._fault = str(error)
+        self._note(delivery)
+
+    def _note(self, delivery: Delivery) -> None:
+        self._warnings |= dict.fromkeys(delivery.warnings)
+        if delivery.idle_rules is not None:
+            idle = self._idle_rules.setdefault(delivery.subject.ruleset, set(delivery.idle_rules))
+            idle.intersection_update(delivery.idle_rules)
+        if delivery.usage:
+            self._usage[delivery.root, delivery.worker] = delivery.usage
+        fixture = delivery.fixture
+        findings = [finding for draw in delivery.draws for finding in draw.result.findings]
+        if fixture.status == "failed":
+            self._reviewable |= any(finding.kind == "change" and finding.fails for finding in findings)
+        elif fixture.status != "error" and (findings or fixture.runs > 1):
+            self._remarks[delivery.position] = _text(delivery)
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        stopped = exitstatus == pytest.ExitCode.INTERRUPTED or session.shouldfail or session.shouldstop
+        for batch in self._batches.values():
+            try:
+                batch.close(finished=not (stopped or self._fault))
+            except (GoldenError, OSError) as error:
+                self._fault = str(error)
+        if self._fault:
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        warnings = [*sorted(self._warnings), *sorted(set().union(*self._idle_rules.values()))]
+        lines = [self._remarks[position] for position in sorted(self._remarks)]
+        lines += [f"warning   {indented(warning, 10)}" for warning in warnings]
+        if self._usage:
+            calls, sent, received = map(sum, zip(*map(astuple, self._usage.values()), strict=True))
+            lines.append(f"{count(calls, 'live call')} used {sent} input and {received} output tokens")
+        if self._fault:
+            lines.append(f"error: the batch could not be stored: {indented(self._fault, 7)}")
+        elif self._reviewable:
+            lines.append("If the change is intended: goldentool review")
+        if lines:
+            terminalreporter.section("goldentool")
+            terminalreporter.write_line("\n".join(lines))
+
+
+def _text(delivery: Delivery) -> str:
+    return fixture_text(delivery.fixture, [draw.result for draw in delivery.draws], Paint())
+
+
+def _from_another_state(delivery: Delivery) -> Delivery:
+    error = (
+        f"the checkout of the worker {delivery.worker} has another version of this fixture or its ruleset; "
+        "bring both checkouts to one commit"
+    )
+    draws = [
+        Finished(
+            replace(draw.result, status="error", findings=[], error=error),
+            replace(draw.raw, findings=[], error=error, digest=None),
+        )
+        for draw in delivery.draws
+    ]
+    summary = summarize(delivery.fixture.fixture, ["error"] * len(draws))
+    return replace(delivery, fixture=summary, draws=draws)

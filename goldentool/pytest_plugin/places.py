@@ -1,0 +1,51 @@
+"""Where a path lies in a golden/ folder, told without importing the rest of goldentool."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+_ASKED = pytest.StashKey[frozenset[Path]]()
+_ARCHIVES = ("audit", "documents", "recordings", "tombstones", "versions")
+
+
+class Place(NamedTuple):
+    """`parts` are those below `root`/golden."""
+
+    root: Path
+    parts: tuple[str, ...]
+
+    @property
+    def _area(self) -> str | None:
+        return self.parts[2] if len(self.parts) > 2 and self.parts[0] == "rulesets" else None
+
+    @property
+    def holds_fixtures(self) -> bool:
+        return self._area == "fixtures"
+
+    @property
+    def is_archive(self) -> bool:
+        """A document that is named like a test is data, and must not be imported."""
+        return self._area in _ARCHIVES
+
+
+def place_of(path: Path) -> Place | None:
+    parts = path.parts
+    for depth, part in enumerate(parts):
+        if (
+            part == "golden"
+            and (root := Path(*parts[:depth])).joinpath("golden", "goldentool.yaml").is_file()
+        ):
+            return Place(root, parts[depth + 1 :])
+    return None
+
+
+def is_asked_for(path: Path, config: pytest.Config) -> bool:
+    """Fixtures run targets and set-ups, so only an argument or a testpath within golden/ brings them in."""
+    if _ASKED not in config.stash:
+        given = (
+            Path(os.path.abspath(config.invocation_params.dir / a.partition("::")[0])) for a in config.args
+        )
+        config.stash[_ASKED] = frozenset(filter(place_of, given))
+    return not config.stash[_ASKED].isdisjoint((path, *path.parents))

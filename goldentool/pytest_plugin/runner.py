@@ -1,0 +1,148 @@
+"""Running collected fixtures, in the only pytest process or in an xdist worker."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Generator
+from contextlib import nullcontext
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from goldentool.model.errors import GoldenError
+from goldentool.model.report import Status
+from goldentool.model.run import Finished
+from goldentool.pytest_plugin.checkout import Checkout
+from goldentool.pytest_plugin.delivery import Delivery, stamp_of
+from goldentool.pytest_plugin.turns import turn
+from goldentool.render.plain import Paint
+from goldentool.render.reports.text import fixture_text
+from goldentool.running.bench import Case
+from goldentool.running.engine import Engine
+from goldentool.running.mode import Mode
+from goldentool.running.recorder import settle
+from goldentool.workflows.run import _drift, _from_outputs
+
+_NAME = "goldentool-runner"
+
+
+def runner_of(config: pytest.Config) -> "Runner":
+    runner = config.pluginmanager.get_plugin(_NAME)
+    if not isinstance(runner, Runner):
+        runner = Runner(config)
+        config.pluginmanager.register(runner, _NAME)
+    return runner
+
+
+class Runner:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._worker = getattr(config, "workerinput", None)
+        self.cases: dict[pytest.Item, tuple[Path, Case]] = {}
+        self._checkouts: dict[Path, Checkout] = {}
+        self._engines: dict[Path, Engine] = {}
+        self._markers: set[str] = set()
+        self._plan: dict[pytest.Item, tuple[int, list[Case]]] = {}
+        self._fault: GoldenError | None = None
+        self._shares_a_world = False
+        self._warnings: list[str] = []
+        self._outbox: dict[pytest.Item, Delivery] = {}
+
+    def checkout(self, root: Path) -> Checkout:
+        if root not in self._checkouts:
+            self._checkouts[root] = Checkout(root)
+        return self._checkouts[root]
+
+    def register_marker(self, name: str) -> None:
+        if name not in self._markers:
+            self._markers.add(name)
+            self._config.addinivalue_line("markers", f"{name}: golden fixtures with this tag")
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        """Every worker makes the same plan, so a run's place in the batch does not depend on who made it."""
+        selected = {item: self.cases[item][1] for item in session.items if item in self.cases}
+        try:
+            draws = self._draws(list(selected.values()))
+        except GoldenError as error:
+            # Raised here, it would crash an xdist worker. Each fixture reports it instead.
+            self._fault = error
+            return
+        position = 0
+        for item, case in selected.items():
+            self._plan[item] = position, draws(case)
+            position += len(self._plan[item][1])
+        self._shares_a_world = not self._config.option.golden_outputs and any(
+            case.bench.touches_the_world(case.fixture) for case in selected.values()
+        )
+
+    def _draws(self, firsts: list[Case]) -> Callable[[Case], list[Case]]:
+        option = self._config.option
+        if not option.golden_outputs:
+            return lambda case: [
+                case._replace(draw=n) for n in range(option.golden_repeat or case.bench.ruleset.repeat)
+            ]
+        benches = [bench for checkout in self._checkouts.values() for bench in checkout.benches.values()]
+        given = defaultdict(list)
+        for case in _from_outputs(option.golden_outputs, benches, firsts, self._warnings):
+            given[case.label].append(case)
+        return lambda case: given[case.label]
+
+    def _engine(self, root: Path) -> Engine:
+        if root not in self._engines:
+            checkout, option = self._checkouts[root], self._config.option
+            cap = (
+                checkout.config.limits.max_calls
+                if option.golden_max_calls is None
+                else option.golden_max_calls
+            )
+            if cap is not None and self._worker:
+                cap //= self._worker["workercount"]
+            mode = Mode.LIVE if option.golden_live else Mode.REPLAY
+            self._engines[root] = Engine(checkout.project, checkout.config, mode, cap)
+        return self._engines[root]
+
+    def run(self, item: pytest.Item) -> tuple[Status, str]:
+        """The fixture's status, and what `goldentool run` prints for it."""
+        if self._fault:
+            raise self._fault
+        (root, case), (position, cases) = self.cases[item], self._plan[item]
+        bench, engine = case.bench, self._engine(root)
+        drift = _drift([case])
+        # Any target may write to the world that another fixture's check is looking at.
+        with turn(bench.touches_the_world(case.fixture)) if self._shares_a_world else nullcontext():
+            summary, draws = settle(case, [engine.run(draw) for draw in cases])
+        warnings, self._warnings = [*self._warnings, *drift, *bench.warnings], []
+        idle = [warning for warning in bench.all_warnings() if warning not in bench.warnings]
+        self._outbox[item] = Delivery(
+            root=os.path.relpath(root, self._config.rootpath),
+            subject=case.subject,
+            position=position,
+            fixture=summary,
+            draws=draws,
+            warnings=warnings,
+            idle_rules=idle if _was_compared(case, draws) else None,
+            worker=self._worker["workerid"] if self._worker else "",
+            usage=engine.usage,
+            stamp=stamp_of(bench.suite, case.subject) if self._worker else None,
+        )
+        return summary.status, fixture_text(summary, [draw.result for draw in draws], Paint())
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if delivery := self._outbox.pop(item, None):
+            # xdist carries a report's own attributes to the controller; JUnit files leave them out.
+            vars(report)["goldentool"] = msgspec.json.encode(delivery).decode()
+        return report
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        for engine in self._engines.values():
+            engine.close(at_once=exitstatus == pytest.ExitCode.INTERRUPTED)
+
+
+def _was_compared(case: Case, draws: list[Finished]) -> bool:
+    expect = case.fixture.expect
+    has_output = any(draw.raw.outcome.output is not msgspec.UNSET for draw in draws)
+    return bool(expect and not expect.failure and has_output)

@@ -1,0 +1,1 @@
+"""Moving the tests of a promptfoo configuration into a ruleset."""
