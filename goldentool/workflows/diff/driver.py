@@ -32,7 +32,7 @@ def file_change(arguments: list[str]) -> Change:
             differences = _differences(path, old, new) or [Difference("file", "", note=note)] * (old != new)
         except BadFile as error:
             # A failing driver would stop git's whole diff.
-            texts = file_differences(*(UNSET if data is None else data for data in (old, new)))
+            texts = file_differences(UNSET if old is None else old, UNSET if new is None else new)
             differences = [Difference("file", "", note=f"shown as text: {error.cause}"), *texts]
     origin = arguments[0] if arguments[0] != path else None
     change = Change(

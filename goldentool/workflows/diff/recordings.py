@@ -21,11 +21,7 @@ _CALL_IDS = ("id", "call_id", "tool_call_id", "tool_use_id")
 
 def recording_differences(old: list[Call], new: list[Call]) -> list[Difference]:
     if not old or not new:
-        return [
-            Difference(
-                "recording", "recording", *(_outline(calls) if calls else UNSET for calls in (old, new))
-            )
-        ]
+        return [Difference("recording", "recording", _outline(*old), _outline(*new))]
     found = []
     if len(old) != len(new):
         found.append(Difference("recording", "recording, model calls", len(old), len(new)))
@@ -36,9 +32,7 @@ def recording_differences(old: list[Call], new: list[Call]) -> list[Difference]:
         for number, (was, now) in enumerate(zip_longest(before[role, draw], after[role, draw]), 1):
             name = f"{role} call {number}" + (f", draw {draw}" if draw else "")
             if not was or not now:
-                found.append(
-                    Difference("recording", name, *(_outline([c]) if c else UNSET for c in (was, now)))
-                )
+                found.append(Difference("recording", name, _outline(was), _outline(now)))
                 continue
             for edit in aligned_edits(_asked(was), _asked(now)):
                 key = to_json([role, edit.path, *(v for v in (edit.old, edit.new) if v is not UNSET)])
@@ -58,9 +52,9 @@ def _threads(calls: list[Call]) -> defaultdict[tuple[str, int], list[Call]]:
     return threads
 
 
-def _outline(calls: list[Call]) -> dict[str, Json]:
-    models = {requested_model(call.path, call.request) or call.endpoint for call in calls}
-    return {"calls": len(calls), "models": sorted(models)}
+def _outline(*calls: Call | None) -> Json:
+    models = [requested_model(call.path, call.request) or call.endpoint for call in calls if call]
+    return {"calls": len(models), "models": sorted(set(models))} if models else UNSET
 
 
 def _asked(call: Call) -> dict[str, Json]:

@@ -1,5 +1,6 @@
 """One subject on the two sides: what differs, what is weaker, what drifted, and the reasons given."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ from goldentool.workflows.diff.weakening.files import weakened_file
 from goldentool.workflows.diff.weakening.fixtures import Test, overrides, weakened_defaults, weakened_test
 from goldentool.workflows.guard.differences import parts
 
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _ERASED = Difference("vault", "", note="its values are not shown: they came from a run that was erased")
 
 
@@ -72,6 +74,8 @@ class Comparer:
             file=next((path for path in exists or existed if path in now.spellings), now.path),
             renamed_from=was.label if was != now else None,
         )
+        if odd := next((path for path in existed + exists if _NOT_UTF8.search(path)), None):
+            return replace(change, problem=f"{odd}: its name is not UTF-8; rename it")
         try:
             before, after = self._old.parts(was), self._new.parts(now)
             if was == now and equal(before, after):
