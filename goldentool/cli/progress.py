@@ -58,9 +58,13 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def say_usage(usage: Usage | None) -> None:
-    if usage:
-        tokens = f"{usage.input_tokens} input and {usage.output_tokens} output tokens"
-        terminal.say(f"{count(usage.calls, 'live call')} used {tokens}")
+    if usage is None:
+        return
+    calls = count(usage.calls, "live call")
+    if usage.input_tokens or usage.output_tokens:
+        terminal.say(f"{calls} used {usage.input_tokens} input and {usage.output_tokens} output tokens")
+    else:
+        terminal.say(f"{calls}; the provider reported no token counts" if usage.calls else "no live call")
 
 
 def say_afterword(report: Report) -> None:

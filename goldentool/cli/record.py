@@ -1,5 +1,7 @@
 """`record`."""
 
+import sys
+from collections import defaultdict
 from typing import Annotated
 
 from typer import Exit, Option
@@ -8,10 +10,12 @@ from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Repeat, Selectors, Yes
 from goldentool.cli.progress import progress_bar, say_afterword
-from goldentool.cli.reporting import emit
 from goldentool.model.errors import GoldenError
+from goldentool.model.report import Report
+from goldentool.render.reports.text import fixture_text, summary_text
 from goldentool.store.project import Project
 from goldentool.workflows import recording
+from goldentool.workflows.publishing import published
 from goldentool.workflows.run import Options
 from goldentool.workflows.selection import select
 
@@ -49,15 +53,26 @@ def record(
     options = Options(outputs, repeat=repeat, jobs=jobs, max_calls=max_calls)
     with progress_bar() as progress:
         written, report = recording.record(project, groups, options, again, rationale, progress)
-    emit(project, report, "text", None)
+    _show(report if sys.stdout.isatty() else published(project, report))
     say_afterword(report)
     terminal.report_written(written)
-    if not written.entries and not report.summary.errors:
-        terminal.say("No call was missing." if not again else "No recording changed.")
-    raise Exit(
-        INTERRUPTED
-        if report.interrupted
-        else 1
-        if report.summary.errors or (written.warnings and not written.entries)
-        else 0
-    )
+    left_out = report.summary.errors or (written.warnings and not written.entries)
+    if not written.entries and not left_out and not report.interrupted:
+        terminal.say("No recording changed." if again else "No call was missing.")
+    if report.summary.failed:
+        terminal.say(
+            "No expected output changed. To look at what fails: goldentool run, then goldentool review"
+        )
+    raise Exit(INTERRUPTED if report.interrupted else 1 if left_out else 0)
+
+
+def _show(report: Report) -> None:
+    """Not the text report, whose closing hint is `review`: that reads only the batches of `run`."""
+    paint, results = terminal.paint_for(sys.stdout), defaultdict(list)
+    for result in report.results:
+        results[result.fixture].append(result)
+    for fixture in report.fixtures:
+        if fixture.status != "passed":
+            terminal.out(fixture_text(fixture, results[fixture.fixture], paint) + "\n")
+    stopped = "Interrupted: " if report.interrupted else ""
+    terminal.out(f"{stopped}{summary_text(report.summary)} in {report.seconds:.1f} s.")

@@ -87,12 +87,17 @@ def check(
             if len(results) < statuses.total()
             else []
         )
-        emit(
-            project,
-            Report(1, Summary.of(statuses), list(map(_as_fixture, results)), results, warnings=cut),
-            format,
-            None,
+        report = Report(
+            1,
+            Summary.of(statuses),
+            list(map(_as_fixture, results)),
+            results,
+            seconds=round(time.monotonic() - started, 3),
+            live=live,
+            warnings=cut + job.warnings,
+            usage=job.usage,
         )
+        emit(project, report, format, None)
     terminal.warn(*job.warnings)
     say_usage(job.usage)
     raise Exit(1 if statuses["failed"] or statuses["error"] else 0)

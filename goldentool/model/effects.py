@@ -32,6 +32,8 @@ class Effect(Record, frozen=True):
         self.one_of_keys("sql", "http", "file", "command")
         if self.after is UNSET and self.rows is None and self.changed is None and self.delta is None:
             raise ValueError("an effect needs after, rows, changed or delta to be able to fail")
+        if self.after == {}:
+            raise ValueError("after: {} holds for any object, so it cannot fail")
         if self.rows is not None and not self.sql:
             raise ValueError("rows counts the rows of an sql query")
         for name, path in self.params.items():

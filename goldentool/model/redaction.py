@@ -1,9 +1,9 @@
 """Replacing sensitive values with placeholders, before a run is stored or sent away."""
 
 import hmac
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import translate
 
 import msgspec
 
@@ -11,34 +11,11 @@ from goldentool.model import patterns
 from goldentool.model.config import Redaction
 from goldentool.model.paths import find
 from goldentool.model.sensitive import CARD, CREDENTIAL, IBAN, SECRET, find_sensitive, may_hold_any
-from goldentool.model.values import Json, as_text, json_or_text, nodes, to_json
+from goldentool.model.sensitive_fields import FIELD, Fields, is_protocol
+from goldentool.model.values import Json, as_text, json_or_text, to_json
 
 PLACEHOLDER = re.compile(r"\[([A-Z_]+):[0-9a-f]{12}\]")
-
-# Keys are matched in lower case, without "_", "-" and spaces.
-_SECRET_FIELDS = (
-    "password passwd passphrase secret clientsecret secretkey privatekey apikey xapikey authorization "
-    "accesstoken refreshtoken authtoken sessiontoken idtoken cookie token cvv cvc"
-)
-_PRESETS = {
-    "names": (
-        "NAME",
-        "name firstname lastname middlename fullname givenname familyname surname customername "
-        "cardholder cardholdername accountholder",
-    ),
-    "addresses": (
-        "ADDRESS",
-        "address address1 address2 addressline1 addressline2 billingaddress shippingaddress homeaddress "
-        "street streetaddress postcode postalcode zip zipcode",
-    ),
-    "birth_dates": ("BIRTH_DATE", "dob dateofbirth birthdate birthday"),
-}
-_PERSON = re.compile(r"(?:[^\W\d_a-z][^\W\d_]*[.'’-]?){1,2}(?: (?:[^\W\d_a-z][^\W\d_]*[.'’-]?){1,2}){1,3}")
-_KEY_IN_JSON = re.compile(r'"([\w -]{1,60})\\*"\s*:')
-
-
-def _squeeze(key: str) -> str:
-    return key.lower().replace("_", "").replace("-", "").replace(" ", "")
+_BY_FIELD = (FIELD, SECRET, "NAME", "ADDRESS", "BIRTH_DATE")
 
 
 class Redactor:
@@ -48,78 +25,71 @@ class Redactor:
         self._key = key
         self.secrets = set(secrets)
         self._patterns = settings.patterns
-        self._paths = [field for field in settings.fields if field.startswith("$")]
-        own = [translate(_squeeze(field)) for field in settings.fields if not field.startswith("$")]
-        self._own_field = re.compile("|".join(own) or "(?!)").match
-        self._fields = dict.fromkeys(_SECRET_FIELDS.split(), SECRET)
-        for kind, names in (_PRESETS[preset] for preset in settings.presets):
-            self._fields |= dict.fromkeys(names.split(), kind)
-        self._kinds: dict[str, str | None] = {}
-
-    def _kind_of_key(self, key: str) -> str | None:
-        if key not in self._kinds:
-            if len(self._kinds) > 10_000:
-                self._kinds = {}
-            self._kinds[key] = "FIELD" if self._own_field(_squeeze(key)) else self._fields.get(_squeeze(key))
-        return self._kinds.get(key)
-
-    def field_kind(self, key: str, value: Json) -> str | None:
-        kind = self._kind_of_key(key)
-        if kind is None or (
-            isinstance(value, dict) and ("type" in value or "$ref" in value) and _is_schema(value)
-        ):
-            return None
-        # "name" is also a tool's, and "token" a word piece's.
-        if kind == "NAME" and key.lower() == "name" and isinstance(value, str):
-            return kind if _PERSON.fullmatch(value) else None
-        if kind == SECRET and key.lower() == "token":
-            return kind if isinstance(value, str) and len(value) >= 16 and " " not in value else None
-        return kind
+        self.fields = Fields(settings)
 
     def scan(self, values: list[Json], keep: Callable[[str], bool] | None = None) -> "Found":
         """What is sensitive in one run. `keep` tells the values that are the fixture's own."""
         values = [value for value in values if value is not msgspec.UNSET]
         whole = msgspec.json.encode(values).decode()
         found: dict[str, str] = {}
-        if self._patterns or may_hold_any(whole) or any(map(self._kind_of_key, _KEY_IN_JSON.findall(whole))):
+        keys: set[str] = set()
+        if self._patterns or self.fields.paths or may_hold_any(whole) or self.fields.are_named_in(whole):
             for value in values:
-                for text, kind in self._collect(value, None):
+                for text, kind in self._in_document(value, keys):
                     found.setdefault(text, kind)
-        for value in values if self._paths else ():
-            for node in (node for path in self._paths for _, node in find(path, value)):
-                found |= dict(self._collect(node, "FIELD"))
         found = {text: kind for text, kind in found.items() if not PLACEHOLDER.fullmatch(text)}
-        if keep:
-            found = {text: kind for text, kind in found.items() if not keep(text)}
-        found |= {secret: CREDENTIAL for secret in tuple(self.secrets) if secret in whole}
-        return Found(self, {text: self.placeholder(text, kind) for text, kind in found.items()})
+        secrets = [secret for secret in tuple(self.secrets) if _shows(secret, whole)]
+        kept = {text for text in found if keep and keep(text) and not any(s in text for s in secrets)}
+        found = {text: kind for text, kind in found.items() if text not in kept}
+        found |= dict.fromkeys(secrets, CREDENTIAL)
+        return Found(self, {text: self.placeholder(text, kind) for text, kind in found.items()}, keys, kept)
 
-    def _collect(self, value: Json, field: str | None) -> Iterator[tuple[str, str]]:
+    def _in_document(self, value: Json, keys: set[str]) -> Iterator[tuple[str, str]]:
+        """`keys` gains the keys at which the user's paths end."""
+        yield from self._collect(value, None, keys)
+        for location, node in (match for path in self.fields.paths for match in find(path, value)):
+            keys.update([step for step in location if isinstance(step, str)][-1:])
+            yield from self._collect(node, FIELD, keys)
+
+    def _collect(self, value: Json, field: str | None, keys: set[str]) -> Iterator[tuple[str, str]]:
         if isinstance(value, dict):
             for key, item in value.items():
-                yield from find_sensitive(key)
-                yield from self._collect(item, field or self.field_kind(key, item))
+                yield from self._in_text(key)
+                yield from self._collect(item, field or self.fields.kind(value, key), keys)
         elif isinstance(value, list):
             for item in value:
-                yield from self._collect(item, field)
+                yield from self._collect(item, field, keys)
         elif isinstance(value, str) and not field and isinstance(inner := embedded(value), dict | list):
-            yield from self._collect(inner, None)
+            yield from self._in_document(inner, keys)
         elif value not in (None, "") and not isinstance(value, bool):
             text = as_text(value)
-            yield from find_sensitive(text)
-            for pattern in self._patterns:
-                yield from ((match, "PATTERN") for match in patterns.find_all(pattern, text) if match)
-            if field:
-                yield text, field
+            yield from self._in_text(text)
+            yield from [(text, field)] if field else self.fields.in_text(text)
+
+    def _in_text(self, text: str) -> Iterator[tuple[str, str]]:
+        yield from find_sensitive(text)
+        yield from ((match, "PATTERN") for match in self.matches(text))
+
+    def matches(self, text: str) -> list[str]:
+        """What the user's own patterns find."""
+        return [match for pattern in self._patterns for match in patterns.find_all(pattern, text) if match]
 
     def placeholder(self, text: str, kind: str) -> str:
-        same = re.sub("[ -]", "", text) if kind in (CARD, IBAN) else text
+        same = ungrouped(text) if kind in (CARD, IBAN) else text
         return f"[{kind}:{hmac.digest(self._key, same.encode(), 'sha256').hex()[:12]}]"
 
 
-def _is_schema(value: dict[str, Json]) -> bool:
-    kinds = ("string", "object", "integer", "number", "array", "null")
-    return "$ref" in value or any(str(node).lower() in kinds for _, node in nodes(value["type"]))
+def ungrouped(number: str) -> str:
+    """A card number or an IBAN is the same however it is spaced."""
+    return number.replace(" ", "").replace("-", "")
+
+
+def _shows(secret: str, whole: str) -> bool:
+    """Whole, or with its end cut off by a message."""
+    spelling = to_json(secret)[1:-1]
+    if spelling[:6] not in whole:
+        return False
+    return spelling in whole or any(f"{spelling[:size]}…" in whole for size in range(6, len(spelling)))
 
 
 def embedded(text: str) -> Json:
@@ -130,48 +100,68 @@ def embedded(text: str) -> Json:
 class Found:
     """The sensitive values of one run, and what stands in for each."""
 
-    def __init__(self, redactor: Redactor, replacements: dict[str, str]) -> None:
-        self._redactor = redactor
-        self.replacements = replacements
+    def __init__(
+        self,
+        redactor: Redactor,
+        replacements: dict[str, str],
+        keys: Iterable[str] = (),
+        kept: Iterable[str] = (),
+    ) -> None:
+        self._fields, self._keys, self._kept = redactor.fields, frozenset(keys), tuple(kept)
+        self.replacements, self._matches = replacements, redactor.matches
         # A short value is replaced where it stands alone; inside other text it would be chance.
         self._inside = {
             spelling: new
             for old, new in replacements.items()
-            for spelling in (old, to_json(old)[1:-1])
+            for spelling in (old, to_json(old)[1:-1], json.dumps(old)[1:-1])
             if len(old) >= 3
         }
-        alternatives = [
-            re.escape(old) if len(old) >= 12 else rf"(?:(?<![^\W_])|(?<=\\[nrt])){re.escape(old)}(?![^\W_])"
-            for old in sorted(self._inside, key=len, reverse=True)
-        ]
-        self._pattern = re.compile("|".join([PLACEHOLDER.pattern, *alternatives])) if alternatives else None
 
     def __bool__(self) -> bool:
         return bool(self.replacements)
 
     def text(self, text: str) -> str:
-        if self._pattern is None:
+        spans = [
+            (start, start + len(old), self._inside[old])
+            for old in self._inside
+            if old in text
+            for start in places(old, text, anywhere=len(old) >= 12)
+        ]
+        spans += [
+            (start, start + len(old), self.replacements[old])
+            for old in self.replacements.keys() & self._matches(text)
+            for start in places(old, text, anywhere=True)
+        ]
+        if not spans:
             return text
-        return self._pattern.sub(lambda match: self._inside.get(match[0], match[0]), text)
+        spans += [(*hole.span(), hole[0]) for hole in PLACEHOLDER.finditer(text)]
+        spans += [(start, start + len(own), own) for own in self._kept for start in places(own, text)]
+        parts, position = [], 0
+        for start, end, new in sorted(spans, key=lambda span: (span[0], -span[1])):
+            if end > position:
+                parts += [text[position:start], new]
+                position = end
+        return "".join(parts) + text[position:]
 
     def message(self, text: str) -> str:
         """A message may have cut a value short, with "…" at the cut."""
-        *cut, last = self.text(text).split("…")
+        *cut, last = text.split("…")
         for index, part in enumerate(cut):
-            for old, new in self._inside.items():
-                size = next((n for n in range(min(len(old), 200), 3, -1) if part.endswith(old[:n])), 0)
-                if size:
-                    cut[index] = part[:-size] + new
-        return "…".join([*cut, last])
+            starts = (
+                (size, new)
+                for old, new in self._inside.items()
+                for size in range(4, min(len(old), 2000) + 1)
+                if part.endswith(old[:size])
+            )
+            if longest := max(starts, default=None):
+                cut[index] = part[: -longest[0]] + longest[1]
+        return self.text("…".join([*cut, last]))
 
     def apply(self, value: Json, in_field: bool = False) -> Json:
         if not self.replacements:
             return value
         if isinstance(value, dict):
-            return {
-                self._key(key): self.apply(item, in_field or bool(self._redactor.field_kind(key, item)))
-                for key, item in value.items()
-            }
+            return {self._key(key): self._item(value, key, in_field) for key in value}
         if isinstance(value, list):
             return [self.apply(item, in_field) for item in value]
         if value is None or value is msgspec.UNSET or isinstance(value, bool):
@@ -180,7 +170,7 @@ class Found:
         if text in self.replacements and (in_field or len(text) >= (3 if isinstance(value, str) else 12)):
             return self.replacements[text]
         if not isinstance(value, str):
-            return value
+            return self.text(text) if self.replacements.keys() & self._matches(text) else value
         plain = self.text(value)
         if isinstance(inner := embedded(value), dict | list) and embedded(plain) != (
             done := self.apply(inner)
@@ -188,5 +178,31 @@ class Found:
             return to_json(done)
         return plain
 
+    def _item(self, holder: dict[str, Json], key: str, in_field: bool) -> Json:
+        if in_field or key in self._keys or self._fields.kind(holder, key):
+            return self.apply(holder[key], True)
+        return self._key(holder[key]) if is_protocol(holder, key) else self.apply(holder[key])
+
     def _key(self, key: str) -> str:
-        return self.text(key) if any(find_sensitive(key)) or len(key) >= 20 else key
+        """A word of the structure changes only for a value that tells by its form that it is sensitive."""
+        if (new := self.text(key)) == key or (len(key) >= 12 and key in self.replacements):
+            return new
+        by_form = any(hole[1] not in _BY_FIELD for hole in PLACEHOLDER.finditer(new))
+        return new if by_form or PLACEHOLDER.search(key) or any(find_sensitive(key)) else key
+
+
+def places(value: str, text: str, anywhere: bool = False) -> Iterator[int]:
+    """Where the value stands in the text: as a word of its own, unless `anywhere`."""
+    start = text.find(value)
+    while start >= 0:
+        end = start + len(value)
+        after_escape = text[max(start - 2, 0) : start] in ("\\n", "\\r", "\\t")
+        runs_on = _joined(text[end : end + 1]) or (_joined(text[start - 1 : start]) and not after_escape)
+        if anywhere or not runs_on:
+            yield start
+        start = text.find(value, start + 1)
+
+
+def _joined(neighbour: str) -> bool:
+    """Scripts from Thai on put no space between words, so their letters do not prolong one."""
+    return neighbour.isalnum() and neighbour < "\u0e00"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 CREDENTIAL, SECRET, EMAIL, CARD, IBAN = "KEY", "SECRET", "EMAIL", "CARD", "IBAN"
 
 _CREDENTIAL = re.compile(
-    r"""(?<![A-Za-z0-9])(
+    r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(
         sk-(?=[\w-]{0,200}[0-9A-Z]|ant-|proj-|[a-z]{20})[\w-]{16,} | [sr]k_(?:live|test)_\w{16,}
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w-]{20,}
       | gh[pousr]_[A-Za-z0-9]{30,} | github_pat_\w{22,} | glpat-[\w-]{20,} | xox[abprs]-[\w-]{10,}
@@ -20,14 +20,19 @@ _CREDENTIAL = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _ASSIGNED = re.compile(
-    r"(?i)(?:pass(?:word|wd)|secret|api[_-]?key|token)\s{0,3}[=:]\s{0,3}['\"]?((?=[^\s'\"]{0,99}\d)[^\s'\"&,;\[]{6,})"
+    r"(?i)(?:pass(?:word|wd)|secret|api[_-]?key|token(?!\W{1,4}\d+\b))\s{0,3}[=:]\s{0,3}['\"]?"
+    r"((?=[^\s'\"]{0,99}\d)[^\s'\"&,;\[\\]{6,})"
 )
-_EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}(?![\w-])")
+_EMAIL = re.compile(
+    r"(?:(?<=\\[nrt])|(?<![\w.%+-])(?!(?<=\\)[nrt]))"
+    r"[\w.%+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}(?![\w-])"
+)
 _CARD = re.compile(
-    r"(?<![\w-])(?<!\d\.)(?:[2-6]\d{3}([ -]?)\d{4}\1\d{4}\1\d{4}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})(?!\w)",
+    r"(?:(?<![\w-])|(?<=\\[nrt]))(?<!\d\.)"
+    r"(?:[2-6]\d{3}([ -]?)\d{4}\1\d{4}\1\d{4}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})(?!\w)",
     re.ASCII,
 )
-_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", re.ASCII)
+_IBAN = re.compile(r"(?:\b|(?<=\\[nrt]))[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", re.ASCII)
 _STAND_IN = re.compile(r"40000000000\d{5}|GB\d\dTEST\d{14}")
 _RESERVED_DOMAIN = re.compile(r"(?i)[@.](?:example\.(?:com|org|net)|example|test|invalid|localhost)$")
 
@@ -76,6 +81,16 @@ def find_sensitive(text: str) -> Iterator[tuple[str, str]]:
             candidate = candidate.rpartition(" ")[0]
         if candidate:
             yield candidate, IBAN
+
+
+def excerpt(text: str, width: int = 300) -> str:
+    """The start of a text, for a message. It ends on a whole word: half a secret would not be recognised."""
+    text = " ".join(text[: width * 20].split())
+    if len(text) <= width:
+        return text
+    backwards = text[:width][::-1]
+    last_word = re.match(r"[^\s\"',]*(?: [A-Z0-9]{4,6}\b)*", backwards)
+    return text[: width - (last_word.end() if last_word else 0)] + "…"
 
 
 def is_synthetic(value: str) -> bool:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from goldentool.model import layout
 from goldentool.model.config import Config
 from goldentool.model.errors import BadFile
+from goldentool.providers.transport import is_loopback
 
 DUMMY_KEY = "goldentool-dummy-key"
 
@@ -20,15 +21,17 @@ class Upstream(NamedTuple):
 
     @property
     def is_local(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        return host in ("localhost", "::1") or bool(re.fullmatch(r"127(\.\d+){3}", host))
+        try:
+            return is_loopback(urlsplit(self.url).hostname or "")
+        except ValueError:
+            return False
 
     def normal_path(self, path: str) -> str:
         """Some Anthropic clients expect /v1 in the base URL and some add it."""
         return f"/v1{path}" if self.api == "anthropic" and not path.startswith("/v1/") else path
 
     def url_of(self, path: str) -> str:
-        base = self.url.rstrip("/")
+        base = self.url.rstrip("/") if path else self.url
         region = re.search(r"/locations/([a-z0-9-]+)/", path)
         if base == _BUILT_IN["vertex"].url and region and region[1] != "global":
             base = base.replace("//", f"//{region[1]}-")

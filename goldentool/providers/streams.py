@@ -18,6 +18,7 @@ _Text: TypeAlias = list[tuple[int, Location, str]]
 # Not str.splitlines, which also splits at characters that JSON text may hold.
 _LINE = re.compile(r"([^\r\n]+|(?=[\r\n]))(\r\n|\r|\n|\Z)")
 _DATA = re.compile(r"\ufeff?data(?:: ?|\Z)")
+_FRAMING = re.compile(r"(?:event: ?[a-z_.]+)?")
 
 
 class _Line(Struct, frozen=True):
@@ -34,9 +35,15 @@ def read_events(text: str) -> list[Json]:
 
 def stream_values(text: str) -> list[Json]:
     """All that a stream says: its events, with their pieces of text taken out, and those texts whole."""
-    events = read_events(text)
+    other_lines = (line.content for line in _lines(text) if line.content and not line.prefix)
+    return [*chunk_values(read_events(text)), *other_lines]
+
+
+def chunk_values(chunks: list[Json]) -> list[Json]:
+    """The same for parsed events, or for a Gemini stream that came as one JSON array."""
+    events = copy.deepcopy(chunks)
     texts = ["".join(piece for _, _, piece in found) for found in _take_texts(events)]
-    return [*events, *texts, *(line.content for line in _lines(text) if line.content and not line.prefix)]
+    return [*events, *texts]
 
 
 def rewrite_stream(text: str, change: Change) -> str:
@@ -46,7 +53,7 @@ def rewrite_stream(text: str, change: Change) -> str:
     before = [_value(lines, numbers) for numbers in events]
     written = [
         line.prefix
-        + (line.content if line.prefix or not line.content else as_text(change(line.content)))
+        + (line.content if line.prefix or _FRAMING.fullmatch(line.content) else as_text(change(line.content)))
         + line.ending
         for line in lines
     ]

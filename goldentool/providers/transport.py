@@ -1,5 +1,6 @@
 """One HTTP exchange, under a deadline and a size limit. Redirects are not followed."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -30,6 +31,10 @@ class Unreachable(NoVerdict):
     """No reply came, or not in time."""
 
 
+def is_loopback(host: str) -> bool:
+    return host in ("localhost", "::1") or bool(re.fullmatch(r"127(\.\d+){3}", host))
+
+
 @cache
 def _pool(scheme: str, host: str) -> "urllib3.PoolManager":
     from urllib.request import getproxies, proxy_bypass
@@ -37,7 +42,7 @@ def _pool(scheme: str, host: str) -> "urllib3.PoolManager":
     import urllib3
 
     proxy = getproxies().get(scheme)
-    if proxy and host not in ("localhost", "127.0.0.1", "::1") and not proxy_bypass(host):
+    if proxy and not is_loopback(host) and not proxy_bypass(host):
         login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
         return urllib3.ProxyManager(proxy, proxy_headers=login, maxsize=64)
     return urllib3.PoolManager(maxsize=64)
@@ -51,6 +56,8 @@ def send(base: str, request: Request, timeout: float, max_bytes: int = FILE_BYTE
     where = "the URL"
     try:
         parts = urlsplit(base)
+        if parts.scheme not in ("http", "https"):
+            raise NoVerdict("the URL must start with http:// or https://")
         where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         reply = _pool(parts.scheme, parts.hostname or "").urlopen(
             request.method,
@@ -83,12 +90,17 @@ def send(base: str, request: Request, timeout: float, max_bytes: int = FILE_BYTE
 
 
 def send_patiently(
-    base: str, request: Request, timeout: float, patience: float, on_wait: Callable[[float], None]
+    base: str,
+    request: Request,
+    timeout: float,
+    patience: float,
+    on_wait: Callable[[float], None],
+    max_bytes: int = FILE_BYTES,
 ) -> Response:
     """Wait out rate limits for as long as the provider asks, up to `patience` seconds in all."""
     while True:
         started = time.monotonic()
-        response = send(base, request, timeout)
+        response = send(base, request, timeout, max_bytes)
         delay = _retry_after(response) if response.status in (429, 503, 529) else None
         if delay is None or delay > patience:
             return response
@@ -98,11 +110,10 @@ def send_patiently(
 
 
 def _retry_after(response: Response) -> float | None:
-    import re
     from email.utils import mktime_tz, parsedate_tz
 
     # Google says it in the body.
-    in_body = re.search(rb'"retryDelay":\s*"([\d.]+)s"', response.body)
+    in_body = re.search(rb'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', response.body)
     asked = response.headers.get("retry-after") or (in_body[1].decode() if in_body else "")
     for text, unit in ((response.headers.get("retry-after-ms", ""), 0.001), (asked, 1)):
         if re.fullmatch(r"\d+(\.\d+)?", text):

@@ -24,13 +24,26 @@ def public_path(path: str) -> str:
 
 
 def credentials_in(request: Request) -> set[str]:
-    """A provider may repeat a key in an error. Short ones are stand-ins such as "test", and common words."""
     pairs = [
         *request.headers.items(),
         *(pair.partition("=")[::2] for pair in request.path.partition("?")[2].split("&")),
     ]
-    values = {unquote(value).removeprefix("Bearer ") for name, value in pairs if _SECRET_NAME.search(name)}
-    return {value for value in values if len(value) >= 12}
+    return {
+        unquote(value).removeprefix("Bearer ")
+        for name, value in pairs
+        if _SECRET_NAME.search(name) and "idempotency" not in name
+    }
+
+
+def without_echo(response: Response, request: Request) -> Response:
+    """A provider may repeat a key in an error, and a key may be too short to be known by its form."""
+    if response.status < 400:
+        return response
+    body = response.body
+    for key in sorted(credentials_in(request), key=len, reverse=True):
+        if len(key) >= 4:
+            body = re.sub(rb"(?<!\w)" + re.escape(key.encode()) + rb'(?!\w|":)', b"***", body)
+    return response._replace(body=body)
 
 
 def request_value(request: Request) -> Json:
@@ -74,7 +87,7 @@ def answered(asked: Call, response: Response) -> Call:
     except UnicodeDecodeError:
         raise NoVerdict(f"the reply to {asked.path} is not text, and cannot be recorded") from None
     asked = replace(asked, status=response.status)
-    if "event-stream" in response.headers.get("content-type", ""):
+    if "event-stream" in response.headers.get("content-type", "") or text.startswith(("data:", "event:")):
         separator = "\r\n\r\n" if "\r\n\r\n" in text else "\n\n"
         return with_body(replace(asked, text=None, stream=[], separator=separator), text)
     try:

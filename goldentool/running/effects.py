@@ -3,12 +3,11 @@
 import hashlib
 import os
 import re
-import time
-from contextlib import closing
+import stat
 from urllib.parse import quote
 
 from goldentool.checks.assertions.evidence import Observation
-from goldentool.model.effects import Effect, Query
+from goldentool.model.effects import Effect
 from goldentool.model.errors import NoVerdict
 from goldentool.model.names import require_file_name
 from goldentool.model.paths import find
@@ -18,6 +17,7 @@ from goldentool.running.processes import Bounds, Processes, how_it_ended
 from goldentool.running.targets.http import expand
 
 _PARAMETER = re.compile(r"(?<!\$)\{(\w+)\}")
+_SHELL = re.compile(r"(?:.*/)?(?:(?:ba|da|z|k)?sh|python[\d.]*)")
 
 
 def observe(effect: Effect, run: dict[str, Json], processes: Processes, bounds: Bounds) -> Observation:
@@ -30,25 +30,23 @@ def observe(effect: Effect, run: dict[str, Json], processes: Processes, bounds: 
             )
         params[name] = found[0][1]
     if effect.sql:
-        return _query(effect.sql, params, processes.root, bounds.seconds)
+        from goldentool.running.queries import query
+
+        return query(expand(effect.sql.database), effect.sql.query, params, processes.root, bounds.seconds)
     if effect.http:
+        if any(value in ("", ".", "..") for value in params.values()):
+            raise NoVerdict("a parameter of the effect's URL is empty, . or .., which names another resource")
         url = _fill(
             expand(effect.http), {name: quote(as_text(value), safe="") for name, value in params.items()}
         )
-        if any(value in (".", "..") for value in params.values()):
-            raise NoVerdict("a parameter of the effect's URL is . or .., which would name another resource")
         return Observation(send(url, Request("GET", "", {}, b""), bounds.seconds).status)
     if effect.file:
         return Observation(_file_digest(effect.file, params, processes.root))
     assert effect.command
-    # Only a whole argument is replaced, so a value never becomes a part of a script.
-    argv = [
-        as_text(params[arg[1:-1]]) if _PARAMETER.fullmatch(arg) and arg[1:-1] in params else arg
-        for arg in effect.command[1:]
-    ]
+    argv = _arguments(effect.command, params)
     env = {f"GOLDENTOOL_PARAM_{name.upper()}": as_text(value) for name, value in params.items()}
     try:
-        ended = processes.run([effect.command[0], *argv], env, b"", bounds)
+        ended = processes.run(argv, env, b"", bounds)
     except NoVerdict as error:
         raise NoVerdict(f"the effect's command: {error}") from None
     if ended.code < 0:
@@ -56,6 +54,25 @@ def observe(effect: Effect, run: dict[str, Json], processes: Processes, bounds: 
     return Observation(
         {"exit": ended.code, "stdout": json_or_text(ended.output.decode(errors="replace").strip())}
     )
+
+
+def _arguments(command: list[str], params: dict[str, Json]) -> list[str]:
+    """Only a whole argument is replaced, so a value never becomes a part of a script, or an option."""
+    argv: list[str] = []
+    for argument in command:
+        if whole := _PARAMETER.fullmatch(argument):
+            if not argv or (_SHELL.fullmatch(argv[0]) and re.fullmatch(r"-\w*c", argv[-1])):
+                raise NoVerdict(f"the effect's command would run {argument}; pass it as an argument")
+            argument = _fill(argument, {name: as_text(value) for name, value in params.items()})
+            if argument.startswith("-") and not is_number(params[whole[1]]) and "--" not in argv:
+                raise NoVerdict(f"the effect's {whole[0]} starts with -, like an option; put -- before it")
+        elif inside := [name for name in _PARAMETER.findall(argument) if name in params]:
+            raise NoVerdict(
+                f"the effect's command has {{{inside[0]}}} inside an argument, where no value is pasted; "
+                f"make it an argument of its own, or read $GOLDENTOOL_PARAM_{inside[0].upper()}"
+            )
+        argv.append(argument)
+    return argv
 
 
 def _fill(template: str, texts: dict[str, str]) -> str:
@@ -70,64 +87,12 @@ def _file_digest(template: str, params: dict[str, Json], root: str) -> str | Non
     try:
         for text in texts.values():
             require_file_name(text)
-        with open(os.path.join(root, _fill(expand(template), texts)), "rb") as file:
+        path = os.path.join(root, _fill(expand(template), texts))
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise ValueError(f"{template} is not a regular file")
+        with open(path, "rb") as file:
             return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
     except FileNotFoundError:
         return None
     except (OSError, ValueError) as error:
         raise NoVerdict(f"cannot read the effect's file: {error}") from None
-
-
-def _query(sql: Query, params: dict[str, Json], root: str, seconds: float) -> Observation:
-    """One cell is that value; anything else is a list of rows."""
-    database = expand(sql.database).removeprefix("sqlite:///")
-    bound = {
-        name: as_text(value) if isinstance(value, dict | list) else value for name, value in params.items()
-    }
-    if "://" in database:
-        columns, rows = _by_url(database, sql.query, bound)
-    else:
-        columns, rows = _sqlite(os.path.join(root, database), sql.query, bound, seconds)
-    table = [dict(zip(columns, map(_cell, row), strict=True)) for row in rows]
-    return Observation(table[0][columns[0]] if len(table) == len(columns) == 1 else table, len(table))
-
-
-def _cell(value: object) -> Json:
-    from decimal import Decimal
-
-    if isinstance(value, Decimal):
-        return json_or_text(str(value))
-    if isinstance(value, bytes):
-        return value.hex()
-    return (
-        value
-        if value is None or isinstance(value, str | bool | dict | list) or is_number(value)
-        else str(value)
-    )
-
-
-def _sqlite(path: str, query: str, params: dict[str, Json], seconds: float) -> tuple[list[str], list[Json]]:
-    import sqlite3
-
-    deadline = time.monotonic() + seconds
-    try:
-        with closing(sqlite3.connect(f"file:{quote(path)}?mode=ro", uri=True)) as db:
-            db.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
-            cursor = db.execute(query, params)
-            return [column[0] for column in cursor.description or ()], cursor.fetchall()
-    except (sqlite3.Error, OverflowError) as error:
-        raise NoVerdict(f"the effect's query on {os.path.basename(path)} failed: {error}") from None
-
-
-def _by_url(url: str, query: str, params: dict[str, Json]) -> tuple[list[str], list[Json]]:
-    try:
-        import sqlalchemy
-    except ImportError:
-        raise NoVerdict("a database URL needs the `sql` extra and its driver: pip install '.[sql]'") from None
-    try:
-        # Nothing is committed, so a query cannot change what it observes.
-        with sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect() as db:
-            result = db.execute(sqlalchemy.text(query), params)
-            return list(result.keys()), list(result.fetchall())
-    except (sqlalchemy.exc.SQLAlchemyError, ImportError) as error:
-        raise NoVerdict(f"the effect's query failed: {str(error).splitlines()[0]}") from None

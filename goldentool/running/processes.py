@@ -95,10 +95,23 @@ class Processes:
 def _kill_marked(mark: str) -> None:
     """A process that left its group still carries our variable, and Linux shows that."""
     needle = f"{_MARK}={mark}".encode()
-    for pid in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else ()):
-        with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as environ:
-            if needle in environ.read():
+    killed: set[str] = set()
+    # One of them may fork while the list is read, so the search goes on until it finds nothing new.
+    while found := {pid for pid in _pids() if pid not in killed and _carries(pid, needle)}:
+        for pid in found:
+            with suppress(OSError):
                 os.kill(int(pid), signal.SIGKILL)
+        killed |= found
+
+
+def _pids() -> list[str]:
+    return [name for name in os.listdir("/proc") if name.isdigit()] if os.path.isdir("/proc") else []
+
+
+def _carries(pid: str, needle: bytes) -> bool:
+    with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as environ:
+        return needle in environ.read()
+    return False
 
 
 class Child:
@@ -121,6 +134,10 @@ class Child:
         tail = self._log if len(self._log) < _LOG_TAIL else self._log.partition(b"\n")[2]
         return tail.decode(errors="replace").strip()
 
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
     def exchange(self, input: bytes, bounds: Bounds, until_exit: bool = False) -> bytes:
         """Send the input, and read one line or, with `until_exit`, all. Less comes back if it ends early."""
         stdin, stdout, _ = self._pipes
@@ -136,7 +153,7 @@ class Child:
             if until_exit and not unsent:
                 stdin.close()
             # Its pipes may stay open in a process that it forked, so their end is not what is waited for.
-            ended = self._process.poll() is not None
+            ended = self.has_ended
             ready = self._selector.select(0 if ended else 0.0005 if unsent else pause)
             pause = min(pause * 4, 0.05) if self._selector.get_map() else min(pause, 0.001)
             for key, _ in ready:
@@ -151,8 +168,7 @@ class Child:
                 break
             flooded = len(output) > bounds.output_bytes
             if flooded or time.monotonic() > deadline + bounds.grace():
-                self.kill()
-                _kill_marked(self._mark)
+                self.kill_all()
                 limit = f"put out more than {bounds.output_bytes} bytes (limits.output_bytes)"
                 raise NoVerdict(limit if flooded else f"timed out after {bounds.seconds:g} s")
         return bytes(output)
@@ -161,18 +177,37 @@ class Child:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
 
+    def kill_all(self) -> None:
+        """Also what left its process group, which takes a search."""
+        self.kill()
+        _kill_marked(self._mark)
+
     def stop(self, keep_children: bool = False, patience: float = 0) -> int:
         """`patience` is how long it may take to leave by itself once its input ends."""
         self._pipes[0].close()
         if patience:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(patience)
-        if not keep_children or self._process.poll() is None:
+        if not keep_children or not self.has_ended:
             self.kill()
+        if keep_children and self._selector.get_map():
+            threading.Thread(target=self._drain, daemon=True).start()
+        else:
+            self._release()
+        return self._process.wait()
+
+    def _drain(self) -> None:
+        """A server that a set-up started still logs to these pipes, and would die of a closed one."""
+        while self._selector.get_map():
+            for key, _ in self._selector.select():
+                if not os.read(key.fd, 2**16):
+                    self._selector.unregister(key.fileobj)
+        self._release()
+
+    def _release(self) -> None:
         self._forget(self)
         for pipe in self._pipes:
             pipe.close()
-        return self._process.wait()
 
 
 def how_it_ended(code: int, log: str) -> str:

@@ -42,17 +42,24 @@ def call_values(calls: Sequence[Call]) -> list[Json]:
             from goldentool.providers.streams import stream_values
 
             values += stream_values(call.body)
+        elif isinstance(call.body, list):
+            from goldentool.providers.streams import chunk_values
+
+            values += chunk_values(call.body)
         else:
             values.append(call.body)
         values += [call.path, call.request]
     return values
 
 
+def _tells_more(finding: Finding) -> bool:
+    """Whether its message can hold values that are nowhere else in the run."""
+    return finding.place == "effects" or finding.technique == "python"
+
+
 def raw_values(raw: RawRun) -> list[Json]:
     shown = (
-        part
-        for f in raw.findings
-        for part in (f.actual, f.figures, f.message if f.place == "effects" else None)
+        part for f in raw.findings for part in (f.actual, f.figures, f.message if _tells_more(f) else None)
     )
     calls = call_values(raw.recording.calls) if raw.recording else []
     return [raw.input, raw.error, raw.trace_id, *outcome_values(raw.outcome), *shown, *calls]

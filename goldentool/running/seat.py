@@ -76,4 +76,7 @@ class Seat:
 
 
 def no_target(ruleset: str) -> str:
-    return f"{ruleset} has no target: add one to its ruleset.yaml, or judge outputs made elsewhere with --outputs"
+    return (
+        f"{ruleset} has no target: add one to its ruleset.yaml, "
+        "or judge outputs made elsewhere with --outputs"
+    )

@@ -9,13 +9,15 @@ from msgspec import UNSET
 
 from goldentool.checks.assertions.evidence import Observation
 from goldentool.model.effects import Effect
-from goldentool.model.errors import NoVerdict
+from goldentool.model.errors import GoldenError, NoVerdict
 from goldentool.model.fixture import Fixture
 from goldentool.model.outcome import Outcome
 from goldentool.model.recording import Call
+from goldentool.model.redaction import places, ungrouped
 from goldentool.model.values import Json, to_json
 from goldentool.running.bench import Case
 from goldentool.running.processes import Bounds, how_it_ended
+from goldentool.running.redacting import outcome_values
 from goldentool.running.seat import Seat
 
 if TYPE_CHECKING:
@@ -54,7 +56,7 @@ class Trial:
 
         volatile = self._bench.ruleset.requests
         return ModelClient(
-            self.engine.gateway(), self.recorded, self.case.draw, volatile, self._bench.timeout
+            self.engine.gateway(), self.recorded, self.case.draw, volatile, self._bench.timeout, self.conceal
         )
 
     @property
@@ -72,19 +74,35 @@ class Trial:
 
     def owns(self, value: str) -> bool:
         """A fixture's values are synthetic and in git already, and it has to be able to test them."""
-        return value in self._own_text or to_json(value)[1:-1] in self._own_text
+        own = self._own_text
+        if any(next(places(spelling, own), None) is not None for spelling in (value, to_json(value)[1:-1])):
+            return True
+        number = ungrouped(value)
+        return len(number) >= 15 and number.isalnum() and number in ungrouped(own)
+
+    def conceal(self, value: Json) -> Json:
+        """The value as it may be shown or sent away, redacted in step with the rest of the run."""
+        values = [value, self.input, *outcome_values(self.outcome)]
+        return self.engine.redactor.scan(values, self.owns if self.case.fixture_id else None).apply(value)
 
     @contextmanager
     def staged(self) -> Iterator[None]:
         """Set-up, and the tear-down that follows it whatever happens."""
-        ruleset, made_here = self._bench.ruleset, self.case.given is None
-        try:
-            if made_here:
-                self._step("setup", self.fixture.setup or ruleset.setup)
+        if self.case.given is not None:
             yield
+            return
+        ruleset, errors = self._bench.ruleset, []
+        try:
+            self._step("setup", self.fixture.setup or ruleset.setup)
+            yield
+        except GoldenError as error:
+            errors.append(str(error))
+            raise
         finally:
-            if made_here:
+            try:
                 self._step("teardown", self.fixture.teardown or ruleset.teardown)
+            except NoVerdict as error:
+                raise NoVerdict("\n".join([*errors, str(error)])) from None
 
     def _step(self, name: str, argv: list[str] | None) -> None:
         if argv:
@@ -140,12 +158,13 @@ class Trial:
         if client.unused:
             raise NoVerdict(
                 f"the target never made {len(client.unused)} of its recorded model calls, the first to "
-                f"{client.unused[0].endpoint}{client.unused[0].path}; if that is intended: goldentool record --again"
+                f"{client.unused[0].endpoint}{client.unused[0].path}; "
+                "if that is intended: goldentool record --again"
             )
         if client.calls:
             from goldentool.running.models.observed import with_structure
 
-            self.outcome = with_structure(self.outcome, client.calls)
+            self.outcome = with_structure(self.outcome, client.calls, client.in_recorded_order())
 
     def look_at(self, effect: Effect, run: dict[str, Json]) -> Observation:
         from goldentool.running.effects import observe

@@ -12,6 +12,7 @@ from goldentool.model.errors import BadFile, NoVerdict
 from goldentool.model.paths import format_path
 from goldentool.model.ruleset import Calibration, Critic, Embedding, Judge
 from goldentool.model.values import Json
+from goldentool.running.mode import Mode
 from goldentool.running.trial import Trial
 
 
@@ -20,13 +21,10 @@ class TrialWorld:
         self._trial, self._bench = trial, trial.case.bench
 
     def _outgoing(self, value: Json) -> Json:
-        """What is sent to a model is redacted, in step with the rest of the run."""
-        from goldentool.running.redacting import outcome_values
-
-        keep = self._trial.owns if self._trial.case.fixture_id else None
-        return self._trial.engine.redactor.scan(
-            [value, self._trial.input, *outcome_values(self._trial.outcome)], keep
-        ).apply(value)
+        trial = self._trial
+        if not trial.case.fixture_id and trial.engine.mode is Mode.REPLAY:
+            raise NoVerdict("a trace has no recordings, so a check that asks a model needs --live")
+        return trial.conceal(value)
 
     def _pinned(self, role: str, name: str, model: str) -> None:
         from goldentool.providers.endpoints import floats
@@ -104,7 +102,8 @@ class TrialWorld:
     def observed_before(self, effect: Effect) -> Observation:
         if id(effect) not in self._trial.before:
             raise NoVerdict(
-                "this run was made elsewhere, so nobody looked before it: such an effect can only use after and rows"
+                "this run was made elsewhere, so nobody looked before it: "
+                "such an effect can only use after and rows"
             )
         return self._trial.before[id(effect)]
 

@@ -1,5 +1,7 @@
 """Recording model calls into fixtures."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace as with_options
 from typing import NamedTuple
 
@@ -7,9 +9,13 @@ from msgspec.structs import replace
 
 from goldentool.model.errors import GoldenError, Refused
 from goldentool.model.layout import Subject
+from goldentool.model.outcome import Reply
 from goldentool.model.recording import Call
+from goldentool.model.redaction import PLACEHOLDER
 from goldentool.model.report import Report
+from goldentool.model.ruleset import Volatile
 from goldentool.model.run import Finished, RawRun
+from goldentool.model.values import Json, to_json
 from goldentool.running.mode import Mode
 from goldentool.running.models.pinning import match
 from goldentool.store.project import Project
@@ -94,32 +100,62 @@ def _keep(editor: Editor, raws: list[RawRun], replacing: bool, batch: str) -> in
 
 
 def _put(editor: Editor, subject: Subject, draws: list[RawRun], replacing: bool) -> None:
-    volatile = editor.suite.ruleset(subject.ruleset).requests
     old = editor.content.calls(subject, editor.suite.fixture(subject))
     made = [call for raw in draws if raw.recording for call in raw.recording.unfold()]
     if replacing:
         # Outputs from elsewhere say nothing about the target's own calls.
         calls = [call for call in old if call.role == "target" and draws[0].made_elsewhere] + made
     else:
-        unclaimed, calls = list(old), list(old)
-        for call in made:
-            twin = next(
-                (c for c in unclaimed if _is_same(c, call) and match(c, call, volatile) is not None), None
-            )
-            if twin is None:
-                calls.append(call)
-            elif twin.role == "target":
-                unclaimed.remove(twin)
+        calls = old + _missing(old, made, editor.suite.ruleset(subject.ruleset).requests)
+    value = editor.fixture_value(subject)
+    expect, first = value.get("expect", {}), draws[0]
     if calls == old:
         return
-    value, reply = editor.fixture_value(subject), draws[0].outcome.reply
-    expect = value.get("expect")
-    if reply and expect and "reply" not in expect:
-        # An approved output came from a reply that ran to its end, so a cut one is not what is expected.
-        ended = reply.finish_reason in ("stop", "tool_calls")
-        expect["reply"] = (reply if ended else replace(reply, finish_reason="stop")).plain()
+    if first.outcome.reply and not first.made_elsewhere and "reply" not in expect:
+        reply = _expected_reply(first.outcome.reply, first, expect)
+        value = value | {"expect": expect | {"reply": reply.plain()}}
+        if reply != first.outcome.reply:
+            editor.written.warnings.append(
+                f"{subject.label} will fail: the model's reply was cut off or was a refusal. "
+                "Record it --again, or accept that with `run` and `review`"
+            )
+    editor.written.warnings += [f"{subject.label}: {loss}" for loss in _losses(old, calls)]
     editor.put_fixture(subject, value, "record", calls=calls)
 
 
-def _is_same(recorded: Call, made: Call) -> bool:
-    return recorded.role == made.role and (made.role != "target" or recorded.draw == made.draw)
+def _missing(old: list[Call], made: list[Call], volatile: Volatile) -> list[Call]:
+    """A target reaches the provider only after all its recorded calls, so its new ones are the last."""
+    replayed = Counter(call.draw for call in old if call.role == "target")
+    new: list[Call] = []
+    for call in made:
+        if call.role == "target":
+            replayed[call.draw] -= 1
+            known = replayed[call.draw] >= 0
+        else:
+            known = any(c.role == call.role and match(c, call, volatile) is not None for c in old)
+        new += [] if known else [call]
+    return new
+
+
+def _expected_reply(reply: Reply, raw: RawRun, expect: dict[str, Json]) -> Reply:
+    """Nobody has approved this reply, so it is not expected to be cut off or to refuse without a sign."""
+    held = not any(finding.fails for finding in raw.findings)
+    if held and "failure" in expect:
+        return reply
+    ended = reply.finish_reason in ("stop", "tool_calls", None)
+    refusal = reply.refusal and held and "output" in expect
+    return replace(reply, finish_reason=reply.finish_reason if ended else "stop", refusal=refusal)
+
+
+def _losses(old: list[Call], calls: list[Call]) -> Iterator[str]:
+    before, after = ({call.draw for call in group if call.role == "target"} for group in (old, calls))
+    if after and before - after:
+        yield f"it had {len(before)} recorded draws and now has {len(after)}; --repeat records more"
+    own = [call for call in calls if call.role == "target"]
+    asked = {hole[0] for hole in PLACEHOLDER.finditer(to_json([call.request for call in own]))}
+    said = PLACEHOLDER.finditer(to_json([call.body for call in own if call not in old]))
+    if kinds := sorted({hole[1] for hole in said if hole[0] not in asked}):
+        yield (
+            f"a reply holds redacted values ({', '.join(kinds)}) that no request does, so on replay the "
+            "target gets their placeholders; a value that the fixture names is kept"
+        )

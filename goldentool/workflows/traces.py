@@ -19,7 +19,7 @@ from goldentool.workflows.selection import select
 
 
 class TraceCheck:
-    """No trace is stored or kept in memory. `usage` and `warnings` are whole once the results have run out."""
+    """No trace is stored or kept in memory. `usage` and `warnings` are whole after the last result."""
 
     def __init__(self, project: Project, selector: str, path: str, options: Options) -> None:
         groups = select(project, [selector], allow_empty=True)
@@ -44,8 +44,15 @@ class TraceCheck:
         )
         jobs = options.jobs or (1 if options.mode is Mode.REPLAY else 4)
         with Engine(self._project, bench.config, options.mode, options.max_calls) as engine:
-            for _, case, finished in engine.run_all(cases, jobs):
+            early: dict[int, Result] = {}
+            due = 0
+            for position, case, finished in engine.run_all(cases, jobs):
                 assert case.given
                 name = finished.raw.trace_id or f"line {case.given.line}"
-                yield replace(finished.result, fixture=f"{bench.name}/{name}", line=case.given.line)
+                early[position] = replace(
+                    finished.result, fixture=f"{bench.name}/{name}", line=case.given.line
+                )
+                while due in early:
+                    yield early.pop(due)
+                    due += 1
             self.usage = engine.usage

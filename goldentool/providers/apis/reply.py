@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from goldentool.model.outcome import Reply
-from goldentool.model.values import Json, brief
+from goldentool.model.sensitive import excerpt
+from goldentool.model.values import Json, to_json
 from goldentool.providers.messages import Call, Result
 
 CUT_OFF = "the stream was cut off before its end"
@@ -34,4 +35,4 @@ def error_text(body: Json) -> str:
         return error_text(body[0])
     if isinstance(body, dict) and (inner := body.get("error") or body.get("message") or body.get("detail")):
         return error_text(inner)
-    return " ".join(body.split())[:500] if isinstance(body, str) and body.strip() else brief(body, 500)
+    return excerpt(body if isinstance(body, str) and body.strip() else to_json(body), 500)

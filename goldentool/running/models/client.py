@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from goldentool.model.config import Config
 from goldentool.model.errors import GoldenError, NoVerdict
 from goldentool.model.recording import Call, Role
-from goldentool.model.redaction import PLACEHOLDER
+from goldentool.model.redaction import PLACEHOLDER, embedded
 from goldentool.model.report import Usage
 from goldentool.model.ruleset import Volatile
-from goldentool.model.values import Json, map_text
+from goldentool.model.values import Json, map_text, to_json
 from goldentool.providers import wire
 from goldentool.providers.apis import Attachment, ModelReply, build_request
 from goldentool.providers.endpoints import DUMMY_KEY, Upstream, default_endpoint, upstreams
@@ -44,12 +44,15 @@ class Gateway:
             )
         return self.upstreams[name]
 
-    def spend(self, request: Request) -> None:
+    def spend(self) -> None:
         with self._lock:
             if self._max_calls is not None and self.usage.calls >= self._max_calls:
                 raise NoVerdict(f"the cap of {self._max_calls} live calls is reached (--max-calls)")
             self.usage = Usage(self.usage.calls + 1, self.usage.input_tokens, self.usage.output_tokens)
-            self._secrets |= wire.credentials_in(request) - {DUMMY_KEY}
+
+    def learn_credentials(self, request: Request) -> None:
+        """Short ones are stand-ins such as "test", and common words."""
+        self._secrets.update({key for key in wire.credentials_in(request) if len(key) >= 12} - {DUMMY_KEY})
 
     def count(self, reply: ModelReply) -> None:
         with self._lock:
@@ -63,29 +66,48 @@ class ModelClient:
     """`calls` are this run's, not yet redacted. `faults` stand even if the target swallows the error."""
 
     def __init__(
-        self, gateway: Gateway, recorded: Sequence[Call], draw: int, volatile: Volatile, timeout: float
+        self,
+        gateway: Gateway,
+        recorded: Sequence[Call],
+        draw: int,
+        volatile: Volatile,
+        timeout: float,
+        conceal: Callable[[Json], Json] = lambda value: value,
     ) -> None:
         self.gateway = gateway
         self._draw, self._volatile, self._timeout = draw, volatile, timeout
         replayable = [] if gateway.mode is Mode.LIVE else recorded
         self.unused = [call for call in replayable if call.role == "target" and call.draw == draw]
+        self._recorded = list(self.unused)
+        self._ranks: dict[int, int] = {}
         # A judge's answer to a question is as good in one draw as in another.
         self._answers = sorted((c for c in replayable if c.role != "target"), key=lambda c: c.draw != draw)
+        self._conceal = conceal
+        self._values: dict[str, str] = {}
         self._lock = threading.Lock()
         self.calls: list[Call] = []
         self.faults: list[str] = []
         self.waited = 0.0
+
+    def in_recorded_order(self) -> list[Call]:
+        """Concurrent calls finish in any order, and a replay must always have the same last reply."""
+        return sorted(self.calls, key=lambda call: self._ranks.get(id(call), len(self._recorded)))
 
     def for_target(self, endpoint: str, request: Request) -> Response:
         try:
             return self._exchange(
                 "target", endpoint, self.gateway.upstream(endpoint), request, self._timeout
             )[1]
-        except GoldenError as error:
+        except Exception as error:
+            # Whatever went wrong, a dropped connection would be the target's to swallow.
             from goldentool.providers.proxy import refusal
 
-            self.faults.append(str(error))
-            return refusal(str(error).splitlines()[0])
+            known = isinstance(error, GoldenError)
+            fault = (
+                str(error) if known else f"the proxy failed on a call to {endpoint}: {type(error).__name__}"
+            )
+            self.faults.append(fault)
+            return refusal(fault.partition("\n")[0])
 
     def post(
         self,
@@ -142,6 +164,7 @@ class ModelClient:
         remote: bool = True,
     ) -> tuple[Call, Response]:
         request = request._replace(path=upstream.normal_path(request.path))
+        self.gateway.learn_credentials(request)
         asked = Call(
             role=role,
             draw=self._draw,
@@ -157,16 +180,19 @@ class ModelClient:
         else:
             if not upstream.url:
                 raise NoVerdict("set CRITIC_ENDPOINT to the critic's URL, and CRITIC_TOKEN to its token")
+            if not upstream.url.startswith(("http://", "https://")):
+                raise NoVerdict(f"the URL of the endpoint {endpoint} must start with http:// or https://")
             if not remote and not upstream.is_local:
                 raise NoVerdict(
                     f"the {role} is not on this machine, and sending it a trace is opt-in: "
                     "set redaction.allow_remote in golden/goldentool.yaml"
                 )
-            self.gateway.spend(request)
+            self.gateway.spend()
             patience = self.gateway.config.limits.rate_limit_wait
             response = send_patiently(
                 upstream.url_of(request.path), request._replace(path=""), timeout, patience, self._wait
             )
+            response = wire.without_echo(response, request)
             call = wire.answered(asked, response)
             if reply := wire.reply_of(call):
                 self.gateway.count(reply)
@@ -187,19 +213,26 @@ class ModelClient:
             for index, recorded in enumerate(candidates):
                 if (values := match(recorded, asked, self._volatile)) is not None:
                     del candidates[index]
-                    return _rebound(recorded, asked, values)
+                    if is_target:
+                        # A later reply may speak of a value that only an earlier request held.
+                        values = self._values = self._values | values
+                    call = _rebound(recorded, asked, values)
+                    if is_target:
+                        self._ranks[id(call)] = next(i for i, c in enumerate(self._recorded) if c is recorded)
+                    return call
         mode = self.gateway.mode
         if mode is Mode.LIVE or (mode is Mode.FILL and not (is_target and candidates)):
             return None
         if not candidates:
             raise NoVerdict(
-                f"the {asked.role}'s call to {asked.endpoint}{asked.path} has no recording (draw {self._draw}); "
-                "make one with `goldentool record`, or call the model with --live"
+                f"the {asked.role}'s call to {asked.endpoint}{asked.path} has no recording "
+                f"(draw {self._draw}); make one with `goldentool record`, or call the model with --live"
             )
         again = " --again" if is_target else ""
         raise NoVerdict(
-            f"the {asked.role}'s request differs from its recording; if that is intended: goldentool record{again}\n"
-            + describe_miss(asked, candidates, self._volatile)
+            f"the {asked.role}'s request differs from its recording; "
+            f"if that is intended: goldentool record{again}\n"
+            + describe_miss(replace(asked, request=self._conceal(asked.request)), candidates, self._volatile)
         )
 
 
@@ -210,6 +243,11 @@ def _rebound(recorded: Call, asked: Call, values: dict[str, str]) -> Call:
         return call
 
     def restore(value: Json) -> Json:
-        return map_text(value, lambda text: PLACEHOLDER.sub(lambda hole: values.get(hole[0], hole[0]), text))
+        return map_text(value, in_text)
+
+    def in_text(text: str) -> str:
+        is_json = "[" in text and isinstance(embedded(text), dict | list)
+        spelled = {hole: to_json(value)[1:-1] for hole, value in values.items()} if is_json else values
+        return PLACEHOLDER.sub(lambda hole: spelled.get(hole[0], hole[0]), text)
 
     return wire.with_body(call, rewrite_stream(call.body, restore) if call.stream else restore(call.body))

@@ -34,13 +34,15 @@ def critique(
     secrets: Iterable[str],
 ) -> Critique:
     """`trace` is redacted already."""
-    if any(same_model(critic.model, actor) for actor in actors):
-        raise NoVerdict(
-            f"the critic {name} is {critic.model}, the model that acted; a critic must be another"
-        )
+
+    def require_other(model: str) -> None:
+        if any(same_model(model, actor) for actor in actors):
+            raise NoVerdict(f"the critic {name} is {model}, the model that acted; a critic must be another")
+
+    require_other(critic.model)
     instructions = render(critic.prompt, trace, f"critics/{name}.yaml")
     payload = to_json([instructions, trace])
-    if any(credentials(payload)) or any(secret in payload for secret in secrets):
+    if any(credentials(payload)) or any(to_json(secret)[1:-1] in payload for secret in secrets):
         raise NoVerdict(f"a secret remains after redaction, so the critic {name} was not called")
     remote = client.gateway.config.redaction.allow_remote
     if critic.service:
@@ -65,6 +67,8 @@ def critique(
             critic.settings,
             remote=remote,
         )
+        # A local server answers to any name with the one model that it has.
+        require_other(reply.model or critic.model)
         answer, raw = answer_in(reply, "critic"), reply.text
     match answer:
         case {"risk": str(risk), "reasons": list(reasons)} if risk in _RISKS and all(

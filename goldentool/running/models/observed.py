@@ -14,12 +14,12 @@ def _replies(calls: Sequence[Call]) -> list[tuple[Call, ModelReply]]:
     return [(call, reply) for call in calls if call.role == "target" and (reply := reply_of(call))]
 
 
-def with_structure(outcome: Outcome, calls: Sequence[Call]) -> Outcome:
+def with_structure(outcome: Outcome, calls: Sequence[Call], as_recorded: Sequence[Call]) -> Outcome:
     """Tool calls that the target reports itself are kept as they are."""
     replies = _replies(calls)
     if not replies:
         return outcome
-    last = replies[-1][1]
+    last = next(reply for call in reversed(as_recorded) for _, reply in _replies([call]))
     structure = (
         replace(last.structure, finish_reason=last.finish_reason or "error") if last.error else last.structure
     )

@@ -1,32 +1,37 @@
 """Whether a request is the recorded one, and if not, how it differs."""
 
 import copy
+import json
 import re
 
 from goldentool.model import patterns
 from goldentool.model.paths import find, format_path
 from goldentool.model.recording import Call
-from goldentool.model.redaction import PLACEHOLDER, embedded
+from goldentool.model.redaction import PLACEHOLDER, embedded, ungrouped
 from goldentool.model.ruleset import Volatile
 from goldentool.model.sensitive import CARD, EMAIL, IBAN
-from goldentool.model.values import Json, as_text, brief, equal, map_text
+from goldentool.model.values import Json, as_text, brief, equal, is_number, map_text, to_json
 
 # What a placeholder may stand for. The bounds keep a changed prompt from hiding in one.
 _STANDS_FOR = {
     EMAIL: r"[^\s@]{1,64}@[^\s@]{1,255}?",
     CARD: r"\d[\d -]{11,22}?\d",
     IBAN: r"[A-Z]{2}\d\d[A-Z0-9 ]{8,40}?",
-    "KEY": r"\S{1,4000}?",
+    "KEY": r"-----BEGIN[\w\s+/=\\:,-]{1,8000}?|\S{1,4000}?",
     "SECRET": r"[^\n]{1,400}?",
+    "ADDRESS": r"[\s\S]{1,200}?",
+    "FIELD": r"[^\n]{1,2000}?",
 }
 
 
 def pinned(call: Call, volatile: Volatile) -> Json:
     """The request without its volatile parts."""
-    request = copy.deepcopy(call.request) if volatile.ignore else call.request
-    for location in sorted(
-        {at for path in volatile.ignore for at, _ in find(path, request)}, key=len, reverse=True
-    ):
+    # A judge's request is its question: with a part left out, an old answer would pass a new text.
+    if call.role not in ("target", "critic"):
+        return call.request
+    paths = volatile.ignore if call.role == "target" else []
+    request = copy.deepcopy(call.request) if paths else call.request
+    for location in sorted({at for path in paths for at, _ in find(path, request)}, key=len, reverse=True):
         if not location:
             return None
         holder = request
@@ -52,8 +57,12 @@ def match(recorded: Call, asked: Call, volatile: Volatile) -> dict[str, str] | N
 
 def _fits(recorded: Json, asked: Json, values: dict[str, str]) -> bool:
     if isinstance(recorded, dict) and isinstance(asked, dict):
-        return recorded.keys() == asked.keys() and all(
-            _fits(v, asked[k], values) for k, v in recorded.items()
+        # A key can be a placeholder too.
+        renamed = [
+            [[k, v] for k, v in a.items() if k not in b] for a, b in ((recorded, asked), (asked, recorded))
+        ]
+        return _fits(renamed[0], renamed[1], values) and all(
+            _fits(v, asked[k], values) for k, v in recorded.items() if k in asked
         )
     if isinstance(recorded, list) and isinstance(asked, list):
         return len(recorded) == len(asked) and all(map(_fits, recorded, asked, [values] * len(asked)))
@@ -61,8 +70,10 @@ def _fits(recorded: Json, asked: Json, values: dict[str, str]) -> bool:
         return True
     if not isinstance(recorded, str) or not (holes := list(PLACEHOLDER.finditer(recorded))):
         return False
-    if holes[0][0] == recorded and not isinstance(asked, dict | list):
-        return values.setdefault(recorded, as_text(asked)) == as_text(asked)
+    if holes[0][0] == recorded and (is_number(asked) or (asked and isinstance(asked, str))):
+        asked = text = as_text(asked)
+        if holes[0][1] not in (EMAIL, CARD, IBAN):
+            return values.setdefault(recorded, text) == text
     if not isinstance(asked, str):
         return False
     if isinstance(inner := embedded(recorded), dict | list) and isinstance(
@@ -75,17 +86,25 @@ def _fits(recorded: Json, asked: Json, values: dict[str, str]) -> bool:
         return False
     for hole, following in zip(holes, [*holes[1:], None], strict=True):
         literal = re.escape(recorded[hole.end() : following.start() if following else None])
-        known = re.escape(values[hole[0]]) if hole[0] in values else None
-        shape = known or PLACEHOLDER.pattern + "|" + _STANDS_FOR.get(hole[1], r"[^\n]{1,120}?")
+        shape = _shape(hole[1], values.get(hole[0]))
         found = re.compile(f"({shape}){literal}" + ("" if following else r"\Z")).match(asked, position)
         if found is None:
             return False
-        values[hole[0]], position = found[1], found.end()
+        values.setdefault(hole[0], found[1])
+        position = found.end()
     return True
 
 
+def _shape(kind: str, known: str | None) -> str:
+    if known is None:
+        return PLACEHOLDER.pattern + "|" + _STANDS_FOR.get(kind, r"[^\n]{1,120}?")
+    if kind in (CARD, IBAN):
+        return "[ -]?".join(map(re.escape, ungrouped(known)))
+    return "|".join(map(re.escape, (known, to_json(known)[1:-1], json.dumps(known)[1:-1])))
+
+
 def describe_miss(asked: Call, candidates: list[Call], volatile: Volatile) -> str:
-    """The differences from the nearest recorded request."""
+    """The differences from the nearest recorded request. `asked` is redacted, since values are cut here."""
     lines = min((_differences(recorded, asked, volatile) for recorded in candidates[:20]), key=len)
     return "\n".join(lines[:8] + ([f"and {len(lines) - 8} more"] if len(lines) > 8 else []))
 
@@ -115,10 +134,10 @@ def _differences(recorded: Call, asked: Call, volatile: Volatile) -> list[str]:
 
 def _near_first_difference(old: Json, new: Json) -> tuple[str, str]:
     if isinstance(old, str) and isinstance(new, str):
-        same = next(
-            (i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
-        )
-        # From the start of a word, so that a sensitive value is whole and is recognised.
-        if (start := old.rfind(" ", 0, max(same - 30, 0))) > 20:
+        # Another clone made other placeholders for the same values, and that is no difference.
+        left, right = (PLACEHOLDER.sub(lambda hole: "?" * len(hole[0]), text) for text in (old, new))
+        differing = (i for i, (a, b) in enumerate(zip(left, right, strict=False)) if a != b)
+        same = next(differing, min(len(old), len(new)))
+        if (start := max(old.rfind(" ", 0, max(same - 30, 0)), same - 60)) > 20:
             old, new = "…" + old[start:], "…" + new[start:]
     return brief(old), brief(new)

@@ -3,11 +3,12 @@
 import re
 from functools import cache
 
-from jinja2 import StrictUndefined, Template, TemplateError
+from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, Undefined, UndefinedError
 from jinja2.sandbox import SandboxedEnvironment
 
 from goldentool.model.errors import NoVerdict
-from goldentool.model.values import Json, brief, parse_json, to_json
+from goldentool.model.sensitive import excerpt
+from goldentool.model.values import Json, parse_json, to_json
 from goldentool.providers.apis import ModelReply
 
 _FENCE = re.compile(r"\s*```[a-zA-Z]*\s*\n(.*)```\s*", re.DOTALL)
@@ -24,6 +25,10 @@ class _Environment(SandboxedEnvironment):
 @cache
 def _compile(source: str) -> Template:
     def as_json(value: Json) -> Json:
+        # Where the input lacks `range` or `ticket.title`, Jinja finds a function of that name.
+        if callable(value) and not isinstance(value, Undefined):
+            name = getattr(value, "__name__", "").lower().removeprefix("safe_")
+            raise UndefinedError(f"{name!r} is undefined")
         return to_json(value) if value is None or isinstance(value, dict | list | bool) else value
 
     return _Environment(undefined=StrictUndefined, finalize=as_json).from_string(source)
@@ -33,7 +38,11 @@ def render(source: str, values: dict[str, Json], name: str) -> str:
     """Values are put in once, and are never read as a template themselves."""
     try:
         return _compile(source).render(values)
-    except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
+    except TemplateSyntaxError as error:
+        raise NoVerdict(
+            f"cannot fill in {name}: line {error.lineno} of the template: {error.message}"
+        ) from None
+    except (TemplateError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise NoVerdict(f"cannot fill in {name}: {error}") from None
 
 
@@ -42,7 +51,7 @@ def unfenced(text: str) -> str:
 
 
 def unusable(who: str, why: str, raw: str) -> NoVerdict:
-    return NoVerdict(f"the {who} gave no verdict: {why}. Its reply: {brief(raw, 1000)}")
+    return NoVerdict(f"the {who} gave no verdict: {why}. Its reply: {to_json(excerpt(raw, 1000))}")
 
 
 def answer_in(reply: ModelReply, who: str) -> dict[str, Json]:

@@ -6,8 +6,10 @@ import re
 
 from goldentool.model.errors import NoVerdict
 from goldentool.model.outcome import Outcome
-from goldentool.model.values import brief, to_json
-from goldentool.providers.transport import Request, send
+from goldentool.model.sensitive import excerpt
+from goldentool.model.values import to_json
+from goldentool.providers.transport import Request, send_patiently
+from goldentool.providers.wire import without_echo
 from goldentool.running.targets.job import Job, Site, coded_failure, printed, utf8
 
 
@@ -34,14 +36,16 @@ class Runner:
             k.lower(): expand(v) for k, v in http.headers.items()
         }
         request = Request(http.method, "", headers, to_json(body).encode())
-        response = send(expand(http.url), request, job.bounds.seconds, job.bounds.output_bytes)
+        url, bounds, gateway = expand(http.url), job.bounds, job.client.gateway
+        gateway.learn_credentials(request._replace(path=url))
+        patience = gateway.config.limits.rate_limit_wait
+        response = send_patiently(url, request, bounds.seconds, patience, lambda _: None, bounds.output_bytes)
         if 200 <= response.status < 300:
             return printed(utf8(response.body), self._site.target)
         if failure := coded_failure(response.body, self._site.ruleset):
             return failure
-        raise NoVerdict(
-            f"the target answered HTTP {response.status}: {brief(response.body.decode(errors='replace'), 300)}"
-        )
+        said = without_echo(response, request._replace(path=url)).body.decode(errors="replace")
+        raise NoVerdict(f"the target answered HTTP {response.status}: {excerpt(said)}")
 
     def close(self) -> None:
         pass

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from goldentool.model.errors import NoVerdict
 from goldentool.model.outcome import Outcome, ToolCall
 from goldentool.model.ruleset import Ruleset, Target
-from goldentool.model.values import Json, brief, equal, json_or_text, parse_json
+from goldentool.model.sensitive import excerpt
+from goldentool.model.values import Json, equal, json_or_text, parse_json, to_json
 from goldentool.running.processes import Bounds, Processes
 from goldentool.store.suite import Suite
 
@@ -74,7 +75,9 @@ def reported_tools(calls: Json) -> list[ToolCall]:
     if not isinstance(calls, list) or not all(
         isinstance(c, dict) and isinstance(c.get("name"), str) for c in calls
     ):
-        raise NoVerdict(f"the target's tools must be a list of {{name, args, result}}, not {brief(calls)}")
+        raise NoVerdict(
+            f"the target's tools must be a list of {{name, args, result}}, not {excerpt(to_json(calls))}"
+        )
     return [
         ToolCall(**{key: call[key] for key in ToolCall.__struct_fields__ if key in call}) for call in calls
     ]
@@ -94,7 +97,7 @@ def printed(text: str, target: Target) -> Outcome:
         return returned(parse_json(text))
     except ValueError as error:
         if target.output == "json":
-            raise NoVerdict(f"the target's output is not JSON ({error}): {brief(text)}") from None
+            raise NoVerdict(f"the target's output is not JSON ({error}): {excerpt(text)}") from None
         return Outcome(output=text)
 
 

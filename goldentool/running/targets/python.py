@@ -40,6 +40,8 @@ class Worker:
 
     def ask(self, message: dict[str, Json], bounds: Bounds) -> dict[str, Json]:
         name = message["function"]
+        if self._child and self._child.has_ended:
+            self.close(patience=0)  # It died after its last answer, which is no fault of this run.
         child = self._child = self._child or self._processes.start(self._argv, self._env)
         try:
             line = child.exchange(json.dumps(message).encode() + b"\n", bounds)
@@ -48,6 +50,7 @@ class Worker:
             raise NoVerdict(f"{name} {error}") from None
         if not line.endswith(b"\n"):
             self._child = None
+            child.kill_all()
             raise NoVerdict(f"{name} {how_it_ended(child.stop(), child.log)}")
         try:
             answer: dict[str, Json] = parse_json(line.decode())
