@@ -20,7 +20,7 @@ from goldentool.running.mode import Mode
 from goldentool.running.recorder import settle
 from goldentool.store.inputs.run_shapes import to_trace
 from goldentool.store.project import Project
-from goldentool.workflows.run import load_case, open_benches
+from goldentool.workflows.cases import load_case, open_benches
 from goldentool.workflows.selection import select
 
 __all__ = ["Finding", "Fixture", "GoldenError", "Ruleset", "Verdict", "load_ruleset"]

@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import lru_cache
 
 
 def now() -> str:
@@ -13,4 +14,10 @@ def timestamp(seconds: float) -> str:
 
 
 def new_id(random_bytes: int = 3) -> str:
-    return time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()) + os.urandom(random_bytes).hex()
+    return f"{compact(int(time.time()))}-{os.urandom(random_bytes).hex()}"
+
+
+@lru_cache(maxsize=1)
+def compact(seconds: int) -> str:
+    """The start of an id that was made at this time."""
+    return time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(seconds))

@@ -1,7 +1,7 @@
 """JSONPath (RFC 9535): finding nodes, and printing their locations."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from goldentool.model.errors import NoVerdict
@@ -17,6 +17,7 @@ _PLAIN = re.compile(rf"\$(?:{_STEP.pattern})*")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
+@lru_cache(maxsize=4096)
 def format_path(location: Location) -> str:
     """Dotted where it can be: $.items[0]['unit price']."""
     return "$" + "".join(map(format_step, location))

@@ -8,7 +8,7 @@ from goldentool.model.errors import BadFile, GoldenError
 from goldentool.running.bench import Bench, Case
 from goldentool.store.content import Content
 from goldentool.store.project import Project
-from goldentool.workflows.run import load_case
+from goldentool.workflows.cases import load_case
 
 
 class Checkout:

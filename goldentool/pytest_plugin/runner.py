@@ -21,7 +21,7 @@ from goldentool.running.bench import Case
 from goldentool.running.engine import Engine
 from goldentool.running.mode import Mode
 from goldentool.running.recorder import settle
-from goldentool.workflows.run import _drift, _from_outputs
+from goldentool.workflows.cases import drift_warnings, from_outputs
 
 _NAME = "goldentool-runner"
 
@@ -83,7 +83,7 @@ class Runner:
             ]
         benches = [bench for checkout in self._checkouts.values() for bench in checkout.benches.values()]
         given = defaultdict(list)
-        for case in _from_outputs(option.golden_outputs, benches, firsts, self._warnings):
+        for case in from_outputs(option.golden_outputs, benches, firsts, self._warnings):
             given[case.label].append(case)
         return lambda case: given[case.label]
 
@@ -107,7 +107,7 @@ class Runner:
             raise self._fault
         (root, case), (position, cases) = self.cases[item], self._plan[item]
         bench, engine = case.bench, self._engine(root)
-        drift = _drift([case])
+        drift = drift_warnings([case])
         # Any target may write to the world that another fixture's check is looking at.
         with turn(bench.touches_the_world(case.fixture)) if self._shares_a_world else nullcontext():
             summary, draws = settle(case, [engine.run(draw) for draw in cases])

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from goldentool.checks.assertions import Layer, Prepared
 from goldentool.checks.precedence import Claim, describe
 from goldentool.model.fixture import Fixture
@@ -9,6 +11,14 @@ from goldentool.model.layout import Subject
 from goldentool.model.outcome import Trace
 from goldentool.running.schemas import Schemas
 from goldentool.store.content import Content
+
+
+class Notes(Struct, frozen=True, tag=True):
+    """What one process learned of a ruleset. `never_matched` is None if it compared no output."""
+
+    ruleset: str
+    warnings: list[str]
+    never_matched: list[str] | None
 
 
 class Bench:
@@ -38,19 +48,29 @@ class Bench:
         return any(check.layer is Layer.EFFECTS for check in self.checks(fixture))
 
     def note_unmatched(self, claims: list[Claim]) -> None:
-        names = set(map(describe, claims))
-        self._never_matched = names if self._never_matched is None else self._never_matched & names
+        if self._never_matched != set():
+            self.absorb(Notes(self.name, [], list(map(describe, claims))))
+
+    def notes(self) -> Notes:
+        never = self._never_matched
+        return Notes(self.name, list(self.warnings), None if never is None else sorted(never))
+
+    def absorb(self, notes: Notes) -> None:
+        self.warnings |= dict.fromkeys(notes.warnings)
+        if notes.never_matched is not None:
+            names = set(notes.never_matched)
+            self._never_matched = names if self._never_matched is None else self._never_matched & names
 
     def all_warnings(self) -> list[str]:
         unused = sorted(self._never_matched or ())
         return [
             *self.warnings,
-            *(f"{self.name}: the rule {rule} matches nothing in any approved output" for rule in unused),
+            *(f"{self.name}: the rule {rule} matches no approved value" for rule in unused),
         ]
 
 
 class Case(NamedTuple):
-    """`fixture_id` is None for a run with no fixture. `given` is an outcome from elsewhere, or why none came."""
+    """`fixture_id` is None for a run with no fixture. `given` is an outcome made elsewhere."""
 
     bench: Bench
     fixture_id: str | None
@@ -64,4 +84,4 @@ class Case(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.subject.label if self.fixture_id else self.bench.name
+        return f"{self.bench.name}/{self.fixture_id}" if self.fixture_id else self.bench.name

@@ -11,7 +11,7 @@ from goldentool.model import clock
 from goldentool.model.config import Config
 from goldentool.model.findings import Finding
 from goldentool.model.fixture import KnownFailure
-from goldentool.model.report import FixtureResult, summarize
+from goldentool.model.report import FixtureResult, Result, summarize
 from goldentool.model.run import Finished, RawRun
 from goldentool.running.bench import Case
 from goldentool.store.project import Project
@@ -87,40 +87,40 @@ class Recorder:
         self._flushed = time.monotonic()
 
     def add(self, position: int, finished: Finished, fixture_status: str) -> None:
-        result = finished.result
-        self.keep(position, finished.raw, result.status, fixture_status, result.seconds)
+        if finished.result.status != "erased":
+            self._runs.save(finished.raw)
+        self.note(position, finished.result, fixture_status, finished.raw.derives_from)
 
-    def keep(
-        self,
-        position: int,
-        raw: RawRun,
-        status: str,
-        fixture_status: str,
-        seconds: float = 0,
-        documents: dict[str, bytes] | None = None,
-    ) -> None:
-        if status != "erased":
-            self._runs.save(raw, documents)
-        kinds = (
-            json.dumps([[f.kind, f.technique, f.severity] for f in raw.findings]) if raw.findings else "[]"
-        )
-        batch = self.batch
-        self._rows.append(
+    def note(self, position: int, result: Result, fixture_status: str, lineage: tuple[str, ...]) -> None:
+        """A run whose raw content is saved already."""
+        ruleset, _, fixture = result.fixture.partition("/")
+        kinds = [[finding.kind, finding.technique, finding.severity] for finding in result.findings]
+        self._queue(
             Row(
-                raw.id,
-                batch.id,
-                position,
-                batch.time,
-                raw.ruleset,
-                raw.fixture,
-                raw.draw,
-                status,
-                fixture_status,
-                seconds,
-                kinds,
-                " ".join(raw.derives_from),
+                id=result.run,
+                batch=self.batch.id,
+                position=position,
+                time=self.batch.time,
+                ruleset=ruleset,
+                fixture=fixture,
+                status=result.status,
+                fixture_status=fixture_status,
+                draw=result.draw,
+                seconds=result.seconds,
+                findings=json.dumps(kinds) if kinds else "[]",
+                derives_from=" ".join(lineage),
+                models="\n".join(result.models),
             )
         )
+
+    def keep(self, position: int, raw: RawRun, documents: dict[str, bytes] | None = None) -> None:
+        """A run that no fixture judged."""
+        self._runs.save(raw, documents)
+        status = "error" if raw.error else "completed"
+        self._queue(Row(raw.id, self.batch.id, position, self.batch.time, raw.ruleset, None, status, status))
+
+    def _queue(self, row: Row) -> None:
+        self._rows.append(row)
         if time.monotonic() - self._flushed > 1:
             self.flush()
 

@@ -1,5 +1,6 @@
 """Each subject's files, digest and audit entries in one snapshot."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +11,8 @@ from goldentool.model.errors import BadFile
 from goldentool.model.layout import Kind, Role, Subject
 from goldentool.model.values import Json
 from goldentool.store.suite import Suite
+
+_UNUSABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
 @dataclass(slots=True)

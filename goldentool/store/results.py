@@ -19,9 +19,9 @@ CREATE TABLE IF NOT EXISTS batches (
     purged INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE IF NOT EXISTS runs (
     id TEXT PRIMARY KEY, batch TEXT NOT NULL, position INTEGER NOT NULL, time TEXT NOT NULL,
-    ruleset TEXT NOT NULL, fixture TEXT, draw INTEGER NOT NULL, status TEXT NOT NULL,
-    fixture_status TEXT NOT NULL, seconds REAL NOT NULL, findings TEXT NOT NULL,
-    derives_from TEXT NOT NULL) WITHOUT ROWID;
+    ruleset TEXT NOT NULL, fixture TEXT, status TEXT NOT NULL, fixture_status TEXT NOT NULL,
+    draw INTEGER NOT NULL, seconds REAL NOT NULL, findings TEXT NOT NULL,
+    derives_from TEXT NOT NULL, models TEXT NOT NULL) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS runs_of_batch ON runs (batch);
 CREATE INDEX IF NOT EXISTS runs_of_fixture ON runs (ruleset, fixture);
 PRAGMA user_version = 1;
@@ -50,12 +50,13 @@ class Row(NamedTuple):
     time: str
     ruleset: str
     fixture: str | None
-    draw: int
     status: Status | str
     fixture_status: Status | str
-    seconds: float
-    findings: str
-    derives_from: str
+    draw: int = 0
+    seconds: float = 0
+    findings: str = "[]"
+    derives_from: str = ""
+    models: str = ""  # those served, one a line
 
     @property
     def label(self) -> str:

@@ -26,7 +26,7 @@ class Runs:
     def save(self, raw: RawRun, documents: Mapping[str, bytes] | None = None) -> None:
         folder = f"{self.folder}/{raw.id}"
         os.mkdir(folder)
-        with open(f"{folder}/run.json", "wb") as file:
+        with open(f"{folder}/run.json", "wb", 2**13) as file:  # A size spares two system calls.
             file.write(msgspec.json.encode(raw))
         for name, data in (documents or {}).items():
             os.makedirs(f"{folder}/documents", exist_ok=True)

@@ -2,29 +2,26 @@
 
 import os
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 
-from msgspec import UNSET
-
+from goldentool.git.snapshot import WorkTree
 from goldentool.model import digest
 from goldentool.model.errors import GoldenError
-from goldentool.model.fixture import Fixture
-from goldentool.model.outcome import Outcome, Trace
-from goldentool.model.recording import Call
-from goldentool.model.report import FixtureResult, ModelChange, Report, Result, Shard, Summary
+from goldentool.model.report import FixtureResult, Report, Result, Shard, Summary
 from goldentool.model.run import Finished
-from goldentool.running.bench import Bench, Case
+from goldentool.running import forks
+from goldentool.running.batch import Settled, run_and_settle
+from goldentool.running.bench import Case, Notes
 from goldentool.running.engine import Engine
 from goldentool.running.mode import Mode
-from goldentool.running.recorder import Recorder, settle
-from goldentool.running.seat import no_target
-from goldentool.store.content import Content
+from goldentool.running.recorder import Recorder
 from goldentool.store.project import Project
 from goldentool.store.results import Results
-from goldentool.workflows.guard.validation import require_runnable
+from goldentool.store.runs import Runs
+from goldentool.workflows.cases import draws_of, drift_warnings, from_outputs, load_cases, open_benches
+from goldentool.workflows.live import forecast, model_changes
 from goldentool.workflows.selection import Group
 
 
@@ -62,19 +59,6 @@ def only_failed(project: Project, groups: list[Group]) -> list[Group]:
     return [group for group in groups if group.ids]
 
 
-def load_case(bench: Bench, fixture_id: str) -> Case:
-    """A fixture's first draw. Raises if its file cannot be used."""
-    path = bench.suite.fixture_paths(bench.name)[fixture_id]
-    fixture = bench.suite.load(path, Fixture)
-    require_runnable(bench.ruleset, fixture, path)
-    return Case(bench, fixture_id, fixture)
-
-
-def open_benches(project: Project, groups: list[Group]) -> list[Bench]:
-    contents = {id(group.suite): Content(project, group.suite) for group in groups}
-    return [Bench(contents[id(group.suite)], group.ruleset, group.version) for group in groups]
-
-
 def run_batch(
     project: Project,
     groups: list[Group],
@@ -82,7 +66,9 @@ def run_batch(
     progress: Progress | None = None,
     on_run: Callable[[Finished], None] | None = None,
 ) -> Report:
-    """Every file is read before the first run, so a bad one costs no model call. Ctrl-C keeps what is done."""
+    """All files are read before the first run, so a bad one costs no call. Ctrl-C keeps what is done."""
+    if options.outputs and options.repeat:
+        raise GoldenError("--repeat does not go with --outputs: lines with the same id are the draws")
     started, progress = time.monotonic(), progress or Progress()
     benches = open_benches(project, groups)
     selected = [(bench, name) for bench, group in zip(benches, groups, strict=True) for name in group.ids]
@@ -91,136 +77,67 @@ def run_batch(
         index, count = options.shard
         shard = Shard(index, count, digest.of_value([f"{bench.name}/{name}" for bench, name in selected]))
         selected = selected[index - 1 :: count]
-    firsts = [load_case(bench, name) for bench, name in selected]
-    warnings = _drift(firsts)
-    cases = (
-        _from_outputs(options.outputs, benches, firsts, warnings)
-        if options.outputs
-        else _draws(firsts, options)
-    )
-    if options.outputs and options.repeat:
-        raise GoldenError("--repeat does not go with --outputs: lines with the same id are the draws")
+    is_live = options.mode is not Mode.REPLAY
+    may_fork = not is_live and not on_run and all(isinstance(g.suite.snapshot, WorkTree) for g in groups)
+    processes = forks.worth_it(len(selected), options.jobs) if may_fork else 1
+    firsts = load_cases(selected, processes)
+    warnings = drift_warnings(firsts)
+    if options.outputs:
+        cases = from_outputs(options.outputs, benches, firsts, warnings)
+    else:
+        cases = draws_of(firsts, options.repeat)
     jobs = _jobs(cases, options, warnings)
-    if options.mode is not Mode.REPLAY:
-        progress.announce(_forecast(cases, options))
+    processes = 1 if jobs == 1 and not options.outputs else processes
+    if is_live:
+        progress.announce(forecast(cases, options.mode, options.max_calls))
     config = benches[0].config
-    recorder = Recorder(project, config, options.kind, options.mode is not Mode.REPLAY)
-    tally = _Tally(cases, recorder)
+    engines = [Engine(project, config, options.mode, options.max_calls) for _ in range(processes)]
+    share_of = {case.label: at % processes for at, case in enumerate(firsts)}
+
+    def run_share(share: int) -> Iterator[Settled | Notes]:
+        own = [(position, case) for position, case in enumerate(cases) if share_of[case.label] == share]
+        threads = len(range(share, jobs, processes)) or 1
+        return run_and_settle(engines[share], Runs(project), own, threads, options.kind != "run", on_run)
+
+    fixtures: dict[str, FixtureResult] = {}
+    results: dict[int, Result] = {}
+    recorder = Recorder(project, config, options.kind, is_live)
     interrupted = False
-    progress.begin(len(cases))
-    engine = Engine(project, config, options.mode, options.max_calls)
     try:
-        with engine:
-            run = partial(engine.run, keep_digest=options.kind != "run")
-            for position, case, finished in engine.run_all(cases, jobs, run):
-                tally.add(position, case, finished)
-                progress.advance(finished.result)
-                if on_run:
-                    on_run(finished)
+        with closing(forks.spread(run_share, processes, Settled | Notes)) as stream:
+            progress.begin(len(cases))
+            for item in stream:
+                if isinstance(item, Notes):
+                    next(bench for bench in benches if bench.name == item.ruleset).absorb(item)
+                    continue
+                fixtures[item.fixture.fixture] = item.fixture
+                for position, result in item.results:
+                    results[position] = result
+                    recorder.note(position, result, item.fixture.status, cases[position].fixture.lineage)
+                    progress.advance(result)
     except KeyboardInterrupt:
         interrupted = True
     finally:
-        tally.settle_the_rest()
-        recorder.close(finished=len(tally.results) == len(cases))
+        recorder.close(finished=len(results) == len(cases))
         if any(case.fixture.lineage for case in firsts):
             from goldentool.workflows.runs.erasure import sweep_runs
 
             sweep_runs(project)
-    results = [tally.results[position] for position in sorted(tally.results)]
     return Report(
         format=1,
-        summary=Summary.of(result.status for result in results),
-        fixtures=[tally.fixtures[case.label] for case in firsts if case.label in tally.fixtures],
-        results=results,
+        summary=Summary.of(result.status for result in results.values()),
+        fixtures=[fixtures[label] for label in share_of if label in fixtures],
+        results=[results[position] for position in sorted(results)],
         batch=recorder.batch.id,
         time=recorder.batch.time,
         seconds=round(time.monotonic() - started, 3),
-        live=options.mode is not Mode.REPLAY,
+        live=is_live,
         interrupted=interrupted,
         warnings=warnings + [warning for bench in benches for warning in bench.all_warnings()],
-        usage=engine.usage,
-        model_changes=_model_changes(cases, tally.results) if options.mode is Mode.LIVE else [],
+        usage=engines[0].usage,
+        model_changes=model_changes(cases, results) if options.mode is Mode.LIVE else [],
         shard=shard,
     )
-
-
-class _Tally:
-    """A fixture's draws are stored together, since a known failure is judged on all of them."""
-
-    def __init__(self, cases: list[Case], recorder: Recorder) -> None:
-        self._recorder = recorder
-        self._draws = Counter(case.label for case in cases)
-        self._waiting: dict[str, tuple[Case, dict[int, Finished]]] = {}
-        self.fixtures: dict[str, FixtureResult] = {}
-        self.results: dict[int, Result] = {}
-
-    def add(self, position: int, case: Case, finished: Finished) -> None:
-        label = finished.result.fixture
-        _, draws = self._waiting.setdefault(label, (case, {}))
-        draws[position] = finished
-        if len(draws) == self._draws[label]:
-            self._settle(label)
-
-    def _settle(self, label: str) -> None:
-        case, draws = self._waiting.pop(label)
-        summary, settled = settle(case, list(draws.values()))
-        self.fixtures[label] = summary
-        for position, finished in zip(draws, settled, strict=True):
-            self.results[position] = finished.result
-            self._recorder.add(position, finished, summary.status)
-
-    def settle_the_rest(self) -> None:
-        for label in list(self._waiting):
-            self._settle(label)
-
-
-def _drift(cases: list[Case]) -> list[str]:
-    return [
-        f"{case.label} drifted from the {line}"
-        for case in cases
-        for line in case.bench.schemas.drift(case.fixture)
-    ]
-
-
-def _draws(firsts: list[Case], options: Options) -> list[Case]:
-    for bench in {case.bench for case in firsts}:
-        if bench.ruleset.target is None:
-            raise GoldenError(no_target(bench.name))
-    return [
-        case._replace(draw=n) for case in firsts for n in range(options.repeat or case.bench.ruleset.repeat)
-    ]
-
-
-def _from_outputs(path: str, benches: list[Bench], firsts: list[Case], warnings: list[str]) -> list[Case]:
-    from goldentool.store.inputs import read_traces
-
-    selected = {case.label: case for case in firsts}
-    draws: Counter[str] = Counter()
-    cases, unknown = [], []
-    for trace in read_traces(path):
-        if trace.id is None:
-            raise GoldenError(f"{path}:{trace.line}: this run has no id, and runs match fixtures by id")
-        known = [f"{b.name}/{trace.id}" for b in benches if trace.id in b.suite.fixture_paths(b.name)]
-        ruleset, _, rest = trace.id.partition("/")
-        known = known or [
-            trace.id for b in benches if b.name == ruleset and rest in b.suite.fixture_paths(ruleset)
-        ]
-        labels = [label for label in known if label in selected]
-        if len(labels) > 1:
-            raise GoldenError(
-                f"{path}:{trace.line}: {trace.id!r} is both {' and '.join(labels)}; select one ruleset"
-            )
-        if labels:
-            case = selected[labels[0]]
-            cases.append(Case(case.bench, case.fixture_id, case.fixture, draws[labels[0]], trace))
-            draws[labels[0]] += 1
-        elif not known:
-            unknown.append(trace.id)
-    if unknown := list(dict.fromkeys(unknown)):
-        more = f", and {len(unknown) - 50} more" if len(unknown) > 50 else ""
-        warnings.append(f"{path} has ids that match no fixture: {', '.join(unknown[:50])}{more}")
-    missing = Trace(0, None, UNSET, Outcome(error=f"{path} has no output for this fixture"))
-    return cases + [case._replace(given=missing) for label, case in selected.items() if label not in draws]
 
 
 def _jobs(cases: list[Case], options: Options, warnings: list[str]) -> int:
@@ -232,29 +149,3 @@ def _jobs(cases: list[Case], options: Options, warnings: list[str]) -> int:
         return 1
     default = min(os.cpu_count() or 1, 8) if options.mode is Mode.REPLAY else 4
     return max(1, min(options.jobs or default, len(cases)))
-
-
-def _recorded(case: Case) -> list[Call]:
-    try:
-        calls = case.bench.content.calls(case.subject, case.fixture)
-    except GoldenError:
-        return []  # The run itself reports why.
-    return [call for call in calls if call.draw == case.draw] or [call for call in calls if call.draw == 0]
-
-
-def _forecast(cases: list[Case], options: Options) -> str:
-    counts = [_recorded(case) for case in cases]
-    unknown = sum(not calls or calls[0].draw != case.draw for case, calls in zip(cases, counts, strict=True))
-    if options.mode is Mode.FILL:
-        expected = f"about {unknown} live calls, one or more for each run that has no recording"
-    else:
-        expected = f"about {sum(len(calls) or 1 for calls in counts)} live calls, going by the recordings"
-    cap = cases[0].bench.config.limits.max_calls if cases and options.max_calls is None else options.max_calls
-    return f"{len(cases)} runs; expecting {expected}" + ("" if cap is None else f"; at most {cap}")
-
-
-def _model_changes(cases: list[Case], results: dict[int, Result]) -> list[ModelChange]:
-    from goldentool.running.models.observed import served_models
-
-    pairs = Counter((served_models(_recorded(cases[at])), result.models) for at, result in results.items())
-    return [ModelChange(old, new, count) for (old, new), count in pairs.items() if old and new and old != new]

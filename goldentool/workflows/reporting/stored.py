@@ -105,15 +105,12 @@ def _from_row(row: Row) -> Result:
         for kind, technique, severity in (json.loads(row.findings) if row.status != "erased" else ())
     ]
     error = PURGED if row.status == "error" else None
-    return Result(row.label, row.id, row.draw, cast(Status, row.status), findings, error, row.seconds)
+    status, models = cast(Status, row.status), tuple(row.models.splitlines())
+    return Result(row.label, row.id, row.draw, status, findings, error, row.seconds, models)
 
 
 def _from_raw(row: Row, raw: RawRun, fixture: Fixture | None) -> Result:
-    models: tuple[str, ...] = ()
-    if raw.recording:
-        from goldentool.running.models.observed import served_models
-
-        models = served_models(raw.recording.calls)
+    models = tuple(row.models.splitlines())
     status, private = cast(Status, row.status), _privacy(raw, fixture)
     return Result(row.label, row.id, row.draw, status, raw.findings, raw.error, row.seconds, models, private)
 

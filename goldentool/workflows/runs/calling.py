@@ -69,8 +69,7 @@ def call_and_keep(
     raw = replace(trial.engine.raw(trial, [], error), documents=tuple(documents))
     raw, documents = _redact(trial.engine.redactor, raw, documents, keep_examples=True)
     recorder = Recorder(project, suite.config, "call", live=True)
-    status = "error" if error else "completed"
-    recorder.keep(0, raw, status, status, documents=documents)
+    recorder.keep(0, raw, documents)
     recorder.close()
     return raw, trial.engine.usage
 
@@ -99,8 +98,7 @@ def import_traces(project: Project, ruleset: str, path: str) -> list[str]:
                 trace_id=trace.id,
             )
             ids.append(raw.id)
-            status = "error" if error else "completed"
-            recorder.keep(len(ids), _redact(redactor, raw, {}, keep_examples=False)[0], status, status)
+            recorder.keep(len(ids), _redact(redactor, raw, {}, keep_examples=False)[0])
     except (GoldenError, OSError, KeyboardInterrupt):
         Runs(project).remove(ids)
         recorder.discard()

@@ -41,7 +41,7 @@ def purge(project: Project, ids: list[str], older_than_days: float | None) -> in
         raise GoldenError(f"this clone has no run {unknown[0]}")
     ids = ids or runs.ids()
     if older_than_days:
-        horizon = clock.timestamp(time.time() - older_than_days * 86_400).replace("-", "").replace(":", "")
+        horizon = clock.compact(max(0, int(time.time() - older_than_days * 86_400)))
         ids = [run for run in ids if run < horizon]
     return runs.remove(ids)
 
