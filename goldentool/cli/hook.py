@@ -21,7 +21,7 @@ def run_hook(name: str, arguments: list[str]) -> int:
         staged = Repo(".").staged_paths()
         # git sets GIT_INDEX_FILE for a commit. Without one, a check of the index would pass on anything.
         whole_tree = "GIT_INDEX_FILE" not in env and (not staged or "PRE_COMMIT" in env)
-        if not whole_tree and not any(p.startswith("golden/") or p.endswith(_SCHEMA_ENDINGS) for p in staged):
+        if not whole_tree and not any(map(_matters, staged)):
             return 0
 
     from goldentool.cli.terminal import paint_for, show
@@ -53,6 +53,10 @@ def run_hook(name: str, arguments: list[str]) -> int:
     return exit_code(notices)
 
 
+def _matters(path: str) -> bool:
+    return path.partition("/")[0] == "golden" or path.endswith(_SCHEMA_ENDINGS)
+
+
 def _program() -> str:
     """Someone who has only the hook has goldentool too, inside the environment that pre-commit made."""
     import shlex
@@ -62,4 +66,6 @@ def _program() -> str:
     if on_their_path and not os.path.basename(sys.prefix).startswith("py_env"):
         return "goldentool"
     script = os.path.join(os.path.dirname(sys.executable), "goldentool")
-    return shlex.quote(script) if os.path.exists(script) else f"{shlex.quote(sys.executable)} -m goldentool"
+    return (
+        shlex.quote(script) if os.path.exists(script) else f"{shlex.quote(sys.executable)} -P -m goldentool"
+    )

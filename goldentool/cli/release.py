@@ -69,7 +69,8 @@ def request(
     path = layout.request_file(ruleset, made.request.version)
     if made.request.gate != "passed":
         terminal.say(
-            f"The gate failed, and {path} says so. It cannot be activated: mend the fixtures and request again."
+            f"The gate failed, and {path} says so. "
+            "It cannot be activated: mend the fixtures and request again."
         )
         raise Exit(1)
     terminal.say(

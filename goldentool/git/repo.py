@@ -95,10 +95,17 @@ class Repo:
         return list(dict.fromkeys(line[3:] for line in split_paths(listing)))
 
     def branch_tips(self, branch: str, newest_only: bool = True) -> list[str]:
-        """The commits of a branch here and on the remotes, less those that another of them contains."""
-        refs = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
-        listing = self.text("for-each-ref", "--format=%(objectname) %(refname)", *refs).splitlines()
-        tips = list(dict.fromkeys(line.split()[0] for line in listing if line.endswith(f"/{branch}")))
+        """The commits of a branch here and on its remote, less those that another of them contains.
+
+        A contributor's fork has a branch of that name too, and what it holds is not yet trusted.
+        """
+        local = f"refs/heads/{branch}"
+        form = "--format=%(refname) %(objectname) %(upstream)"
+        listing = self.text("for-each-ref", form, local, f"refs/remotes/*/{branch}").splitlines()
+        refs = {name: rest for name, *rest in map(str.split, listing) if name.endswith(f"/{branch}")}
+        remotes = (f"refs/remotes/{remote}/{branch}" for remote in ("origin", "upstream"))
+        own = [name for name in (local, *refs.get(local, [])[1:], *remotes) if name in refs]
+        tips = list(dict.fromkeys(refs[name][0] for name in own or refs))
         if len(tips) < 2 or not newest_only:
             return tips
         newest = self.text("merge-base", "--independent", *tips).split()

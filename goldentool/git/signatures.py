@@ -12,6 +12,10 @@ from typing import NamedTuple
 from goldentool.model.errors import GoldenError
 
 _ARMOUR = re.compile(r"-----BEGIN PGP PUBLIC KEY BLOCK-----.*?-----END PGP PUBLIC KEY BLOCK-----", re.DOTALL)
+_SSH_KEY = re.compile(
+    r"(?:^|\s)((?:ssh|ecdsa|sk)-[\w@.-]+) "
+    r"(AAAA(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)(?!\S)"
+)
 
 
 class Signer(NamedTuple):
@@ -62,9 +66,8 @@ def gpg_signer(payload: bytes, signature: bytes, allowed: str, may_be_expired: b
 
 
 def gpg_export(key_id: str) -> str:
-    return _run("gpg", "--batch", "--armor", "--export-options", "export-minimal", "--export", "--", key_id)[
-        1
-    ]
+    export = "--armor", "--export-options", "export-minimal", "--export"
+    return _run("gpg", "--batch", *export, "--", key_id)[1]
 
 
 def gpg_keys(text: str) -> list[tuple[Signer, str]]:
@@ -89,10 +92,7 @@ def ssh_key(line: str) -> tuple[str, str] | None:
     import base64
     import hashlib
 
-    found = re.search(
-        r"(?:^|\s)((?:ssh|ecdsa|sk)-[\w@.-]+) (AAAA(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)(?!\S)",
-        line,
-    )
+    found = _SSH_KEY.search(line)
     if not found or line.lstrip().startswith("#"):
         return None
     digest = base64.b64encode(hashlib.sha256(base64.b64decode(found[2])).digest()).decode().rstrip("=")

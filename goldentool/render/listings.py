@@ -41,8 +41,9 @@ def log_text(entries: list[Entry], paint: Paint) -> str:
             else ""
         )
         version = f"  v{entry.version}" if entry.version else ""
+        what = one_line(f"{entry.action} {entry.subject}{moved}")
         lines = [
-            f"{paint(one_line(entry.time), 'yellow')}  {one_line(f'{entry.action} {entry.subject}{moved}')}{version}",
+            f"{paint(one_line(entry.time), 'yellow')}  {what}{version}",
             f"  by {one_line(entry.author)}",
             f"  why: {indented(entry.rationale, 7)}",
         ]

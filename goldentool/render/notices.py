@@ -1,5 +1,6 @@
 """The guard's notices, for a terminal."""
 
+import re
 from collections import defaultdict
 
 from msgspec import UNSET
@@ -9,6 +10,7 @@ from goldentool.render.plain import Paint, indented, one_line
 from goldentool.workflows.guard.notice import Notice
 
 _COLOURS = {"rejected": "red", "unable": "red", "warning": "yellow", "note": "dim"}
+_OUR_COMMAND = re.compile(r"(?:^|(?<=&& )|(?<=: ))goldentool(?= )")
 _MOST = 40
 _MOST_EDITS = 12
 
@@ -35,6 +37,6 @@ def notices_text(notices: list[Notice], paint: Paint, program: str = "goldentool
         if len(group) > _MOST:
             lines.append(f"{'':10}and {len(group) - _MOST} more")
         if fix:
-            command = program + fix.removeprefix("goldentool") if fix.startswith("goldentool ") else fix
+            command = _OUR_COMMAND.sub(lambda _: program, fix)
             lines.append(f"{'':10}fix: {one_line(command)}")
     return "\n".join(lines)

@@ -107,7 +107,8 @@ def _remarks(content: Content, subject: Subject, fixture: Fixture) -> Iterator[s
 
         reply = reply_of(call)
         served = f", {reply.model}, {reply.finish_reason}" if reply and not reply.error else ""
-        yield f"recorded call: {call.role}, draw {call.draw}, {call.endpoint}{call.path}, HTTP {call.status}{served}"
+        answer = f"HTTP {call.status}{served}"
+        yield f"recorded call: {call.role}, draw {call.draw}, {call.endpoint}{call.path}, {answer}"
 
 
 def audit_trail(project: Project, texts: list[str]) -> list[Entry]:
@@ -126,11 +127,9 @@ def audit_trail(project: Project, texts: list[str]) -> list[Entry]:
     ]
     seen, ranked = set(waiting), []
     for index, subject in enumerate(waiting):
-        entries = ledger.entries(subject)
-        depth = _depths(entries)
-        for entry in entries.values():
+        for depth, entry in enumerate(parents_first(ledger.entries(subject))):
             # Times have whole seconds. Within one, the parents decide, and an earlier name comes earlier.
-            ranked.append(((entry.time, -index, depth[entry.id]), entry))
+            ranked.append(((entry.time, -index, depth), entry))
             ruleset, _, name = (entry.renamed_from or "").partition("/")
             if name and Subject(ruleset, name) not in seen:
                 seen.add(Subject(ruleset, name))
@@ -138,7 +137,7 @@ def audit_trail(project: Project, texts: list[str]) -> list[Entry]:
     return [entry for _, entry in sorted(ranked, key=lambda item: item[0], reverse=True)]
 
 
-def _depths(entries: dict[str, Entry]) -> dict[str, int]:
+def parents_first(entries: dict[str, Entry]) -> list[Entry]:
     from graphlib import CycleError, TopologicalSorter
 
     try:
@@ -147,4 +146,4 @@ def _depths(entries: dict[str, Entry]) -> dict[str, int]:
         )
     except CycleError:
         order = sorted(entries)
-    return {entry_id: place for place, entry_id in enumerate(order)}
+    return [entries[entry_id] for entry_id in order if entry_id in entries]

@@ -11,11 +11,11 @@ from goldentool.git.snapshot import Overlay
 from goldentool.model import clock, digest, layout, sensitive
 from goldentool.model.audit import Action, Entry, Standing, Tombstone, is_blank, lapse
 from goldentool.model.errors import GoldenError, Refused
-from goldentool.model.fixture import KEY_ORDER, RECORDING, SEALED, Fixture
+from goldentool.model.fixture import KEY_ORDER, Fixture
 from goldentool.model.layout import Subject
-from goldentool.model.names import clashes, require_file_name, require_id
-from goldentool.model.recording import Call, Recording
-from goldentool.model.values import Json, equal
+from goldentool.model.names import clashes, fold, require_id
+from goldentool.model.recording import Call
+from goldentool.model.values import Json
 from goldentool.store import transaction
 from goldentool.store.content import Content
 from goldentool.store.ledger import Ledger, manifest
@@ -24,6 +24,7 @@ from goldentool.store.results import Results
 from goldentool.store.suite import Suite
 from goldentool.store.yaml.typed import convert
 from goldentool.store.yaml.writing import dump
+from goldentool.workflows import attachments
 from goldentool.workflows.guard.differences import differences, parts
 from goldentool.workflows.guard.rule import JUSTIFY, frozen_message
 from goldentool.workflows.guard.validation import (
@@ -110,9 +111,8 @@ class Editor:
         self.require_open(subject.ruleset)
         standing = self.ledger.standing(subject)
         if fault := lapse(standing):
-            raise Refused(
-                f"{subject.label} {fault.value}. One reason must not cover two changes, so first run:\n{JUSTIFY}"
-            )
+            advice = f"One reason must not cover two changes, so first run:\n{JUSTIFY}"
+            raise Refused(f"{subject.label} {fault.value}. {advice}")
         return standing
 
     def require_new(self, subjects: list[Subject], leaving: Subject | None = None) -> None:
@@ -131,6 +131,13 @@ class Editor:
             causes = clashes(existing + ids)
             if cause := next((causes[fixture_id] for fixture_id in ids if fixture_id in causes), None):
                 raise GoldenError(cause)
+            # A deleted fixture's audit folder stays, and some file systems would put the two in one.
+            stones = map(layout.classify, self.suite.snapshot.files(f"{layout.folder(ruleset)}/tombstones"))
+            gone = {fold(role.subject.name): role.subject.name for role in stones if role and role.subject}
+            if twin := next((i for i in ids if gone.get(fold(i), i) != i), None):
+                raise GoldenError(
+                    f"{twin!r} and the deleted {gone[fold(twin)]!r} differ only in case or Unicode form"
+                )
         self.ledger.cover(subjects)
 
     def write(self, path: str, data: bytes | None) -> None:
@@ -171,7 +178,7 @@ class Editor:
             self.explain(
                 subject, standing, after_digest, action, names, standing.digest, renamed_from, renamed_to
             )
-            self._content_after[subject] = after
+        self._content_after[subject] = after
 
     def explain(
         self,
@@ -247,39 +254,19 @@ class Editor:
         as a person wrote it, to be kept in place of the one in the work tree.
         """
         self.require_editable(subject)
-        value = dict(value)
-        attached: dict[str, bytes | None] = {
-            f"documents/{name}": data for name, data in (documents or {}).items()
-        }
-        if documents:
-            try:
-                for name in documents:
-                    require_file_name(name)
-            except ValueError as error:
-                raise GoldenError(str(error)) from None
-            names = dict.fromkeys([*value.pop("documents", []), *documents])
-            if kept := [name for name in names if documents.get(name, b"") is not None]:
-                value["documents"] = kept
-        if calls is not None:
-            attached[RECORDING] = dump(Recording.fold(calls).plain()) if calls else None
+        value = attachments.listing(value, documents or {})
+        attached = attachments.parts_of(documents or {}, calls)
         existing = [path for path in self.ledger.holding(subject).content if path in subject.spellings]
         path = existing[0] if existing else subject.path
         fixture = convert(value, Fixture, path, text)
         require_runnable(self._rules.suite.ruleset(subject.ruleset), fixture, path)
-        files: dict[str, bytes | None] = {}
+        seal = seal or fixture.sealed
         drift = self._drift_of(subject, fixture)
         value.pop("drift", None)
         if fixture.lineage:
-            self._to_vault(value, fixture, attached, seal or fixture.sealed, first=not existing)
-        else:
-            for name, data in attached.items():
-                place = (
-                    subject.recording
-                    if name == RECORDING
-                    else f"{subject.documents}/{name.partition('/')[2]}"
-                )
-                files[place] = data
-        if drift and not (seal or fixture.sealed):
+            value = attachments.into_vault(self.content, value, fixture, attached, seal, first=not existing)
+        files = {} if fixture.lineage else attachments.as_files(subject, attached)
+        if drift and not seal:
             value["drift"] = drift
         if text is not None:
             self._files[path] = text
@@ -297,31 +284,12 @@ class Editor:
 
     def refresh_drift(self, subject: Subject) -> None:
         """Stored drift is outside the digest, so this needs no entry."""
-        path, fixture = self.suite.fixture_path(subject), self.suite.fixture(subject)
+        suite = self.pending()
+        path, fixture = suite.fixture_path(subject), suite.fixture(subject)
         drift = self._drift_of(subject, fixture)
         if drift != fixture.drift:
-            value = {key: item for key, item in self.suite.value(path).items() if key != "drift"}
+            value = {key: item for key, item in suite.value(path).items() if key != "drift"}
             self.write(path, self.updated(path, value | ({"drift": drift} if drift else {})))
-
-    def _to_vault(
-        self,
-        value: dict[str, Json],
-        fixture: Fixture,
-        attached: dict[str, bytes | None],
-        seal: bool,
-        first: bool,
-    ) -> None:
-        if seal:
-            hidden = {key: value.pop(key) for key in ("input", "expect") if key in value}
-            if hidden and not equal(hidden, self.content.sealed_part(fixture)):
-                attached[SEALED] = dump(hidden)
-        digests = {name: item for name, item in fixture.vault.items() if attached.get(name, b"") is not None}
-        if new := {name: data for name, data in attached.items() if data is not None}:
-            if run := self.content.erased_run(fixture):
-                raise Refused(f"the run {run} was erased, so nothing that derives from it is stored again")
-            digests |= self.content.vault.put(fixture.lineage, new, first)
-        source = {key: item for key, item in value["source"].items() if key != "vault"}
-        value["source"] = source | ({"vault": digests} if digests else {})
 
     def validate(self, subject: Subject, paths: list[str], validator: Validator) -> None:
         validator.subject(subject, paths)

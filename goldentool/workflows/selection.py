@@ -44,11 +44,12 @@ class Selector(NamedTuple):
 
 
 def parse_selector(project: Project, text: str) -> Selector:
-    is_path = os.path.lexists(text) or text.startswith(
-        (layout.RULESETS + "/", layout.CONFIG, "./", "../", "/")
-    )
-    if is_path:
-        for path in (project.relative(text), os.path.normpath(text)):
+    exists = os.path.lexists(text)
+    from_root = not exists and text.startswith(layout.ROOT + "/")
+    if exists or from_root or text.startswith(("./", "../", "/")):
+        for path in (
+            [os.path.normpath(text)] if from_root else [project.relative(text), os.path.normpath(text)]
+        ):
             if selector := _from_path(text, path):
                 return selector
     head, _, fixture = text.partition("/")
@@ -102,7 +103,10 @@ def select(
         matched = False
         for group in _rulesets(project, suite, selector):
             known = group.suite.fixture_paths(group.ruleset)
-            ids = [name for name in known if selector.covers(Subject(group.ruleset, name))]
+            if selector.fixture in known:  # An id such as a[1] is itself before it is a glob.
+                ids = [str(selector.fixture)]
+            else:
+                ids = [name for name in known if selector.covers(Subject(group.ruleset, name))]
             if ids or (allow_empty and selector.fixture is None and selector.covers_ruleset(group.ruleset)):
                 matched = True
                 earlier = groups.setdefault(group.ruleset, group)
@@ -137,7 +141,8 @@ def _nothing(suite: Suite, selector: Selector) -> str:
     if selector.is_glob or selector.subject or selector.version:
         return f"{selector.text!r} matches no fixture"
     if selector.fixture is None:
-        return f"the ruleset {selector.ruleset} has no fixtures; add one with: goldentool add {selector.ruleset}/ID"
+        name = selector.ruleset
+        return f"the ruleset {name} has no fixtures; add one with: goldentool add {name}/ID"
     from difflib import get_close_matches
 
     near = get_close_matches(selector.fixture, suite.fixture_paths(selector.ruleset), 1)
@@ -158,6 +163,8 @@ def working(groups: list[Group]) -> list[Subject]:
 
 def one_fixture(project: Project, text: str) -> Subject:
     subjects = working(select(project, [text]))
+    if parse_selector(project, text).fixture is None:
+        raise GoldenError(f"{text!r} is not one fixture; name one, such as {subjects[0].label}")
     if len(subjects) > 1:
         raise GoldenError(f"{text!r} matches {len(subjects)} fixtures; name one")
     return subjects[0]

@@ -15,6 +15,7 @@ from goldentool.store.results import Results
 from goldentool.workflows.guard.notice import Notice
 from goldentool.workflows.guard.rule import Guard
 from goldentool.workflows.setup.hooks import hooks_are_installed
+from goldentool.workflows.versions.states import Versions
 
 
 class RulesetStatus(Struct, frozen=True):
@@ -33,7 +34,9 @@ class ProjectStatus(NamedTuple):
 
 def unpushed_notice(project: Project) -> list[Notice]:
     if refs := Vault(project.state).unpushed():
-        message = f"the vault has content or erasures that were not pushed ({len(refs)}), and other clones lack them"
+        message = (
+            f"the vault has content or erasures that were not pushed ({len(refs)}); other clones lack them"
+        )
         return [Notice("warning", message, "goldentool vault push")]
     return []
 
@@ -44,12 +47,8 @@ def project_status(project: Project) -> ProjectStatus:
     for name in suite.snapshot.folders(layout.RULESETS):
         with suppress(GoldenError):  # The guard reports a bad file.
             ruleset, state = suite.ruleset(name), "working"
-            if suite.lock(name):
-                state = (
-                    "frozen"
-                    if project.repo.commit(f"refs/tags/{layout.tag_name(name, ruleset.version)}")
-                    else "requested"
-                )
+            if suite.request(name, ruleset.version):
+                state = Versions.here(project, name).one(ruleset.version).state
             target = f"{ruleset.target.kind} target" if ruleset.target else "no target"
             rulesets.append(
                 RulesetStatus(name, ruleset.version, state, len(suite.fixture_paths(name)), target)

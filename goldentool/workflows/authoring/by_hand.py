@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from goldentool.model import layout
 from goldentool.model.errors import BadFile, Refused
 from goldentool.model.layout import Subject
 from goldentool.store.project import Project
@@ -23,6 +24,8 @@ def open_draft(project: Project, text: str) -> Draft:
     selector, editor = parse_selector(project, text), Editor(project)
     if selector.subject:
         subject = selector.subject
+        if subject.path.startswith(layout.DATASETS + "/"):
+            raise Refused("a dataset's version never changes; add another with: goldentool dataset add")
     elif selector.fixture is None and not selector.is_glob and not selector.version:
         editor.suite.ruleset(selector.ruleset)
         subject = ruleset_subject(selector.ruleset)
@@ -50,6 +53,10 @@ def save_draft(project: Project, draft: Draft, text: bytes, rationale: str) -> W
             editor.put_fixture(subject, value, seal=draft.sealed, text=None if draft.sealed else text)
         else:
             editor.change(subject, {subject.path: text})
+            if subject == ruleset_subject(subject.ruleset):
+                old, new = (suite.ruleset(subject.ruleset) for suite in (editor.suite, editor.pending()))
+                if old.version != new.version:
+                    raise Refused(f"the version is changed by: goldentool version new {subject.ruleset}")
             for notice in Guard(editor.pending(), editor.suite).dependents([subject.path]):
                 if notice.level == "rejected":
                     raise Refused(notice.message)

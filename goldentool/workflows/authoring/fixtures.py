@@ -108,6 +108,7 @@ def move_fixture(project: Project, old: Subject, new: Subject, rationale: str) -
         contents = {moved(path): editor.suite.read(path) for path in paths}
         editor.change(old, dict.fromkeys(paths), "rename", renamed_to=new.label)
         editor.change(new, contents, "rename", renamed_from=old.label)
+        editor.refresh_drift(new)
     return editor.written
 
 
@@ -117,8 +118,8 @@ def remove_fixtures(project: Project, subjects: list[Subject], rationale: str) -
         for subject in subjects:
             if (fixture := editor.suite.fixture(subject)).vault and not editor.content.erased_run(fixture):
                 editor.written.notes.append(
-                    f"The vault keeps what {subject.label} had there, as frozen versions and other branches may "
-                    f"need it. To destroy it: goldentool runs erase {fixture.lineage[0]}"
+                    f"The vault keeps what {subject.label} had there, as frozen versions and other branches "
+                    f"may need it. To destroy it: goldentool runs erase {fixture.lineage[0]}"
                 )
             editor.change(subject, dict.fromkeys(editor.ledger.holding(subject).content))
         editor.written.notes.append("Git history still has the content that was committed.")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from goldentool.git.repo import split_paths
 from goldentool.model import digest, layout
 from goldentool.model.audit import Action, Lapse, Standing, is_blank, lapse
-from goldentool.model.errors import GoldenError
+from goldentool.model.errors import GoldenError, Refused
 from goldentool.model.layout import Subject
 from goldentool.model.values import Json
 from goldentool.store.ledger import Ledger
@@ -17,7 +17,8 @@ from goldentool.store.yaml.writing import dump
 from goldentool.workflows.editor import Editor, Written, editing
 from goldentool.workflows.guard.commits import main_branch
 from goldentool.workflows.guard.differences import differences, parts
-from goldentool.workflows.guard.rule import same_record
+from goldentool.workflows.guard.records import is_rewritten
+from goldentool.workflows.guard.rule import frozen_message, lock_on
 from goldentool.workflows.guard.validation import Validator
 from goldentool.workflows.selection import parse_selector
 
@@ -52,9 +53,10 @@ def justify_edits(project: Project, texts: list[str], base: str | None, rational
             if subject in differing:
                 with suppress(GoldenError):
                     earlier = then.standing(subject)
-            _reword_blank(editor, subject, standing, published)
+            _reword_blank(editor, subject, standing)
             if subject.needs_entry(bool(standing.entries)) and (fault := lapse(standing, earlier)):
                 pending[subject] = standing, fault
+        _require_unfrozen(now, then, {subject.ruleset for subject in pending})
         _explain(editor, now, then, pending, head)
         # An entry that was written but left unstaged, as by `git commit -a`, is mended here too.
         roles = {path: layout.classify(path) for path in repo.dirty_paths(layout.ROOT)}
@@ -94,22 +96,30 @@ def _restore(editor: Editor, published: list[str], selected: Callable[[Subject |
         )
         for path in split_paths(listing):
             role = layout.classify(path)
-            is_ours = role and role.kind in layout.PERMANENT and selected(role.subject)
-            if is_ours and not same_record(old.read(path), editor.suite.snapshot.read(path), path):
+            if role is None or role.kind not in layout.PERMANENT or not selected(role.subject):
+                continue
+            if is_rewritten(old, editor.suite, path, role):
                 restored[path] = old.read(path)
     for path, data in restored.items():
         editor.write(path, data)
     return list(restored)
 
 
-def _reword_blank(editor: Editor, subject: Subject, standing: Standing, published: list[str]) -> None:
+def _reword_blank(editor: Editor, subject: Subject, standing: Standing) -> None:
     for entry in standing.entries.values():
         path = f"{subject.audit}/{entry.id}.yaml"
-        if is_blank(entry.rationale) and not any(
-            editor.project.at(commit).snapshot.read(path) for commit in published
-        ):
+        if is_blank(entry.rationale):
             editor.write(path, dump(replace(entry, rationale=editor.rationale).plain()))
             editor.written.notes.append(f"gave {path} its rationale")
+
+
+def _require_unfrozen(now: Ledger, then: Ledger, rulesets: set[str]) -> None:
+    """Putting a frozen version back as it was requested is a change that may be explained."""
+    for ruleset in sorted(rulesets - {""}):
+        request = lock_on(ruleset, now.suite, then.suite)
+        if request and now.ruleset_digest(ruleset) != request.digest:
+            advice = f"open the next version with: goldentool version new {ruleset}"
+            raise Refused(f"{frozen_message(ruleset, request.version)}; {advice}")
 
 
 def _explain(
@@ -124,7 +134,6 @@ def _explain(
     new = {subject: parts(now.suite, subject, now.holding(subject).content) for subject in pending}
     editor.ledger.cover(pending)
     for subject, (standing, _) in pending.items():
-        editor.require_open(subject.ruleset)
         editor.validate(subject, now.holding(subject).content, validator)
         stale = [tip.after for tip in standing.tips if tip.after != standing.digest]
         before = stale[0] if stale else then.digest(subject)
@@ -171,11 +180,12 @@ def _content_with(
 
     def ledgers() -> Iterator[Ledger]:
         yield then
-        yield Ledger(project.index())
+        with suppress(GoldenError):  # An index with conflicts is no tree.
+            yield Ledger(project.index())
         if head:
-            commits = project.repo.text(
-                "rev-list", "--full-history", f"-{_HISTORY}", head, "--", *subject.places
-            )
+            sides = filter(None, (head, project.repo.commit("MERGE_HEAD")))
+            history = "rev-list", "--full-history", f"-{_HISTORY}", *sides
+            commits = project.repo.text(*history, "--", *subject.places)
             yield from (Ledger(project.at(commit)) for commit in commits.split())
 
     with suppress(GoldenError):

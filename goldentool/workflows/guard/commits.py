@@ -1,14 +1,15 @@
 """The audit rule applied to a commit that is being made, and to a branch."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from goldentool.git.snapshot import Tree
 from goldentool.model import layout
-from goldentool.model.errors import GoldenError
-from goldentool.model.layout import Kind
+from goldentool.model.errors import BadFile, GoldenError
+from goldentool.model.layout import Kind, Role, Subject
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
-from goldentool.workflows.guard.notice import Notice
+from goldentool.workflows.guard.notice import Notice, exit_code
 from goldentool.workflows.guard.rule import JUSTIFY, Guard
 
 # Up to this many files the untouched subjects are read too, which bounds what that can cost.
@@ -16,6 +17,10 @@ _SMALL_TREE = 300
 
 
 def main_branch(*suites: Suite) -> str:
+    return main_branch_in(suites)
+
+
+def main_branch_in(suites: Iterable[Suite]) -> str:
     """The first usable configuration says. Put the base first, or a change could name another branch."""
     for suite in suites:
         with suppress(GoldenError):
@@ -33,26 +38,55 @@ def check_staged(project: Project, staged: list[str], whole_tree: bool) -> list[
         return notices
     head, index = project.head(), project.index()
     roles = {path: role for path in staged if (role := layout.classify(path))}
-    # Only a record that HEAD has can be rewritten, and most commits only add them.
-    old_records = head.snapshot.files(
-        *(path for path, role in roles.items() if role.kind in layout.PERMANENT)
-    )
-    published = []
-    if old_records:
-        published = [project.at(tip) for tip in project.repo.branch_tips(main_branch(head, index))] or [head]
-        for path in old_records:
-            if path in roles and roles[path].kind is Kind.REQUEST:
-                tag = layout.tag_name(roles[path].ruleset, layout.version_of(path) or 0)
-                published += (
-                    [project.at(commit)] if (commit := project.repo.commit(f"refs/tags/{tag}")) else []
-                )
+    published = _published(project, head, index, roles)
     found = Guard(index, head).change(staged, published)
+    if exit_code(found):
+        if settled := _as_on_main(project, head, index, roles):
+            found = Guard(index, head).change(staged, published, settled)
+        found += _entries_left_out(project, index, found)
     known = {notice.message for notice in found}
+    found += [notice for notice in notices if notice.message not in known]
+    return found + (inherited(index, found) if roles and not whole_tree else [])
+
+
+def _published(project: Project, head: Suite, index: Suite, roles: dict[str, Role]) -> list[Suite]:
+    """Only a record that HEAD has can be rewritten, and most commits only add them."""
+    records = head.snapshot.files(*(path for path, role in roles.items() if role.kind in layout.PERMANENT))
+    if not records:
+        return []
+    tags = [
+        layout.tag_name(roles[path].ruleset, layout.version_of(path) or 0)
+        for path in records
+        if path in roles and roles[path].kind is Kind.REQUEST
+    ]
+    tagged = [project.at(commit) for tag in tags if (commit := project.repo.commit(f"refs/tags/{tag}"))]
     return (
-        found
-        + [notice for notice in notices if notice.message not in known]
-        + (inherited(index, found) if roles and not whole_tree else [])
-    )
+        [project.at(tip) for tip in project.repo.branch_tips(main_branch(head, index))] or [head]
+    ) + tagged
+
+
+def _as_on_main(project: Project, head: Suite, index: Suite, roles: dict[str, Role]) -> set[Subject]:
+    """Merging the main branch in, or going back to what it has, is no change of this branch's."""
+    assert isinstance(index.snapshot, Tree)
+    subjects = {role.subject for role in roles.values() if role.subject}
+    settled: set[Subject] = set()
+    for tip in project.repo.branch_tips(main_branch(head, index)):
+        differing = map(layout.classify, project.repo.changed_paths(tip, index.snapshot.name))
+        settled |= subjects - {role.subject for role in differing if role}
+    return settled
+
+
+def _entries_left_out(project: Project, index: Suite, found: list[Notice]) -> list[Notice]:
+    """`git commit PATH` leaves out a staged entry, and then no new rationale would help."""
+    roles = (layout.classify(n.path) for n in found if n.level == "rejected" and n.fix and n.path)
+    folders = {role.subject.audit for role in roles if role and role.subject and role.kind in layout.CONTENT}
+    with suppress(BadFile):
+        if left_out := set(project.work_tree().snapshot.files(*folders)) - set(
+            index.snapshot.files(*folders)
+        ):
+            fix = f"git add {layout.ROOT}, and commit without naming paths"
+            return [Notice("note", f"the audit entry {min(left_out)} is not part of this commit", fix)]
+    return []
 
 
 def check_change(project: Project, base: str | None, head: str, justify: str) -> list[Notice]:
@@ -70,7 +104,9 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
         fix = f"git merge {base}, resolve the conflicts, and then: {JUSTIFY}"
         return [Notice("unable", f"{path} conflicts with {base}", fix, path=path) for path in ours]
     found = check_change(project, base_commit, merged, justify_since(base))
-    if merged != head_commit:
+    if project.repo.is_ancestor(head_commit, base_commit):
+        found.append(Notice("note", f"{base} has all of {head} already, so there is no change to judge"))
+    elif merged != head_commit:
         merge_first = f"git merge {base} && "
         found = [
             n._replace(fix=merge_first + n.fix) if n.fix and "disagree" in n.message else n for n in found

@@ -6,7 +6,7 @@ from goldentool.model.audit import Edit
 
 
 class Notice(NamedTuple):
-    """`unable` is neither a pass nor a rejection. `fix` starts with "goldentool" if it is one of ours."""
+    """`unable` is neither a pass nor a rejection."""
 
     level: Literal["rejected", "unable", "warning", "note"]
     message: str

@@ -6,10 +6,10 @@ from goldentool.git.tags import read_tag
 from goldentool.model import layout
 from goldentool.model.errors import GoldenError
 from goldentool.store.project import Project
-from goldentool.workflows.guard.commits import check_change, justify_since, main_branch
+from goldentool.workflows.guard.commits import check_change, justify_since, main_branch_in
 from goldentool.workflows.guard.notice import Notice
 from goldentool.workflows.guard.rule import JUSTIFY
-from goldentool.workflows.versions.tag_check import parse_tag_name, require_content, require_signer
+from goldentool.workflows.versions.tag_check import parse_tag_name, require_any_signer, require_content
 from goldentool.workflows.versions.trust import Trust
 
 
@@ -25,13 +25,18 @@ def _update(ref: str, old: str, new: str) -> Update:
     return Update(ref, old if old.strip("0") else None, new if new.strip("0") else None)
 
 
+def _main_branch(project: Project, updates: list[Update], default: str, branches: str) -> str:
+    """The server's side says, where it can. Its HEAD may name a branch that was never pushed."""
+    names = [default, f"{branches}/main", f"{branches}/master"]
+    names += [update.old for update in updates if update.old] + [u.new for u in updates if u.new] + ["HEAD"]
+    commits = filter(None, map(project.repo.commit, names))
+    return main_branch_in(map(project.at, commits))
+
+
 def before_receive(project: Project, lines: list[list[str]]) -> list[Notice]:
     updates = [_update(ref, old, new) for old, new, ref in lines]
     repo = project.repo
-    # A server's HEAD may name a branch that was never pushed, so the usual names are asked too.
-    known = [repo.commit(name) for name in ("HEAD", "refs/heads/main", "refs/heads/master")]
-    known += [commit for update in updates for commit in (update.old, update.new) if commit]
-    branch = main_branch(*(project.at(commit) for commit in known if commit))
+    branch = _main_branch(project, updates, "HEAD", "refs/heads")
     return _check(project, updates, branch, repo.commit(f"refs/heads/{branch}"), f"origin/{branch}")
 
 
@@ -39,7 +44,7 @@ def before_push(project: Project, remote: str, lines: list[list[str]]) -> list[N
     from goldentool.workflows.status import unpushed_notice
 
     updates = [_update(ref, old, new) for *_, new, ref, old in lines]
-    branch = main_branch(project.head())
+    branch = _main_branch(project, updates, f"refs/remotes/{remote}/HEAD", f"refs/remotes/{remote}")
     name = f"{remote}/{branch}"
     main = next((u.old for u in updates if u.ref == f"refs/heads/{branch}" and u.old), None)
     if main and not project.repo.commit(main):
@@ -61,7 +66,7 @@ def _check(
     for update in updates:
         found: list[Notice] = []
         if update.ref.startswith(f"refs/tags/{layout.ROOT}/"):
-            found = _tag(project, update, main, new_main)
+            found = _tag(project, update, updates, main, new_main)
         elif update.ref == f"refs/heads/{branch}":
             found = check_change(project, update.old, update.new or project.repo.empty_tree(), justify)
         elif update.ref.startswith("refs/heads/") and update.new:
@@ -72,28 +77,35 @@ def _check(
     return notices
 
 
-def _tag(project: Project, update: Update, main: str | None, new_main: str | None) -> list[Notice]:
+def _tag(
+    project: Project, update: Update, updates: list[Update], main: str | None, new_main: str | None
+) -> list[Notice]:
     name = parse_tag_name(short := update.ref.removeprefix("refs/tags/"))
+    if update.old == update.new or (name is None and not update.new):
+        return []
     if name is None:
-        return [Notice("rejected", "tags under golden/ are named golden/RULESET/vN")] if update.new else []
+        return [Notice("rejected", "tags under golden/ are named golden/RULESET/vN")]
     if update.old or not update.new:
-        fix = f"goldentool version new {name.ruleset}, or to roll back: goldentool version retire {name.ruleset}"
-        return (
-            [Notice("rejected", "a version's tag is never moved or deleted", fix)]
-            if update.old != update.new
-            else []
-        )
+        back = f"goldentool version retire {name.ruleset}"
+        fix = f"goldentool version new {name.ruleset}, or to roll back: {back}"
+        return [Notice("rejected", "a version's tag is never moved or deleted", fix)]
     try:
         # The signers are those from before the push, unless this is the push that brings the first.
         trust = Trust.of(project.at(main))
         trust = Trust.of(project.at(new_main)) if trust.is_empty else trust
-        tag = read_tag(project.objects, short, update.new)
-        request = None
+        tag, request = read_tag(project.objects, short, update.new), None
         if name.purpose != "retired":
-            request = require_content(
-                project, tag, name, project.at(new_main).request(name.ruleset, name.version)
-            )
-        require_signer(project, tag, request, trust)
+            tracked = project.at(new_main).request(name.ruleset, name.version)
+            request = require_content(project, tag, name, tracked)
+        # A tag whose key was revoked can still go to a new server, together with its countersignature.
+        peer = name._replace(purpose=name.purpose or "countersigned")
+        pushed = {u.ref.removeprefix("refs/tags/"): u.new for u in updates}
+        peers = [
+            read_tag(project.objects, n, oid)
+            for n, oid in pushed.items()
+            if oid and parse_tag_name(n) == peer
+        ]
+        require_any_signer(project, tag, peers, request, trust)
     except GoldenError as error:
         return [Notice("rejected", f"the tag does not hold: {error}")]
     return []

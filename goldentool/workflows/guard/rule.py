@@ -1,38 +1,38 @@
 """The one rule that the hooks and `verify` apply, to a change or to a whole tree."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from goldentool.model import layout, sensitive
-from goldentool.model.audit import Erasure, Lapse, Standing, Tombstone, is_blank, lapse
+from goldentool.model.audit import Lapse, Standing, Tombstone, is_blank, lapse
 from goldentool.model.errors import BadFile, GoldenError
 from goldentool.model.fixture import Fixture
 from goldentool.model.layout import Kind, Role, Subject
 from goldentool.model.names import clashes
-from goldentool.model.record import Record
-from goldentool.model.values import equal
-from goldentool.model.versions import Request, TagNote
+from goldentool.model.versions import Request
 from goldentool.store.ledger import Ledger
 from goldentool.store.suite import Suite
-from goldentool.store.yaml.reading import parse_file
 from goldentool.workflows.guard.differences import differences, parts
 from goldentool.workflows.guard.notice import Notice
+from goldentool.workflows.guard.records import is_rewritten, load_record
 from goldentool.workflows.guard.validation import ALLOW_ADVICE, Validator, describe_sensitive
 
 JUSTIFY = 'goldentool justify -m "why this changed"'
-_RECORDS: dict[Kind, type[Record]] = {Kind.REQUEST: Request, Kind.TAG_NOTE: TagNote, Kind.ERASURE: Erasure}
-
-
-def same_record(old: bytes, new: bytes | None, path: str) -> bool:
-    """Reformatting a permanent record does not change it."""
-    if old != new and new is not None and path.endswith((".yaml", ".yml", ".json")):
-        with suppress(BadFile):
-            return equal(parse_file(old, path), parse_file(new, path))
-    return old == new
+_FOLDERS = (layout.ROOT, layout.RULESETS, layout.DATASETS)
 
 
 def frozen_message(ruleset: str, version: int) -> str:
     return f"{ruleset} v{version} is frozen by its activation request, and cannot change"
+
+
+def lock_on(ruleset: str, now: Suite, base: Suite | None) -> Request | None:
+    """A deleted ruleset is still locked, unless `version new` closed that version first."""
+    if now.has_ruleset(ruleset):
+        return now.lock(ruleset)
+    request = base.lock(ruleset) if base and base.has_ruleset(ruleset) else None
+    if request is None or now.snapshot.read(layout.tag_note_file(ruleset, request.version)):
+        return None
+    return now.request(ruleset, request.version)
 
 
 class Guard:
@@ -51,33 +51,50 @@ class Guard:
         notices = [notice for subject in subjects for notice in self._subject(subject)]
         notices += self._clashes(s for s in subjects if self._head.holding(s).content)
         notices += self._records(self._head.others)
+        if place == layout.ROOT:
+            notices += self._links(self._suite.snapshot.files(layout.DATASETS))
         for ruleset in sorted({subject.ruleset for subject in subjects} - {""}):
-            notices += self._freeze(ruleset, must_hash=True)
+            notices += self._freeze(ruleset)
         return _unique(notices)
 
-    def change(self, paths: list[str], published: Sequence[Suite]) -> list[Notice]:
-        """`paths` differ between the base and the head. Records in a `published` suite are permanent."""
+    def change(
+        self, paths: list[str], published: Sequence[Suite], settled: Container[Subject] = ()
+    ) -> list[Notice]:
+        """`paths` differ between the base and the head. Records in a `published` suite are permanent.
+
+        A `settled` subject is as the main branch has it, so its faults are not this change's.
+        """
         assert self._base
         roles = {path: role for path in paths if (role := layout.classify(path))}
         subjects = sorted({role.subject for role in roles.values() if role.subject})
         self._head.cover(subjects)
         self._base.cover(subjects)
         notices = list(self._rewritten(roles, published))
-        notices += [notice for subject in subjects for notice in self._subject(subject)]
+        for subject in subjects:
+            notices += [n for n in self._subject(subject) if n.level != "rejected" or subject not in settled]
         notices += self._records(
             {p: role for p, role in roles.items() if not role.subject and self._suite.snapshot.files(p)}
         )
         added = [s for s in subjects if self._head.holding(s).content and not self._base.holding(s).content]
         for ruleset in sorted({role.ruleset for role in roles.values()} - {""}):
             own = [role for role in roles.values() if role.ruleset == ruleset]
-            must_hash = ruleset in self._altered or any(
-                role.kind in (Kind.REQUEST, Kind.FILE) for role in own
-            )
-            notices += self._freeze(ruleset, must_hash)
+            if ruleset in self._altered or any(role.kind in (Kind.REQUEST, Kind.FILE) for role in own):
+                notices += self._freeze(ruleset)
             if any(subject.ruleset == ruleset and subject.is_fixture for subject in added):
                 notices += self._clashes(self._fixtures(ruleset), only=set(added))
+        notices += self._links(paths)
         notices += self.dependents(paths)
         return _unique(notices)
+
+    def _links(self, paths: list[str]) -> Iterator[Notice]:
+        """A link or a submodule in the place of a folder would bring in files that nothing audits."""
+        for path in paths:
+            if path in _FOLDERS or path.rpartition("/")[0] in _FOLDERS:
+                try:
+                    if path in self._suite.snapshot.files(path):
+                        self._suite.snapshot.read(path)
+                except BadFile as error:
+                    yield _invalid(error)
 
     def _fixtures(self, ruleset: str) -> list[Subject]:
         roles = map(layout.classify, self._suite.snapshot.files(f"{layout.folder(ruleset)}/fixtures"))
@@ -88,13 +105,9 @@ class Guard:
         permanent = [path for path, role in roles.items() if role.kind in layout.PERMANENT]
         for suite in published:
             for path in suite.snapshot.files(*permanent):
-                try:
-                    now = self._suite.snapshot.read(path)
-                except BadFile:
-                    now = b""
-                if path in roles and not same_record(suite.read(path), now, path):
+                if path in roles and is_rewritten(suite, self._suite, path, roles[path]):
                     what = f"this {roles[path].kind.value} has reached the main branch and is permanent"
-                    how = "deleted" if now is None else "rewritten"
+                    how = "rewritten" if self._suite.snapshot.files(path) else "deleted"
                     yield Notice("rejected", f"{path} was {how}, but {what}", self._justify, path=path)
 
     def _subject(self, subject: Subject) -> Iterator[Notice]:
@@ -201,35 +214,27 @@ class Guard:
     def _records(self, roles: dict[str, Role]) -> Iterator[Notice]:
         for path, role in roles.items():
             try:
-                if role.kind is Kind.STRAY:
-                    raise BadFile(path, layout.stray_cause(path))
-                record = self._suite.load(path, _RECORDS[role.kind])
-                if isinstance(record, Erasure) and is_blank(record.rationale):
-                    raise BadFile(path, "has a blank rationale")
-                if isinstance(record, Erasure) and not path.endswith(f"/{record.run}.yaml"):
-                    raise BadFile(path, f"is the erasure record of another run, {record.run}")
-                if isinstance(record, Request | TagNote) and record.version != layout.version_of(path):
-                    raise BadFile(path, f"is about another version, v{record.version}")
+                load_record(self._suite, path, role)
             except GoldenError as error:
                 yield _invalid(error)
 
-    def _freeze(self, ruleset: str, must_hash: bool) -> Iterator[Notice]:
+    def _freeze(self, ruleset: str) -> Iterator[Notice]:
         """Rule 4. Deleting ruleset.yaml, or turning its version back, does not lift the lock."""
         fix = f"goldentool version new {ruleset}"
-        with suppress(GoldenError):  # An unreadable file has a notice of its own.
+        try:
             if self._suite.has_ruleset(ruleset):
-                version, request = self._suite.ruleset(ruleset).version, self._suite.lock(ruleset)
-                latest = max(self._suite.requested_versions(ruleset), default=0) if must_hash else 0
+                version = self._suite.ruleset(ruleset).version
+                latest = max(self._suite.requested_versions(ruleset), default=0)
                 if version < latest:
                     message = f"{layout.ruleset_file(ruleset)} names v{version}, but v{latest} was requested"
                     yield Notice("rejected", message, fix, path=layout.ruleset_file(ruleset))
-            else:
-                request = self._base.suite.lock(ruleset) if self._base else None
-                request = request and self._suite.request(ruleset, request.version)
-            if request and must_hash and self._head.ruleset_digest(ruleset) != request.digest:
+            request = lock_on(ruleset, self._suite, self._base.suite if self._base else None)
+            if request and self._head.ruleset_digest(ruleset) != request.digest:
                 path = layout.request_file(ruleset, request.version)
                 message = f"{frozen_message(ruleset, request.version)}: its content differs from {path}"
                 yield Notice("rejected", message, fix, path=path)
+        except GoldenError as error:
+            yield _invalid(error)
 
 
 def _invalid(error: GoldenError) -> Notice:

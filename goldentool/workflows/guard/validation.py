@@ -29,6 +29,7 @@ NAMED_FILES: dict[str, type[Record]] = {
     "embeddings": Embedding,
     "calibrations": Calibration,
 }
+_SIGNER_FILES = (layout.ALLOWED_SSH, layout.ALLOWED_GPG, layout.FORMER_SIGNERS)
 
 
 def require_runnable(ruleset: Ruleset, fixture: Fixture, path: str) -> None:
@@ -143,6 +144,8 @@ class Validator:
                 self.suite.read(self.suite.beside(subject.ruleset, ruleset.target.prompt.file))
         elif folder in NAMED_FILES and name.endswith(".yaml") and "/" not in name:
             self.suite.load(subject.path, NAMED_FILES[folder])
+        elif subject.name.startswith("calibrations/judges/") and name.endswith(".yaml"):
+            self.suite.load(subject.path, Calibration)
         elif subject.name.endswith(".json"):
             self.suite.value(subject.path)
         else:
@@ -169,6 +172,8 @@ class Validator:
         elif "\\" in texts[0] and not isinstance(value := hashed_value(self.suite, subject, path), bytes):
             texts += [node for _, node in nodes(value) if isinstance(node, str)]
         for value, kind in dict(pair for text in texts for pair in sensitive.find_sensitive(text)).items():
+            if kind == sensitive.EMAIL and (path in _SIGNER_FILES or value.startswith("git@")):
+                continue
             if kind != sensitive.SECRET and not sensitive.is_synthetic(value) and not self._allows(value):
                 yield value, kind
 

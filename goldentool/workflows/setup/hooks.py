@@ -1,6 +1,7 @@
 """Installing the git hooks, beside whatever a repository has already."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ _ENTRY = (
     """sh -c 'GOLDENTOOL_USER_PATH="$PATH" PATH="$PATH:$(git config --default /usr/bin goldentool.bin)" """
     """exec goldentool hook pre-commit'"""
 )
+_OUR_HOOK = re.compile(rb"""(?m)^[^#\n]*(?:id: *["']?goldentool(?![\w-])|goldentool hook pre-commit)""")
 _LOCAL_REPO = {
     "repo": "local",
     "hooks": [
@@ -39,7 +41,7 @@ _LOCAL_REPO = {
 
 def configure_pre_commit(editor: Editor) -> None:
     old = editor.suite.snapshot.read(_PRE_COMMIT_CONFIG)
-    if old and (b"id: goldentool" in old or b"goldentool hook pre-commit" in old):
+    if old and _OUR_HOOK.search(old):
         return
     try:
         config = (editor.suite.value(_PRE_COMMIT_CONFIG) if old else None) or {}
@@ -59,7 +61,11 @@ def _hook_file(project: Project, name: str) -> Path:
 
 
 def hooks_are_installed(project: Project) -> bool:
-    return _hook_file(project, "pre-commit").exists()
+    hook = _hook_file(project, "pre-commit")
+    script = hook.read_bytes() if os.access(hook, os.X_OK) else b""
+    if _PRE_COMMIT_CONFIG.encode() in script:
+        script += project.work_tree().snapshot.read(_PRE_COMMIT_CONFIG) or b""
+    return bool(_OUR_HOOK.search(script))
 
 
 def install_hooks(project: Project, written: Written) -> None:
@@ -68,12 +74,14 @@ def install_hooks(project: Project, written: Written) -> None:
     git(project.repo, "config", "--local", "goldentool.bin", os.path.dirname(os.path.abspath(program)))
     if folder := project.repo.maybe("config", "core.hooksPath"):
         written.warnings.append(
-            f"core.hooksPath is set, and was left alone, so no hook is installed. Add these lines in {folder}:\n"
+            f"core.hooksPath is set, and was left alone, so no hook is installed. "
+            f"Add these lines in {folder}:\n"
             "  to pre-commit and pre-merge-commit:  goldentool hook pre-commit || exit\n"
             '  to pre-push:                         goldentool hook pre-push "$@" || exit'
         )
         return
-    command = [sys.executable, "-m", "pre_commit", "install", "-t", "pre-commit", "-t", "pre-merge-commit"]
+    stages = "-t", "pre-commit", "-t", "pre-merge-commit"
+    command = [sys.executable, "-P", "-m", "pre_commit", "install", *stages]
     done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
     if done.returncode:
         raise GoldenError(f"pre-commit could not install the hooks: {(done.stdout + done.stderr).strip()}")

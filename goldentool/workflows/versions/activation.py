@@ -9,13 +9,14 @@ from goldentool.model.errors import GoldenError, Refused
 from goldentool.model.report import Report
 from goldentool.model.versions import Request
 from goldentool.store.project import Project
+from goldentool.store.suite import Suite
 from goldentool.workflows.editor import require_rationale
 from goldentool.workflows.guard.commits import main_branch
 from goldentool.workflows.run import Progress
 from goldentool.workflows.versions.request import gate_holds, outside_contracts, require_sound, run_gate
 from goldentool.workflows.versions.signers import NO_KEY
 from goldentool.workflows.versions.states import Versions, open_version, remember
-from goldentool.workflows.versions.tag_check import TagName, require_content, require_signer
+from goldentool.workflows.versions.tag_check import FETCH_TAGS, TagName, require_content, require_signer
 from goldentool.workflows.versions.trust import BadSignature, trusted
 
 
@@ -41,13 +42,10 @@ def activate_version(
 ) -> Signed:
     """A version whose tag has lost its signer is countersigned."""
     repo = project.repo
-    dirty = (
-        repo.dirty_paths(layout.ROOT)
-        or repo.text("status", "--porcelain", "--untracked-files=no").splitlines()
-    )
-    if dirty:
+    changed = repo.text("--no-optional-locks", "status", "--porcelain", "--untracked-files=no").splitlines()
+    if dirty := repo.dirty_paths(layout.ROOT) or [line[3:] for line in changed]:
         raise Refused(
-            f"there are uncommitted changes ({dirty[0].strip()}); a tag freezes a commit, so commit or stash them"
+            f"there are uncommitted changes ({dirty[0]}); a tag freezes a commit, so commit or stash them"
         )
     head = repo.require_commit("HEAD")
     suite = project.at(head)
@@ -55,44 +53,56 @@ def activate_version(
     name, versions = layout.tag_name(ruleset, version), Versions.here(project, ruleset)
     if trusted(project).is_empty:
         raise Refused(f"nobody is allowed to sign yet. {_admit(project)}\n{NO_KEY}")
-    if name in versions.tags:
-        return _countersign(project, versions, TagName(ruleset, version, None))
+    is_noted = suite.snapshot.read(layout.tag_note_file(ruleset, version)) is not None
+
+    def compare(content: Suite) -> None:
+        report = run_gate(project, content, ruleset, outputs, jobs, progress)
+        if not gate_holds(report):
+            message = f"{ruleset} v{version} does not pass on this commit, so it was not activated"
+            raise ComparisonFailed(message, report)
+
+    if tag := versions.tags.get(name):
+        request = _to_countersign(project, versions, TagName(ruleset, version, None))
+        # A tag that `version new` noted did hold once, and today's code may have moved on from it.
+        if not is_noted:
+            compare(project.at(tag.commit))
+        message = f"Countersign {ruleset} v{version}\n\nTag: {tag.oid}\nContent: {request.digest}\n"
+        return _sign(project, _unused(versions, f"{name}.countersigned"), str(tag.commit), message, request)
+    if is_noted:
+        raise GoldenError(f"{name} was made before, and is missing here; fetch it: {FETCH_TAGS}")
+    request = _current_request(suite, ruleset, version)
+    compare(suite)
+    message = f"Activate {ruleset} v{version}\n\n{request.rationale}\n\nContent: {request.digest}\n"
+    return _sign(project, name, head, message, request)
+
+
+def _current_request(suite: Suite, ruleset: str, version: int) -> Request:
     request = suite.request(ruleset, version)
     if request is None or version != suite.ruleset(ruleset).version:
         raise Refused(
             f"this commit does not request {ruleset} v{version}; start with: goldentool request {ruleset}"
         )
-    if suite.snapshot.read(layout.tag_note_file(ruleset, version)):
-        raise GoldenError(f"{name} was made before, and is missing here; fetch it")
     if request.gate != "passed":
         raise Refused(f"the gate of {ruleset} v{version} failed, and a failing version cannot be activated")
-    again = f"withdraw the request or run `goldentool version new {ruleset}`, and request again"
     try:
         require_sound(suite, ruleset)
     except Refused as error:
         raise Refused(f"the request is stale: {error}") from None
     if outside_contracts(suite, ruleset) != request.contracts:
+        again = f"withdraw the request or run `goldentool version new {ruleset}`, and request again"
         raise Refused(f"the request is stale: a contract has changed since; {again}")
-    report = run_gate(project, suite, ruleset, outputs, jobs, progress)
-    if not gate_holds(report):
-        raise ComparisonFailed(
-            f"{ruleset} v{version} does not pass on this commit, so it was not activated", report
-        )
-    message = f"Activate {ruleset} v{version}\n\n{request.rationale}\n\nContent: {request.digest}\n"
-    return _sign(project, name, head, message, request)
+    return request
 
 
-def _countersign(project: Project, versions: Versions, name: TagName) -> Signed:
+def _to_countersign(project: Project, versions: Versions, name: TagName) -> Request:
     found, tag = versions.one(name.version), versions.tags[layout.tag_name(name.ruleset, name.version)]
     if not found.problem:
-        raise Refused(
-            f"{tag.name} is activated already, by {found.signer}; go on with: goldentool version new {name.ruleset}"
-        )
+        state = "retired" if found.state == "retired" else f"activated already, by {found.signer}"
+        raise Refused(f"{tag.name} is {state}; go on with: goldentool version new {name.ruleset}")
     if not (found.fix or "").startswith("goldentool activate"):
-        raise Refused(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
-    request = require_content(project, tag, name, project.head().request(name.ruleset, name.version))
-    message = f"Countersign {name.ruleset} v{name.version}\n\nTag: {tag.oid}\nContent: {request.digest}\n"
-    return _sign(project, _unused(versions, f"{tag.name}.countersigned"), str(tag.commit), message, request)
+        fault = Refused if found.state == "invalid" else GoldenError
+        raise fault(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
+    return require_content(project, tag, name, project.head().request(name.ruleset, name.version))
 
 
 def retire_version(project: Project, ruleset: str, number: int | None, rationale: str) -> Signed:
@@ -121,7 +131,7 @@ def _admit(project: Project) -> str:
 
 
 def _sign(project: Project, name: str, commit: str, message: str, request: Request | None) -> Signed:
-    """`git tag -s` can exit 0 with an unsigned tag, so the tag is verified at once, and deleted if it fails."""
+    """`git tag -s` can exit 0 with an unsigned tag, so it is verified at once, and deleted if it fails."""
     repo = project.repo
     if repo.maybe("rev-parse", "-q", "--verify", f"refs/tags/{name}"):
         raise Refused(f"{name} was made meanwhile")

@@ -19,13 +19,15 @@ def open_next_version(project: Project, ruleset: str) -> int:
     """The number is outside the digest, so this needs no audit entry."""
     with editing(project, "Open the next version.") as editor:
         version = editor.suite.ruleset(ruleset).version
+        versions = Versions.here(project, ruleset)
         latest = max(editor.suite.requested_versions(ruleset), default=0)
+        if latest < version and layout.tag_name(ruleset, version) in versions.tags:
+            latest = version  # It was activated on a branch that has not been merged, and may never be.
         if latest < version:
             raise GoldenError(
                 f"{ruleset} v{version} is still open; it is closed by: goldentool request {ruleset}"
             )
-        found = Versions.here(project, ruleset).one(latest)
-        note = layout.tag_note_file(ruleset, latest)
+        found, note = versions.one(latest), layout.tag_note_file(ruleset, latest)
         if found.tag and not found.problem and editor.suite.snapshot.read(note) is None:
             editor.write(note, dump(TagNote(latest, found.tag).plain()))
         path = layout.ruleset_file(ruleset)
@@ -41,8 +43,8 @@ def withdraw_request(project: Project, ruleset: str) -> int:
             raise GoldenError(f"{ruleset} v{version} has no request to withdraw")
         if is_published(project, path) or project.repo.commit(f"refs/tags/{tag}"):
             raise Refused(
-                f"the request for {ruleset} v{version} is tagged or has reached the main branch, and is permanent; "
-                f"go on with: goldentool version new {ruleset}"
+                f"the request for {ruleset} v{version} is tagged or has reached the main branch, "
+                f"and is permanent; go on with: goldentool version new {ruleset}"
             )
         editor.write(path, None)
     seen_marker(project, tag).unlink(missing_ok=True)

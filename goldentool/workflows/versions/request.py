@@ -13,10 +13,11 @@ from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 from goldentool.store.yaml.writing import dump
+from goldentool.workflows.browse import parents_first
 from goldentool.workflows.editor import Editor, Written, editing
 from goldentool.workflows.guard.rule import Guard
 from goldentool.workflows.run import Options, Progress, run_batch
-from goldentool.workflows.selection import Group, select
+from goldentool.workflows.selection import Group
 from goldentool.workflows.versions.lifecycle import is_published
 from goldentool.workflows.versions.states import Versions
 
@@ -50,10 +51,9 @@ def gate_holds(report: Report) -> bool:
 
 
 def outside_contracts(suite: Suite, ruleset: str) -> dict[str, str]:
-    paths = sorted(Schemas(suite, ruleset).contract_files)
-    return {
-        p: digest.of_value(suite.value(p)) for p in paths if not p.startswith(layout.folder(ruleset) + "/")
-    }
+    """The contract files that the ruleset's digest does not cover."""
+    roles = {path: layout.classify(path) for path in sorted(Schemas(suite, ruleset).contract_files)}
+    return {p: digest.of_value(suite.value(p)) for p, r in roles.items() if not r or r.ruleset != ruleset}
 
 
 def request_version(
@@ -63,10 +63,15 @@ def request_version(
     suite.require_config()
     version = suite.ruleset(ruleset).version
     path = layout.request_file(ruleset, version)
-    if suite.lock(ruleset) or is_published(project, path):
+    if is_published(project, path):
         raise Refused(
-            f"{ruleset} v{version} is requested already. Take that back with `goldentool version withdraw {ruleset}`, "
-            f"or go on with `goldentool version new {ruleset}`"
+            f"{ruleset} v{version} has a request on the main branch, which is permanent; "
+            f"go on with: goldentool version new {ruleset}"
+        )
+    if suite.lock(ruleset):
+        raise Refused(
+            f"{ruleset} v{version} is requested already. Take that back with "
+            f"`goldentool version withdraw {ruleset}`, or go on with `goldentool version new {ruleset}`"
         )
     if not suite.fixture_paths(ruleset):
         raise GoldenError(f"{ruleset} has no fixtures, and an empty version cannot be activated")
@@ -76,9 +81,8 @@ def request_version(
     if record_missing:
         from goldentool.workflows.recording import record
 
-        written = record(
-            project, select(project, [layout.folder(ruleset)]), options, False, rationale, progress
-        ).written
+        group = Group(suite, ruleset, list(suite.fixture_paths(ruleset)))
+        written = record(project, [group], options, False, rationale, progress).written
     with editing(project, rationale) as editor:
         for name in editor.suite.fixture_paths(ruleset):
             editor.refresh_drift(Subject(ruleset, name))
@@ -98,11 +102,10 @@ def _previous(project: Project, ruleset: str, version: int) -> tuple[TagNote | N
     for number in reversed(versions.numbers()):
         found = versions.one(number)
         if number >= version and found.tag:
-            raise Refused(
-                f"{ruleset} v{number} is tagged already; merge the main branch, then: goldentool version new {ruleset}"
-            )
-        if found.state == "missing":
-            raise GoldenError(f"{found.problem}\nfix: {found.fix}")
+            advice = f"merge the main branch, then: goldentool version new {ruleset}"
+            raise Refused(f"{ruleset} v{number} is tagged already; {advice}")
+        if found.problem:
+            raise GoldenError(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
         if found.tag and found.commit:
             return TagNote(number, found.tag), set(
                 project.at(found.commit).snapshot.files(f"{layout.folder(ruleset)}/audit")
@@ -117,7 +120,7 @@ def _request(
     entries = [
         entry
         for subject in editor.ledger.survey(layout.folder(ruleset))
-        for entry in editor.ledger.entries(subject).values()
+        for entry in parents_first(editor.ledger.entries(subject))
         if f"{subject.audit}/{entry.id}.yaml" not in earlier
     ]
     failed: dict[str, set[str]] = {}

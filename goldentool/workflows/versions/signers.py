@@ -15,6 +15,7 @@ from goldentool.model.versions import FormerSigner, FormerSigners
 from goldentool.store.project import Project
 from goldentool.store.yaml.reading import decode
 from goldentool.workflows.editor import Editor, Written, editing, top_subject
+from goldentool.workflows.versions.tag_check import parse_tag_name
 from goldentool.workflows.versions.trust import Trust
 
 NO_KEY = """To sign with a new SSH key:
@@ -38,20 +39,11 @@ def list_keys(trust: Trust) -> list[Key]:
         for line in trust.ssh.splitlines()
         if (found := ssh_key(line))
     ]
-    keys += [
-        Key(signer.principal, "gpg", signer.fingerprint, "allowed", block)
-        for signer, block in gpg_keys(trust.gpg)
-    ]
+    armoured = {signer.fingerprint: (signer.principal, block) for signer, block in gpg_keys(trust.gpg)}
     for fingerprint, rest in re.findall(r"(?m)^([0-9A-F]{40,64})\b(.*)$", trust.gpg):
-        keys.append(
-            Key(
-                rest.strip(" #"),
-                "gpg",
-                fingerprint,
-                "allowed",
-                gpg_export(fingerprint).strip() or fingerprint,
-            )
-        )
+        if fingerprint not in armoured:
+            armoured[fingerprint] = rest.strip(" #"), gpg_export(fingerprint).strip() or fingerprint
+    keys += [Key(who, "gpg", fingerprint, "allowed", key) for fingerprint, (who, key) in armoured.items()]
     former = [
         Key(
             k.principal,
@@ -68,7 +60,9 @@ def list_keys(trust: Trust) -> list[Key]:
 def _own_public_key(project: Project) -> str:
     configured = project.repo.maybe("config", "user.signingkey")
     if project.repo.maybe("config", "gpg.format") != "ssh":
-        text = gpg_export(configured) if configured else ""
+        # Without the setting, git signs with the key of the committer's address.
+        email = project.repo.maybe("config", "user.email")
+        text = gpg_export(configured.rstrip("!") if configured else f"<{email}>")
     elif configured and ssh_key(configured.removeprefix("key::")):
         text = configured.removeprefix("key::")
     else:
@@ -157,15 +151,18 @@ def end_signer(project: Project, who: str, state: Literal["retired", "revoked"],
         if key.state == "allowed":
             _remove(editor, trust, key)
         for name in signed:
-            outcome = (
-                "stays valid"
-                if state == "retired"
-                else "now needs another signer: goldentool activate RULESET@vN"
-            )
-            editor.written.notes.append(f"{name} {outcome}")
+            editor.written.notes.append(f"{name} {'stays valid' if state == 'retired' else _repeat(name)}")
         if state == "retired":
             editor.written.notes.append("Only the tags that this clone has fetched stay valid.")
     return editor.written
+
+
+def _repeat(tag_name: str) -> str:
+    name = parse_tag_name(tag_name)
+    if name is None:
+        return "is not a version's tag"
+    command = "version retire" if name.purpose == "retired" else "activate"
+    return f"now needs another signer: goldentool {command} {name.ruleset}@v{name.version}"
 
 
 def _signed_by(project: Project, trust: Trust, key: Key) -> dict[str, str]:

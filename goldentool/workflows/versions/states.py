@@ -19,14 +19,17 @@ from goldentool.workflows.versions.tag_check import (
     FETCH_TAGS,
     TagName,
     parse_tag_name,
+    require_any_signer,
     require_content,
-    require_signer,
 )
 from goldentool.workflows.versions.trust import BadSignature, Trust, main_suite
 
 
 class Version(Struct, frozen=True, omit_defaults=True):
-    """`state` is working, gate failed, requested, active, frozen or retired; or invalid or missing."""
+    """`state` is working, gate failed, requested, active, frozen or retired; or invalid or missing.
+
+    A version that was retired because its tag does not hold has no signer and no commit.
+    """
 
     version: int
     state: str
@@ -61,13 +64,8 @@ class Versions:
         trust: Trust,
         settled: str | None = None,
     ) -> None:
-        self._project, self._ruleset, self._suites, self._trust, self._settled = (
-            project,
-            ruleset,
-            suites,
-            trust,
-            settled,
-        )
+        self._project, self._ruleset, self._suites = project, ruleset, suites
+        self._trust, self._settled = trust, settled
         self.tags = list_tags(project.objects, f"{layout.ROOT}/{ruleset}/")
         self._requests: dict[int, Request] = {}
         self._notes: dict[int, str] = {}
@@ -93,6 +91,12 @@ class Versions:
         newest = next((v for v in reversed(found) if v.state in ("frozen", "invalid", "missing")), None)
         return [replace(v, state="active") if v is newest and v.state == "frozen" else v for v in found]
 
+    def is_unmerged(self, version: int) -> bool:
+        """The folder still names this version, and nothing tracked locks it."""
+        suite, request = self._suites[0], self._requests.get(version)
+        is_present = suite.has_ruleset(self._ruleset) and suite.ruleset(self._ruleset).version == version
+        return is_present and (request is None or request.gate != "passed")
+
     def purposed(self, version: int, purpose: str) -> list[Tag]:
         return [
             tag
@@ -114,21 +118,25 @@ class Versions:
         try:
             signer, retired = self._verify(tag, TagName(self._ruleset, version, None), request)
         except GoldenError as error:
-            state, fix = ("invalid", None) if isinstance(error, Refused) else ("missing", FETCH_TAGS)
-            if isinstance(error, BadSignature):
-                fix = f"goldentool activate {self._ruleset}@v{version}  (as an allowed signer, to countersign it)"
-            return Version(
-                version,
-                state,
-                tag=tag.oid,
-                commit=tag.commit,
-                problem=f"the tag {name} does not hold: {error}",
-                fix=fix,
-            )
+            return self._faulty(version, tag, error)
         for seen in (tag, *self.purposed(version, "retired")[:1]):
             remember(self._project, seen.name)
         state = "retired" if retired else "frozen"
         return Version(version, state, signer.principal, clock.timestamp(tag.seconds), tag.oid, tag.commit)
+
+    def _faulty(self, version: int, tag: Tag, error: GoldenError) -> Version:
+        problem = f"the tag {tag.name} does not hold: {error}"
+        if not isinstance(error, Refused):
+            return Version(version, "missing", None, None, tag.oid, tag.commit, problem, self._fetch())
+        with suppress(GoldenError):
+            if self._is_retired(version, of=tag):
+                return Version(version, "retired", tag=tag.oid)
+        fix = None
+        if isinstance(error, BadSignature) and tag.signature:
+            fix = f"goldentool activate {self._ruleset}@v{version}  (as an allowed signer, to countersign it)"
+        elif isinstance(error, BadSignature):
+            fix = f"git tag -d {tag.name}, and then: goldentool activate {self._ruleset}"
+        return Version(version, "invalid", None, None, tag.oid, tag.commit, problem, fix)
 
     def _fetch(self) -> str:
         return (
@@ -151,26 +159,28 @@ class Versions:
         if tag.own_name == tag.name and self._notes.get(name.version, tag.oid) != tag.oid:
             raise Refused(f"it was moved: the tag object should be {self._notes[name.version]}")
         request = require_content(self._project, tag, name, tracked, rehash=not self._is_settled(tag, name))
-        countersigned = [
-            other for other in self.purposed(name.version, "countersigned") if other.commit == tag.commit
-        ]
-        signer = self._first_good([tag, *countersigned], request)
-        retirements = self.purposed(name.version, "retired")
-        if not retirements and seen_marker(self._project, f"{tag.name}.retired").exists():
-            raise GoldenError(f"{tag.name}.retired is missing")
-        try:
-            return signer, bool(retirements and self._first_good(retirements, None))
-        except Refused as error:
-            again = f"goldentool version retire {self._ruleset}@v{name.version}"
-            raise Refused(
-                f"its retirement does not: {error}; an allowed signer can repeat it with: {again}"
-            ) from None
+        countersigned = self.purposed(name.version, "countersigned")
+        signer = require_any_signer(self._project, tag, countersigned, request, self._trust)
+        return signer, self._is_retired(name.version)
 
-    def _first_good(self, tags: list[Tag], request: Request | None) -> Signer:
-        for tag in tags[1:]:
-            with suppress(GoldenError):
-                return require_signer(self._project, tag, request, self._trust)
-        return require_signer(self._project, tags[0], request, self._trust)
+    def _is_retired(self, version: int, of: Tag | None = None) -> bool:
+        """With `of`, only a retirement of that tag's commit counts."""
+        name = f"{layout.tag_name(self._ruleset, version)}.retired"
+        retirements = [tag for tag in self.purposed(version, "retired") if not of or tag.commit == of.commit]
+        if not retirements and seen_marker(self._project, name).exists():
+            raise GoldenError(f"{name} is missing")
+        causes = []
+        for tag in retirements:
+            try:
+                return bool(require_any_signer(self._project, tag, [], None, self._trust))
+            except Refused as error:
+                causes.append(str(error))
+        if causes:
+            again = f"goldentool version retire {self._ruleset}@v{version}"
+            raise Refused(
+                f"as to its retirement, {causes[0]}; an allowed signer can repeat that with: {again}"
+            )
+        return False
 
     def _is_settled(self, tag: Tag, name: TagName) -> bool:
         """The base names this very tag object, or is locked on the very same folder."""
@@ -196,6 +206,8 @@ def open_version(
         if found.problem:
             raise GoldenError(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
         if found.state == "frozen" or (found.state == "retired" and which != "active"):
+            if found.commit is None:
+                raise GoldenError(f"{ruleset} v{number} is retired, and its tag does not hold")
             return project.at(found.commit), number
     wanted = (
         "no active version" if which == "active" else f"no tag {layout.tag_name(ruleset, int(which[1:]))}"
@@ -217,7 +229,8 @@ def tag_notices(
     rulesets = {name.ruleset for name in map(parse_tag_name, tags) if name}
     for ruleset in sorted(rulesets.union(*(suite.snapshot.folders(layout.RULESETS) for suite in suites))):
         try:
-            found = Versions(project, ruleset, suites, trust, base).all()
+            versions = Versions(project, ruleset, suites, trust, base)
+            found = versions.all()
         except GoldenError as error:
             notices.append(Notice("unable", f"the tags of {ruleset} were not checked: {error}"))
             continue
@@ -228,6 +241,9 @@ def tag_notices(
                         "rejected" if version.state == "invalid" else "unable", version.problem, version.fix
                     )
                 )
+            elif version.commit and versions.is_unmerged(version.version):
+                message = f"{ruleset} v{version.version} is activated, but its request is not merged here"
+                notices.append(Notice("warning", message, f"goldentool version new {ruleset}"))
             elif version.state == "requested" and version is found[-1]:
                 notices.append(
                     Notice("note", f"{ruleset} v{version.version} is requested, and has no tag here yet")

@@ -1,11 +1,12 @@
 """Whether one tag activates, countersigns or retires the version that its name says."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from goldentool.git.signatures import Signer
 from goldentool.git.tags import Tag
-from goldentool.model import layout
+from goldentool.model import digest, layout
 from goldentool.model.errors import GoldenError, Refused
 from goldentool.model.versions import Request
 from goldentool.store.ledger import Ledger
@@ -57,6 +58,11 @@ def require_content(
             result.status in ("failed", "error") for result in request.results.values()
         ):
             raise Refused("its request's evidence is empty or failing")
+        for path, requested in request.contracts.items():
+            if digest.of_value(suite.value(suite.beside(name.ruleset, "/" + path))) != requested:
+                raise Refused(f"its contract {path} differs from the request")
+        if rehash and request.results.keys() != suite.fixture_paths(name.ruleset).keys():
+            raise Refused("its content differs from the request, whose evidence is for other fixtures")
         if rehash and Ledger(suite).ruleset_digest(name.ruleset) != request.digest:
             raise Refused("its content differs from the request")
     except GoldenError as error:
@@ -68,10 +74,41 @@ def require_signer(project: Project, tag: Tag, request: Request | None, trust: T
     """`request` is given where the signature activates it."""
     commit = require_form(tag)
     signer = trust.signer(tag)
-    if request and project.at(commit).config.activation.different_signer:
+    if request:
         requester = request.author.rpartition("<")[2].rstrip(">").lower()
-        if requester in signer.principal.lower().split(","):
+        is_own = requester in signer.principal.lower().split(",")
+        if is_own and _needs_two(project, commit, request, trust):
             raise BadSignature(
                 f"{requester} both requested and signed it, and activation.different_signer is set"
             )
     return signer
+
+
+def require_any_signer(
+    project: Project, tag: Tag, peers: list[Tag], request: Request | None, trust: Trust
+) -> Signer:
+    """The tag's own signer, or else that of a peer: a later tag that says the same of the same commit."""
+    try:
+        return require_signer(project, tag, request, trust)
+    except BadSignature:
+        for peer in peers if tag.signature else ():
+            with suppress(GoldenError):
+                if peer.commit == tag.commit:
+                    return require_signer(project, peer, request, trust)
+        raise
+
+
+def _needs_two(project: Project, commit: str, request: Request, trust: Trust) -> bool:
+    """The signer chooses the tag's commit, so main is asked too, as it was when the request came."""
+
+    def is_set(at: str) -> bool:
+        suite = project.at(at)
+        return suite.snapshot.read(layout.CONFIG) is not None and suite.config.activation.different_signer
+
+    if is_set(commit):
+        return True
+    if trust.commit is None or not is_set(trust.commit):
+        return False
+    path = layout.request_file(request.ruleset, request.version)
+    arrival = project.repo.text("rev-list", "-1", "--first-parent", trust.commit, "--", path)
+    return not arrival or is_set(arrival)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from goldentool.git.repo import Repo, outside_environment
 from goldentool.git.snapshot import Overlay
 from goldentool.model import digest, layout
-from goldentool.model.errors import GoldenError
+from goldentool.model.errors import BadFile, GoldenError
 from goldentool.model.fixture import Dataset
 from goldentool.model.layout import Subject
+from goldentool.model.names import require_file_name
 from goldentool.model.ruleset import Adoption
 from goldentool.model.values import Json
 from goldentool.running.schemas import Schemas
@@ -109,6 +110,8 @@ def adopt(
         editor.ledger.cover(s._replace(ruleset=name) for s in subjects)
         erased = editor.content.erased_runs | recorded_erasures(project, origin.suite)
         for old in subjects:
+            if not old.is_fixture:
+                _require_portable(old)
             new = old._replace(ruleset=name)
             files = {
                 new.home + path.removeprefix(home): origin.suite.read(path)
@@ -132,6 +135,15 @@ def adopt(
                 f"{origin.label} is signed by {origin.signer}, whom its repository allows."
             )
     return editor.written
+
+
+def _require_portable(subject: Subject) -> None:
+    """Another repository's tree can hold any name, `..` included."""
+    try:
+        for part in subject.name.split("/"):
+            require_file_name(part)
+    except ValueError as error:
+        raise BadFile(subject.path, str(error)) from None
 
 
 def _with_contracts(editor: Editor, origin: _Origin, name: str, rules: dict[str, Json]) -> dict[str, Json]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from goldentool.git.signatures import Signer, gpg_signer, ssh_signer
+from goldentool.git.snapshot import Tree
 from goldentool.git.tags import Tag
 from goldentool.model import layout
 from goldentool.model.errors import Refused
@@ -18,17 +19,21 @@ class BadSignature(Refused):
 
 
 class Trust(NamedTuple):
+    """`commit` is where it was read from."""
+
     ssh: str
     gpg: str
     former: list[FormerSigner]
+    commit: str | None = None
 
     @classmethod
     def of(cls, suite: Suite) -> "Trust":
         ssh, gpg = (
             suite.text(p) if suite.snapshot.read(p) else "" for p in (layout.ALLOWED_SSH, layout.ALLOWED_GPG)
         )
+        former = suite.load_optional(layout.FORMER_SIGNERS, FormerSigners) or FormerSigners()
         return cls(
-            ssh, gpg, (suite.load_optional(layout.FORMER_SIGNERS, FormerSigners) or FormerSigners()).signers
+            ssh, gpg, former.signers, suite.snapshot.name if isinstance(suite.snapshot, Tree) else None
         )
 
     @property
@@ -38,9 +43,8 @@ class Trust(NamedTuple):
     def replaced_by(self, files: list[bytes]) -> "Trust":
         """Only these keys count. Revocations still hold, and retirements where a file has the key."""
         text = "\n".join(decode(data, "--signers") for data in files).replace("\r\n", "\n")
-        return Trust(
-            text, text, [key for key in self.former if key.state == "revoked" or key.key.strip() in text]
-        )
+        former = [key for key in self.former if key.state == "revoked" or key.key.strip() in text]
+        return Trust(text, text, former, self.commit)
 
     def signer(self, tag: Tag) -> Signer:
         if not tag.signature:
@@ -52,17 +56,19 @@ class Trust(NamedTuple):
                 return ssh_signer(tag.payload, tag.signature, ssh)
             return gpg_signer(tag.payload, tag.signature, gpg, is_former)
 
+        allowed = check(self.ssh, self.gpg)
         for key in sorted(self.former, key=lambda key: key.state != "revoked"):
-            if key.fingerprint.startswith("SHA256:") == is_ssh and check(
-                f"former {key.key}\n", key.key, True
-            ):
+            if key.fingerprint.startswith("SHA256:") != is_ssh:
+                continue
+            signer = allowed or check(f"former {key.key}\n", key.key, True)
+            if signer and signer.fingerprint == key.fingerprint:
                 if key.state == "revoked":
                     raise BadSignature(f"it was signed by {key.principal}, whose key is revoked")
                 if tag.oid not in key.tags:
                     raise BadSignature(f"it was signed by {key.principal} after that key was retired")
                 return Signer(key.principal, key.fingerprint)
-        if signer := check(self.ssh, self.gpg):
-            return signer
+        if allowed:
+            return allowed
         raise BadSignature("its signature is not a valid one by an allowed signer")
 
 
