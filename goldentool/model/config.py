@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from goldentool.model.paths import require_path
 from goldentool.model.patterns import require_pattern
 from goldentool.model.record import Count, Positive, Record, Seconds, Text
 
@@ -28,6 +29,9 @@ class Redaction(Record, frozen=True):
     allow_remote: bool = False
 
     def __post_init__(self) -> None:
+        for name in self.fields:
+            if name.startswith("$"):
+                require_path(name)
         for pattern in self.patterns:
             require_pattern(pattern)
 

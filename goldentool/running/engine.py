@@ -102,7 +102,9 @@ class Engine:
         worth_keeping = keep_digest or status == "failed" or self.mode is not Mode.REPLAY or case.draw > 0
         raw = self.raw(trial, findings, error, _digest(case) if worth_keeping and not error else None)
         try:
-            raw = redacted(raw, self.redactor.scan(raw_values(raw), trial.owns if case.fixture_id else None))
+            if not _only_repeats_the_fixture(raw, trial.fixture):
+                keep = trial.owns if case.fixture_id else None
+                raw = redacted(raw, self.redactor.scan(raw_values(raw), keep))
         except GoldenError as fault:
             status, raw = (
                 "error",
@@ -186,6 +188,13 @@ class Engine:
                     yield item
         finally:
             stopped.set()
+
+
+def _only_repeats_the_fixture(raw: RawRun, fixture: Fixture) -> bool:
+    """Then all of it is the fixture's own, and there is nothing to redact."""
+    if raw.findings or raw.error or raw.recording or raw.outcome.tools or not fixture.expect:
+        return False
+    return bool(raw.outcome.output == fixture.expect.output and raw.input == fixture.input)
 
 
 def _digest(case: Case) -> str | None:

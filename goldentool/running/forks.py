@@ -94,9 +94,8 @@ def _collect(children: dict[int, int], decoder: "msgspec.json.Decoder[T]") -> Ge
                 *lines, rests[key.fd] = (rests[key.fd] + data).split(b"\n")
                 for line in lines:
                     if not line.startswith(_ITEM):
-                        raise (GoldenError if line.startswith(_FAULT) else RuntimeError)(
-                            msgspec.json.decode(line[1:])
-                        )
+                        message = msgspec.json.decode(line[1:])
+                        raise GoldenError(message) if line.startswith(_FAULT) else RuntimeError(message)
                     yield decoder.decode(line[1:])
     except BaseException:
         stop()

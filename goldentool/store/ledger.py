@@ -47,6 +47,8 @@ def hashed_value(suite: Suite, subject: Subject, path: str) -> Json:
 def manifest(suite: Suite, subject: Subject, paths: Iterable[str]) -> dict[str, str]:
     digests = {}
     for path in paths:
+        if _UNUSABLE.search(path):
+            raise BadFile(path, "its name is not UTF-8, or holds a control character; rename it")
         value = hashed_value(suite, subject, path)
         relative = path.removeprefix(subject.home + "/")
         digests[relative] = digest.of_bytes(value) if isinstance(value, bytes) else digest.of_value(value)

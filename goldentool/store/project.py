@@ -67,6 +67,8 @@ class Project:
         """This clone's key for placeholders."""
         path = os.path.join(self.state_folder(), "secret")
         if not os.path.exists(path):
-            transaction.write_whole(path, os.urandom(32))
+            with transaction.locked(self.state):
+                if not os.path.exists(path):
+                    transaction.write_whole(path, os.urandom(32))
         with open(path, "rb") as file:
             return file.read()

@@ -1,3 +1,4 @@
+import re
 import signal
 import sqlite3
 import subprocess
@@ -163,14 +164,41 @@ def test_results_outlive_their_fixture(triage):
     ] == [(run, "passed")]
 
 
-def test_ctrl_c_keeps_the_finished_results(triage):
+def many(checkout, count=900):
+    for n in range(count):
+        checkout.write(f"{FIXTURES}/n{n:03}.yaml", f"input: {{ticket: t{n}}}\nexpect: {{output: {ANSWER}}}\n")
+
+
+def test_a_batch_that_is_spread_over_processes_gives_the_verdicts_of_one(triage):
+    many(triage)
+    triage.replace(f"{FIXTURES}/n007.yaml", "refund", "reply")
+    triage.replace(f"{FIXTURES}/n008.yaml", "t8", "''")
+    triage.set(RULESET, ignore=["$.typo"])
+
+    def verdicts(*args):
+        report = triage.report(*args, code=1)
+        results = [(r["fixture"], r["status"], r["findings"], r.get("error")) for r in report["results"]]
+        return report["summary"], report["fixtures"], report["warnings"], results
+
+    spread = verdicts("--jobs", 2)
+    assert len(triage("runs", "list", "--limit", 0).out.splitlines()) == 901
+    assert spread == verdicts("--jobs", 1)
+    assert spread[0] == {"passed": 899, "failed": 1, "errors": 1, "erased": 0}
+    assert "$.typo" in spread[2][0]
+    triage.write(f"{FIXTURES}/n500.yaml", "input: 1\nexpct: 2\n")
+    assert "n500.yaml:2: unknown key 'expct'" in triage("run", code=2).err
+
+
+@pytest.mark.parametrize(("others", "jobs"), [(0, "1"), (900, "2")])
+def test_ctrl_c_keeps_the_finished_results(triage, others, jobs):
+    many(triage, others)
     triage.write(f"{FIXTURES}/slow.yaml", "input: {ticket: slow}\nexpect: {output: 1}\n")
     triage.replace(
         "app.py",
         "    if not ticket:",
-        "    if ticket == 'slow':\n        open('begun', 'w'); __import__('time').sleep(600)\n    if not ticket:",
+        "    if ticket == 'slow': open('begun', 'w'); __import__('time').sleep(600)\n    if not ticket:",
     )
-    command = ["goldentool", "run", "--jobs", "1"]
+    command = ["goldentool", "run", "--jobs", jobs]
     with subprocess.Popen(
         command,
         cwd=triage.root,
@@ -182,8 +210,7 @@ def test_ctrl_c_keeps_the_finished_results(triage):
         while not (triage.root / "begun").exists() and batch.poll() is None:
             time.sleep(0.05)
         batch.send_signal(signal.SIGINT)
-        assert "Interrupted: 1 passed" in batch.communicate(timeout=120)[0]
+        passed = int(re.search(r"Interrupted: (\d+) passed", batch.communicate(timeout=120)[0])[1])
     assert batch.returncode == 130
-    assert [r["fixture"] for r in triage("runs", "list", "--format", "json").json["runs"]] == [
-        "triage/double-charge"
-    ]
+    assert passed > others // 3
+    assert triage("runs", "list", "--format", "json").json["total"] == passed

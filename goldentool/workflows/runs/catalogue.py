@@ -23,7 +23,7 @@ from goldentool.workflows.selection import parse_selector
 
 
 class Listed(Struct, frozen=True):
-    """`raw` is kept, purged or erased. `why_not` says why it cannot become a fixture, and is None if it can."""
+    """`raw` is kept, purged or erased. `why_not` says why it cannot become a fixture, if it cannot."""
 
     run: str
     time: str

@@ -61,7 +61,7 @@ def scope_of(project: Project, run: str) -> Scope:
     known = {r for ref in Vault(project.state).refs for r in runs_of(ref)} | recorded_erasures(project)
     if not (row or fixtures or run in known or run in Runs(project).ids()):
         raise GoldenError(
-            f"this clone knows no run {run}; look for it with `goldentool runs find`, after `goldentool vault pull`"
+            f"this clone knows no run {run}; try `goldentool vault pull`, then `goldentool runs find`"
         )
     return Scope(run, fixtures, inline, row.derives_from.split() if row else [])
 

@@ -41,7 +41,8 @@ def test_personal_values_are_replaced_everywhere_and_the_fixture_still_replays(r
     assert listed(reader, "find", "nobody@mail.internal") == []
     reader("add", "reader/saved", "--from-run", run, "-m", "seen", "--yes")
     assert reader.load(FIXTURE)["expect"]["output"] == (
-        "Repeat for person1@example.com: person1@example.com paid with 4000000000000010, as did person2@example.com."
+        "Repeat for person1@example.com: person1@example.com paid with 4000000000000010, "
+        "as did person2@example.com."
     )
     assert reader.report()["summary"]["passed"] == 1
     assert reader.sh("grep", "-rlE", f"{EMAIL}|{CARD}", ".", code=1).out == ""
@@ -98,4 +99,4 @@ def test_raw_content_goes_after_the_window_and_results_stay(triage):
     triage.set("golden/goldentool.yaml", retention={"days": 0})
     triage("run")
     assert not (triage.root / ".git/goldentool/runs" / run).exists()
-    assert [(found["status"], found["raw"]) for found in listed(triage, "list")][0] == ("passed", "purged")
+    assert listed(triage, "list")[0].items() >= {"status": "passed", "raw": "purged"}.items()

@@ -1,0 +1,61 @@
+"""Timing whole commands, in scratch repositories."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
+    "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
+    "GIT_CONFIG_GLOBAL": os.devnull,
+}
+
+
+class Measured(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def measure(
+    folder: Path, *argv: object, codes: tuple[int, ...] = (0,), env: dict[str, str] | None = None
+) -> Measured:
+    """Wall time from start to exit, and the peak memory of the largest process."""
+    # A child inherits its parent's peak, so a fresh, small process is the one that starts and waits.
+    waiter = (
+        "import os, sys, time; t = time.perf_counter(); pid = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ); "
+        "_, s, u = os.wait4(pid, 0); print('\\n', time.perf_counter() - t, u.ru_maxrss, os.waitstatus_to_exitcode(s))"
+    )
+    with tempfile.TemporaryFile() as log:
+        command = [sys.executable, "-S", "-c", waiter, *map(str, argv)]
+        subprocess.run(
+            command, cwd=folder, env=ENV | (env or {}), stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+        log.seek(max(0, log.tell() - 2**24))
+        output, _, last = log.read().decode(errors="replace").rstrip().rpartition("\n")
+    seconds, kilobytes, code = last.split()
+    if int(code) not in codes:
+        raise SystemExit(f"{argv} exited with {code}:\n{output[-3000:]}")
+    return Measured(float(seconds), int(kilobytes) / 1024, output)
+
+
+def typical(times: int, once: Callable[[], Measured]) -> Measured:
+    runs = [once() for _ in range(times)]
+    return Measured(median(run.seconds for run in runs), max(run.megabytes for run in runs), runs[-1].output)
+
+
+def new_repository(folder: Path) -> Path:
+    folder.mkdir(parents=True)
+    measure(folder, "git", "init", "-q", "-b", "main")
+    for key, value in (("user.name", "Benchmark"), ("user.email", "benchmark@example.com"), ("gc.auto", "0")):
+        measure(folder, "git", "config", key, value)
+    measure(folder, "goldentool", "init", "--no-hooks")
+    return folder
+
+
+def commit(folder: Path) -> None:
+    measure(folder, "git", "commit", "-q", "--no-verify", "-am", "change")
