@@ -116,6 +116,9 @@ class Found:
             for spelling in (old, to_json(old)[1:-1], json.dumps(old)[1:-1])
             if len(old) >= 3
         }
+        self._by_start: dict[str, list[str]] = {}
+        for old in self._inside:
+            self._by_start.setdefault(old[:3], []).append(old)
 
     def __bool__(self) -> bool:
         return bool(self.replacements)
@@ -123,7 +126,7 @@ class Found:
     def text(self, text: str) -> str:
         spans = [
             (start, start + len(old), self._inside[old])
-            for old in self._inside
+            for old in self._candidates(text)
             if old in text
             for start in places(old, text, anywhere=len(old) >= 12)
         ]
@@ -142,6 +145,13 @@ class Found:
                 parts += [text[position:start], new]
                 position = end
         return "".join(parts) + text[position:]
+
+    def _candidates(self, text: str) -> Iterable[str]:
+        """A table of thousands of customers would otherwise try every value on every cell."""
+        if len(self._inside) < len(text):
+            return self._inside
+        starts = {text[at : at + 3] for at in range(len(text) - 2)}
+        return [old for start in starts for old in self._by_start.get(start, ())]
 
     def message(self, text: str) -> str:
         """A message may have cut a value short, with "…" at the cut."""
