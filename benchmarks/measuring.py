@@ -27,8 +27,10 @@ def measure(
     """Wall time from start to exit, and the peak memory of the largest process."""
     # A child inherits its parent's peak, so a fresh, small process is the one that starts and waits.
     waiter = (
-        "import os, sys, time; t = time.perf_counter(); pid = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ); "
-        "_, s, u = os.wait4(pid, 0); print('\\n', time.perf_counter() - t, u.ru_maxrss, os.waitstatus_to_exitcode(s))"
+        "import os, sys, time; t = time.perf_counter(); "
+        "pid = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ); "
+        "_, s, u = os.wait4(pid, 0); "
+        "print('\\n', time.perf_counter() - t, u.ru_maxrss, os.waitstatus_to_exitcode(s))"
     )
     with tempfile.TemporaryFile() as log:
         command = [sys.executable, "-S", "-c", waiter, *map(str, argv)]

@@ -1,4 +1,4 @@
-"""The same workload in syrupy, pydantic-evals and promptfoo. Each gives its time and its count of failures."""
+"""The same workload in syrupy, pydantic-evals and promptfoo."""
 
 import json
 import re
@@ -14,7 +14,8 @@ import jsonschema
 
 CASES = [json.loads(line) for line in open("cases.jsonl")]
 OUTPUTS = {{row["input"]["ticket"]: row["output"] for row in map(json.loads, open(os.environ["OUTPUTS"]))}}
-VALIDATOR, SUBSTRING, PATTERN = jsonschema.Draft202012Validator({SCHEMA!r}), {SUBSTRING!r}, re.compile({PATTERN!r})
+VALIDATOR = jsonschema.Draft202012Validator({SCHEMA!r})
+SUBSTRING, PATTERN = {SUBSTRING!r}, re.compile({PATTERN!r})
 """
 _SYRUPY = """
 import pytest

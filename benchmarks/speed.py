@@ -107,7 +107,7 @@ class Jobs:
         )
         self.footnote = "\n".join(
             [
-                f"\nEach caught the {len(FAULTS)} planted faults, and no more. {peers.versions(self._tools)}.\n",
+                f"\nEach caught the {len(FAULTS)} planted faults. {peers.versions(self._tools)}.\n",
                 "| peer | 1 | 10,000 |",
                 "| --- | --- | --- |",
             ]
@@ -244,7 +244,8 @@ _CALLER = """\
 import json, os, urllib.request
 
 def handle(number):
-    body = json.dumps({"model": "slow-1", "messages": [{"role": "user", "content": str(number)}]}).encode()
+    messages = [{"role": "user", "content": str(number)}]
+    body = json.dumps({"model": "slow-1", "messages": messages}).encode()
     reply = urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)
     return json.load(reply)["choices"][0]["message"]["content"]
 """
