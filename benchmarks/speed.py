@@ -279,9 +279,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.jobs) - set(names):
         parser.error(f"there is no job {min(unknown)}")
-    print(
-        f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n"
-    )
+    print(f"{os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}\n")
     print("| job | measured | target | met |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         jobs = Jobs(Path(scratch), options.tools.resolve())

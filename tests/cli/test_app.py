@@ -15,7 +15,7 @@ def leaves():
         yield from ([name, inner] for inner in command.commands) if hasattr(command, "commands") else [[name]]
 
 
-@pytest.mark.parametrize("words", leaves(), ids=" ".join)
+@pytest.mark.parametrize("words", list(leaves()), ids=" ".join)
 def test_every_command_has_help_with_an_example(words, capsys):
     assert run_app([*words, "--help"]) == 0
     shown = capsys.readouterr().out
