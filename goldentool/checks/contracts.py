@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from goldentool.model.errors import BadFile, GoldenError
-from goldentool.model.patterns import find_all
+from goldentool.model.patterns import is_found
 from goldentool.model.values import Json, Location, brief
 
 
@@ -60,7 +60,7 @@ class Schema:
         from referencing.jsonschema import DRAFT202012
 
         def timed_pattern(validator: Any, pattern: str, value: Json, _: Json) -> Iterator[Any]:
-            if isinstance(value, str) and not find_all(pattern, value):
+            if isinstance(value, str) and not is_found(pattern, value):
                 yield jsonschema.ValidationError(f"{brief(value)} does not match {pattern!r}")
 
         def resource(contents: Json) -> Any:

@@ -12,7 +12,7 @@ from goldentool.checks.precedence import EXACT, Claim, claims
 from goldentool.model.checks import Severity
 from goldentool.model.findings import Finding
 from goldentool.model.outcome import ToolCall
-from goldentool.model.patterns import find_all
+from goldentool.model.patterns import is_found
 from goldentool.model.rules import CompareTools
 from goldentool.model.values import Json, brief
 
@@ -32,7 +32,7 @@ def has_failed(call: ToolCall, error_pattern: str | None = None) -> bool:
         return True
     if not isinstance(call.result, str):
         return False
-    return bool(find_all(error_pattern, call.result)) if error_pattern else call.result.startswith("Error")
+    return is_found(error_pattern, call.result) if error_pattern else call.result.startswith("Error")
 
 
 def is_named(name: str, globs: Iterable[str]) -> bool:

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from msgspec import UNSET
 from typer import Option
 
 from goldentool.cli import terminal
+from goldentool.cli.fields import fields_from
 from goldentool.cli.options import (
     Description,
     Documents,
@@ -20,7 +20,6 @@ from goldentool.cli.options import (
     Tags,
     ToolsJson,
     Yes,
-    json_option,
     read_documents,
 )
 from goldentool.model.errors import GoldenError
@@ -28,7 +27,7 @@ from goldentool.model.values import Json
 from goldentool.render.plain import safe
 from goldentool.store.project import Project
 from goldentool.store.yaml.writing import dump
-from goldentool.workflows.authoring.fixtures import Fields, add_fixture
+from goldentool.workflows.authoring.fixtures import add_fixture
 from goldentool.workflows.selection import new_fixture
 
 
@@ -79,17 +78,8 @@ def add(
         raise GoldenError(
             "--sealed goes with --from-run" if sealed else "a fixture needs --input, or --from-run"
         )
-    fields = Fields(
-        input=UNSET if input is None else json_option(input, "--input"),
-        output=UNSET if output is None else json_option(output, "--output"),
-        failure=failure,
-        tools=UNSET if tools is None else json_option(tools, "--tools"),
-        documents=read_documents(document),
-        pins=dataset or [],
-        ignore=ignore or [],
-        tags=tag or [],
-        description=description,
-    )
+    documents = read_documents(document)
+    fields = fields_from(input, output, failure, tools, documents, dataset, ignore, tag, description)
     project, subject = Project.open(), new_fixture(name)
     terminal.require_rationale_source(message)
     if from_run:

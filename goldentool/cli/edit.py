@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import UNSET
 from typer import Argument, Option
 
 from goldentool.cli import terminal
+from goldentool.cli.fields import fields_from
 from goldentool.cli.options import (
     Description,
     Documents,
@@ -24,7 +24,6 @@ from goldentool.cli.options import (
     Tags,
     ToolsJson,
     Yes,
-    json_option,
     read_documents,
 )
 from goldentool.model.errors import GoldenError
@@ -82,17 +81,8 @@ def edit(
     """
     if output is not None and failure:
         raise GoldenError("give --output or --failure, not both")
-    fields = fixtures.Fields(
-        input=UNSET if input is None else json_option(input, "--input"),
-        output=UNSET if output is None else json_option(output, "--output"),
-        failure=failure,
-        tools=UNSET if tools is None else json_option(tools, "--tools"),
-        documents={**dict.fromkeys(remove_document or ()), **read_documents(document)},
-        pins=dataset or [],
-        ignore=ignore or [],
-        tags=tag or [],
-        description=description,
-    )
+    documents = {**dict.fromkeys(remove_document or ()), **read_documents(document)}
+    fields = fields_from(input, output, failure, tools, documents, dataset, ignore, tag, description)
     project = Project.open()
     terminal.require_rationale_source(message)
     if fields != fixtures.Fields():

@@ -19,7 +19,7 @@ class _TimedPattern(Match):
             patterns.require_pattern(pattern)
         except ValueError:
             return False
-        return bool(patterns.find_all(self._template.format(pattern), string))
+        return patterns.is_found(self._template.format(pattern), string)
 
 
 class _Environment(JSONPathEnvironment):

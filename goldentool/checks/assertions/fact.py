@@ -11,6 +11,8 @@ from goldentool.model.values import Json, as_text, brief, equal, is_number, json
 
 def texts_in(value: Json) -> list[str]:
     """The scalars below a value, so that a pattern never meets JSON's own quotes and escapes."""
+    if isinstance(value, str):
+        return [value]
     return [
         as_text(node) for _, node in nodes(value) if node is not None and not isinstance(node, dict | list)
     ]

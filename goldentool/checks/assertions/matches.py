@@ -3,7 +3,7 @@
 from goldentool.checks.assertions.evidence import Evidence, Violation, nothing_at
 from goldentool.checks.assertions.fact import texts_in
 from goldentool.model.checks import Matches
-from goldentool.model.patterns import find_all
+from goldentool.model.patterns import is_found
 
 
 def violations(settings: str | Matches, evidence: Evidence) -> list[Violation]:
@@ -14,5 +14,5 @@ def violations(settings: str | Matches, evidence: Evidence) -> list[Violation]:
     return [
         Violation(where, f"does not match {pattern}", pattern, value)
         for where, value in found
-        if not any(find_all(pattern, text) for text in texts_in(value))
+        if not any(is_found(pattern, text) for text in texts_in(value))
     ]
