@@ -30,9 +30,8 @@ def save_run(
     asking = terminal.is_interactive() and not yes
     if chosen := saving.stand_ins(candidate):
         kinds = Counter(kind.lower().replace("_", " ") for kind, _ in chosen.values())
-        terminal.say(
-            f"The run holds redacted or likely personal values: {', '.join(f'{n} {kind}' for kind, n in kinds.items())}."
-        )
+        listed = ", ".join(f"{number} {kind}" for kind, number in kinds.items())
+        terminal.say(f"The run holds redacted or likely personal values: {listed}.")
         if replace is None:
             replace = not asking or terminal.agrees(
                 "Replace them with synthetic ones, the same way everywhere?", True
@@ -69,7 +68,6 @@ def _show(candidate: saving.Candidate, sealed: bool) -> None:
         f"the document {name}" for name in candidate.documents
     ]
     erasable += [count(len(candidate.calls), "recorded model call")] if candidate.calls else []
-    terminal.say(
-        f"In git for good: {'only digests and document names' if sealed else 'the input and the expectation above'}."
-    )
+    tracked = "only digests and document names" if sealed else "the input and the expectation above"
+    terminal.say(f"In git for good: {tracked}.")
     terminal.say(f"In the vault, where it can be erased: {', '.join(erasable) or 'nothing'}.")

@@ -119,7 +119,7 @@ def _decide(project: Project, decision: Decision) -> bool:
             key = _key("r reject   s skip   q quit", "rsq")
         else:
             key = _key(
-                "a accept   r reject   s skip   l relax a rule   q quit   (A, L: with a rationale of its own)",
+                "a accept   r reject   s skip   l relax a rule   q quit   (A, L: with its own rationale)",
                 "aArslLq",
             )
         if key in "lL":

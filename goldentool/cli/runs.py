@@ -84,7 +84,7 @@ def find(text: Annotated[str, Argument(metavar="TEXT")], format: TextOrJson = "t
     listed = Catalogue(Project.open()).find(text)
     terminal.out(json_text({"format": 1, "runs": listed}) if format == "json" else runs_text(listed))
     terminal.say(
-        f"{count(len(listed), 'run')} in this clone. Text inside pictures and compressed files is not searched."
+        f"{count(len(listed), 'run')} in this clone. Pictures and compressed files are not searched."
     )
 
 

@@ -78,7 +78,8 @@ def samples_text(samples: "list[Sample]") -> str:
             )
             for t in stability.tools
         ]
-        head = f"{one_line(fixture)}: {count(len(draws), 'draw')}, at least {count(stability.distinct, 'distinct output')}"
+        distinct = count(stability.distinct, "distinct output")
+        head = f"{one_line(fixture)}: {count(len(draws), 'draw')}, at least {distinct}"
         blocks.append(f"{head}\n  {indented(table(rows), 2)}\n\n  {indented(table(fields), 2)}".rstrip())
     return "\n\n".join(blocks)
 

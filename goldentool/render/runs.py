@@ -48,11 +48,14 @@ def out_of_reach(scope: Scope, destroyed: Destroyed) -> str:
             f"the run {run}, which this one derives from; erase it too if it is the same person's"
             for run in scope.derives_from
         ),
-        "other clones, until they run `goldentool vault pull`; and the vault's remote, until it is pushed to and prunes",
-        "backups, a hosting service's own garbage collection, pre-commit's stash patches, and the files that were imported",
+        "other clones, until they run `goldentool vault pull`",
+        "the vault's remote, until it is pushed to and prunes",
+        "backups, a hosting service's own garbage collection, and pre-commit's stash patches",
+        "the files that were imported",
     ]
     lines = [
-        f"Erased {scope.run}: the raw content of {count(destroyed.runs, 'run')}, and {count(destroyed.vault_refs, 'item')} in the vault.",
+        f"Erased {scope.run}: the raw content of {count(destroyed.runs, 'run')}, "
+        f"and {count(destroyed.vault_refs, 'item')} in the vault.",
         *(f"{label} now has the status erased, in every version." for label in scope.fixtures),
         "Not reached:",
         *(f"  - {place}" for place in beyond),

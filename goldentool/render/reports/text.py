@@ -78,7 +78,8 @@ def fixture_text(fixture: FixtureResult, results: list[Result], paint: Paint) ->
     if fixture.interval:
         low, high = fixture.interval
         passes = round(fixture.pass_rate * fixture.runs)
-        head += f"  {passes} of {fixture.runs} passed ({fixture.pass_rate:.0%}; 95% interval {low:.0%} to {high:.0%})"
+        head += f"  {passes} of {fixture.runs} passed"
+        head += f" ({fixture.pass_rate:.0%}; 95% interval {low:.0%} to {high:.0%})"
         head += "".join(f", pass^{k} {fixture.pass_k[k - 1]:.2f}" for k in sorted({2, len(fixture.pass_k)}))
         head += f"; needs {fixture.min_pass_rate:.0%}" if fixture.min_pass_rate else ""
     lines = [head]
