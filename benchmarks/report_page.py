@@ -1,4 +1,4 @@
-"""Times the HTML report of 10,000 fixtures: python -m tests.render.measure_report_page"""
+"""Times the HTML report of 10,000 fixtures: python -m benchmarks.report_page"""
 
 import json
 import tempfile
