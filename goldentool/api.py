@@ -100,7 +100,9 @@ class Ruleset:
         return Verdict(summary.status, tuple(result.findings), result.error, message)
 
     def _case(self, fixture_id: str) -> Case:
-        if fixture_id not in self._bench.suite.fixture_paths(self.name):
+        known = self._bench.suite.fixture_paths(self.name)
+        fixture_id = fixture_id if fixture_id in known else fixture_id.removeprefix(f"{self.name}/")
+        if fixture_id not in known:
             raise GoldenError(f"there is no fixture {self.name}/{fixture_id}")
         return load_case(self._bench, fixture_id)
 

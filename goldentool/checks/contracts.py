@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from goldentool.checks.schema_typos import typos
 from goldentool.model.errors import BadFile, GoldenError
 from goldentool.model.patterns import is_found
 from goldentool.model.values import Json, Location, brief
@@ -79,6 +80,12 @@ class Schema:
             root = {"id" if dialect is jsonschema.Draft4Validator else "$id": self._uri, **root}
             root.pop("$schema", None)
         return timed(root, registry=registry)
+
+    def warnings(self) -> list[str]:
+        return [
+            f"{self._path}: the schema keyword {key!r} checks nothing; did you mean {meant!r}?"
+            for key, meant in typos(self._schema)
+        ]
 
     def breaches(self, value: Json) -> list[Breach]:
         with suppress(ValueError):

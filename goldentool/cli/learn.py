@@ -7,7 +7,7 @@ from typer import Option
 from goldentool.checks.learning import Choice, Decision, Proposal
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, Selectors, Yes
-from goldentool.render.learning import decision_text, proposal_text
+from goldentool.render.learning import decision_text, proposal_text, unguarded_facts
 from goldentool.store.project import Project
 from goldentool.workflows.learning import learn_from_batch
 from goldentool.workflows.selection import select
@@ -27,6 +27,7 @@ class TerminalTeacher:
 
     def approve(self, ruleset: str, proposal: Proposal) -> None:
         terminal.out(proposal_text(ruleset, proposal))
+        terminal.warn(*unguarded_facts(ruleset, proposal))
         if proposal.ruleset or proposal.fixtures:
             terminal.confirm("Write these rules?", self._yes)
 
@@ -42,7 +43,7 @@ def learn(
     message: Message = None,
     yes: Yes = False,
 ) -> None:
-    """Turn the last batch's draws, which you approve, into the strictest rules that they all pass.
+    """Turn the last sample's draws, which you approve, into the strictest rules that they all pass.
 
     \b
     Example:

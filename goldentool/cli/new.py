@@ -66,7 +66,10 @@ def new(
     else:
         written = new_ruleset(project, ruleset, target, template, message)
     terminal.report_written(written)
+    expectation = "--call" if target else "--output JSON"
     step = (
-        f"goldentool run {ruleset}" if source else f"goldentool add {ruleset}/ID --input JSON --call -m WHY"
+        f"goldentool run {ruleset}"
+        if source
+        else f"goldentool add {ruleset}/ID --input JSON {expectation} -m WHY"
     )
     terminal.say(f"Its rules are in {layout.ruleset_file(ruleset)}. Next: {step}")

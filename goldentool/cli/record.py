@@ -63,7 +63,7 @@ def record(
         terminal.say(
             "No expected output changed. To look at what fails: goldentool run, then goldentool review"
         )
-    raise Exit(INTERRUPTED if report.interrupted else 1 if left_out else 0)
+    raise Exit(INTERRUPTED if report.interrupted else 1 if left_out or not report.holds else 0)
 
 
 def _show(report: Report) -> None:

@@ -8,6 +8,7 @@ from goldentool.cli import terminal
 from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, RulesetName, Yes
 from goldentool.cli.progress import progress_bar, say_afterword
 from goldentool.cli.reporting import emit
+from goldentool.git.repo import split_paths
 from goldentool.model import layout
 from goldentool.model.errors import GoldenError
 from goldentool.render.plain import count, one_line
@@ -92,6 +93,14 @@ def activate(
       goldentool activate triage@v1
     """
     project = Project.open()
+    if untracked := split_paths(
+        project.repo.run(
+            "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"
+        )
+    ):
+        terminal.warn(
+            f"the tag will lack untracked files that the target may use: {', '.join(untracked[:5])}"
+        )
     try:
         with progress_bar() as progress:
             signed = activate_version(project, *split_version(ruleset), outputs, jobs, progress)

@@ -124,7 +124,7 @@ def _decide(project: Project, decision: Decision) -> bool:
             )
         if key in "lL":
             before = len(decision.relaxations)
-            _relax(findings[0], decision)
+            _relax(project, findings[0], decision)
             if len(decision.relaxations) == before:
                 continue
             findings = reviewing.still_failing(project, failure, decision.relaxations)
@@ -142,8 +142,8 @@ def _decide(project: Project, decision: Decision) -> bool:
         )
 
 
-def _relax(finding: Finding, decision: Decision) -> None:
-    choices = reviewing.relaxations(finding)
+def _relax(project: Project, finding: Finding, decision: Decision) -> None:
+    choices = reviewing.relaxations(project, decision, finding)
     if not choices:
         return terminal.say(f"No rule can loosen {place_of(finding)}.")
     for number, choice in enumerate(choices, 1):

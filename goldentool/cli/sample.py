@@ -47,4 +47,6 @@ def sample(
         samples, report = draw_samples(project, select(project, selectors or []), options, progress)
     terminal.out(samples_json(samples) if format == "json" else samples_text(samples))
     say_usage(report.usage)
+    if not report.summary.errors:
+        terminal.say("`goldentool learn` takes each of these draws as right; --without DRAW leaves one out.")
     raise Exit(INTERRUPTED if report.interrupted else 1 if report.summary.errors else 0)

@@ -56,6 +56,9 @@ class Repo:
     def require_commit(self, revision: str) -> str:
         if commit := self.commit(revision):
             return commit
+        if "~" in revision or "^" in revision:
+            fetch = "; fetch the history with: git fetch --unshallow origin" if self.is_shallow() else ""
+            raise GoldenError(f"cannot find {revision} in this clone{fetch}")
         branch = revision.removeprefix("origin/")
         deepen = " --unshallow" if self.is_shallow() else ""
         raise GoldenError(

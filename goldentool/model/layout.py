@@ -118,7 +118,7 @@ def classify(path: str) -> Role | None:
     if (
         not path.startswith(ROOT + "/")
         or name.startswith(".")
-        or name.endswith("~")
+        or name.endswith(("~", ".orig", ".rej"))
         or "/__pycache__/" in path
     ):
         return None
@@ -156,7 +156,8 @@ def _in_ruleset(ruleset: str, inner: str) -> tuple[Kind, Subject | None]:
     if area == "versions" and not owner and version_of(name):
         return Kind.TAG_NOTE if name.endswith(".tag.yaml") else Kind.REQUEST, None
     reserved = area in ("fixtures", "recordings", "documents", "audit", "tombstones", "versions")
-    if (reserved and extension != "md") or inner == "ruleset.yml":
+    misplaced = area.lower() in ("fixture", "fixtures") and extension in ("yaml", "yml")
+    if (reserved and extension != "md") or misplaced or inner == "ruleset.yml":
         return Kind.STRAY, None
     return Kind.FILE, Subject(ruleset, inner, False)
 
@@ -173,6 +174,6 @@ def stray_cause(path: str) -> str:
     if path.endswith("/ruleset.yml"):
         return "rename it to ruleset.yaml"
     return (
-        "goldentool would never read this file: fixtures end in .yaml or .yml, recordings in .yaml, "
-        "and documents go in documents/ID/"
+        "goldentool would never read this file: a fixture is fixtures/ID.yaml or .yml, a recording is "
+        "recordings/ID.yaml, and documents go in documents/ID/"
     )

@@ -25,6 +25,8 @@ def _compile(pattern: str) -> "regex.Pattern[str]":
 @cache
 def require_pattern(pattern: str) -> None:
     """Raise ValueError unless the pattern is valid."""
+    if "\b" in pattern:
+        raise ValueError(r"in double quotes \b is a backspace; put the pattern in single quotes")
     try:
         # `regex` takes what `re` takes, and the commit hook is spared its import.
         with warnings.catch_warnings(action="error"):

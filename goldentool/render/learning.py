@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from goldentool.checks.learning import Decision, Proposal
 from goldentool.model import layout
 from goldentool.model.layout import Subject
+from goldentool.model.paths import find
 from goldentool.model.values import Json, brief
 from goldentool.render.notices import shown
 from goldentool.render.plain import count, indented, one_line, safe, table
@@ -49,6 +50,18 @@ def proposal_text(ruleset: str, proposal: Proposal) -> str:
     return "\n\n".join(blocks)
 
 
+def unguarded_facts(ruleset: str, proposal: Proposal) -> list[str]:
+    """One bad draw among the approved is enough to let a lost order id pass, so each such fact is named."""
+    return [
+        f"{ruleset}/{name} {path} would pass without {', '.join(map(str, omitted))}, as a draw lacks that. "
+        "If that draw is not acceptable, leave it out (learn --without DRAW)."
+        for name, rules in proposal.fixtures.items()
+        for path, rule in rules.get("compare", {}).items()
+        for _, omitted in find("$..may_omit", rule)
+        if omitted
+    ]
+
+
 def samples_text(samples: "list[Sample]") -> str:
     blocks = []
     for fixture, draws, stability in samples:
@@ -78,6 +91,8 @@ def samples_text(samples: "list[Sample]") -> str:
             )
             for t in stability.tools
         ]
+        if sum(map(bool, stability.digests)) < 2:
+            fields = [("Fewer than two draws gave an output, so nothing is known of how it varies.",)]
         distinct = count(stability.distinct, "distinct output")
         head = f"{one_line(fixture)}: {count(len(draws), 'draw')}, at least {distinct}"
         blocks.append(f"{head}\n  {indented(table(rows), 2)}\n\n  {indented(table(fields), 2)}".rstrip())

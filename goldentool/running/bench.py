@@ -53,7 +53,9 @@ class Bench:
 
     def notes(self) -> Notes:
         never = self._never_matched
-        return Notes(self.name, list(self.warnings), None if never is None else sorted(never))
+        return Notes(
+            self.name, [*self.warnings, *self.schemas.warnings()], None if never is None else sorted(never)
+        )
 
     def absorb(self, notes: Notes) -> None:
         self.warnings |= dict.fromkeys(notes.warnings)
@@ -64,7 +66,7 @@ class Bench:
     def all_warnings(self) -> list[str]:
         unused = sorted(self._never_matched or ())
         return [
-            *self.warnings,
+            *dict.fromkeys([*self.warnings, *self.schemas.warnings()]),
             *(f"{self.name}: the rule {rule} matches no approved value" for rule in unused),
         ]
 

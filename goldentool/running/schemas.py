@@ -26,6 +26,10 @@ class Schemas:
                 self._compiled[key] = Schema(source, layout.ruleset_file(self._ruleset), self._load)
         return self._compiled[key]
 
+    def warnings(self) -> list[str]:
+        """About the schemas that were used so far."""
+        return [warning for schema in tuple(self._compiled.values()) for warning in schema.warnings()]
+
     def _load(self, path: str) -> Json:
         return self._suite.value(self._suite.beside(self._ruleset, "/" + path))
 

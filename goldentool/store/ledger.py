@@ -108,7 +108,7 @@ class Ledger:
             entry = self.suite.load(path, Entry)
             if entry.subject != subject.label or not path.endswith(f"/{entry.id}.yaml"):
                 cause = f"is the entry {entry.id} of {entry.subject}; entries stay where they were written"
-                raise BadFile(path, cause)
+                raise BadFile(path, f"{cause}. Move it back, and rename with `goldentool mv` (after `new`)")
             found[entry.id] = entry
         return found
 

@@ -58,14 +58,19 @@ class Suite:
     @cached_property
     def config(self) -> Config:
         if self.snapshot.read(layout.CONFIG) is None:
-            if self.snapshot.read(f"{layout.ROOT}/goldentool.yml") is not None:
-                raise BadFile(f"{layout.ROOT}/goldentool.yml", "rename it to goldentool.yaml")
+            self._refuse_misspelt(layout.CONFIG)
             raise GoldenError(f"there is no {layout.CONFIG} here; start with: goldentool init")
         value = self.value(layout.CONFIG)
         if isinstance(value, dict) and "format" in value:
             # A newer format's keys are unknown here, and the format is the cause to name.
             convert({"format": value["format"]}, Config, layout.CONFIG)
         return self.load(layout.CONFIG, Config)
+
+    def _refuse_misspelt(self, missing: str) -> None:
+        folder, _, name = missing.rpartition("/")
+        for path in self.snapshot.files(folder):
+            if path.lower().replace(".yml", ".yaml") == missing.lower():
+                raise BadFile(path, f"rename it to {name}")
 
     def require_config(self) -> Config:
         return self.config
@@ -81,8 +86,7 @@ class Suite:
     def ruleset(self, name: str) -> Ruleset:
         if name not in self._rulesets:
             if not self.has_ruleset(name):
-                if self.snapshot.read(path := f"{layout.folder(name)}/ruleset.yml") is not None:
-                    raise BadFile(path, layout.stray_cause(path))
+                self._refuse_misspelt(layout.ruleset_file(name))
                 known = ", ".join(filter(self.has_ruleset, self.snapshot.folders(layout.RULESETS)))
                 raise GoldenError(
                     f"there is no ruleset {name!r} ({layout.ruleset_file(name)}); "

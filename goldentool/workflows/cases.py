@@ -47,9 +47,9 @@ def drift_warnings(cases: list[Case]) -> list[str]:
 
 
 def draws_of(firsts: list[Case], repeat: int | None) -> list[Case]:
-    for bench in {case.bench for case in firsts}:
-        if bench.ruleset.target is None:
-            raise GoldenError(no_target(bench.name))
+    """A ruleset with no target does not hold the others up: each of its runs is an error."""
+    if firsts and all(case.bench.ruleset.target is None for case in firsts):
+        raise GoldenError(no_target(firsts[0].bench.name))
     return [case._replace(draw=n) for case in firsts for n in range(repeat or case.bench.ruleset.repeat)]
 
 

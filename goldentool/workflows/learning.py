@@ -11,7 +11,7 @@ from goldentool.model.fixture import Fixture
 from goldentool.model.layout import Subject
 from goldentool.model.values import Json
 from goldentool.store.project import Project
-from goldentool.store.results import Results
+from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
 from goldentool.store.yaml.typed import convert
 from goldentool.workflows.editor import Editor, Written, editing, ruleset_subject
@@ -59,6 +59,17 @@ def teach(
     }
 
 
+def _draws_in(results: Results, batch: str | None) -> list[Row]:
+    """A plain run is no sample: learning from one would approve whatever has just failed."""
+    if batch:
+        return results.of_batch(results.batch(batch, ("run", "sample")).id)
+    for candidate in results.batches(("run", "sample"), 20):
+        rows = results.of_batch(candidate.id)
+        if candidate.kind == "sample" or any(row.draw for row in rows):
+            return rows
+    raise GoldenError("there are no recent draws to learn from; make some with: goldentool sample --live")
+
+
 def learn_from_batch(
     project: Project,
     groups: list[Group],
@@ -70,11 +81,7 @@ def learn_from_batch(
     """`without` holds the runs, or the draw numbers, that are not approved."""
     subjects = set(working(groups))
     results, runs = Results(project), Runs(project)
-    rows = [
-        r
-        for r in results.of_batch(results.batch(batch, ("run", "sample")).id)
-        if Subject(r.ruleset, r.fixture or "") in subjects
-    ]
+    rows = [r for r in _draws_in(results, batch) if Subject(r.ruleset, r.fixture or "") in subjects]
     if unknown := without - {row.id for row in rows} - {str(row.draw) for row in rows}:
         raise GoldenError(f"the batch has no run or draw {sorted(unknown)[0]} of these fixtures")
     with editing(project, rationale) as editor:

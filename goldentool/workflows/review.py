@@ -100,8 +100,20 @@ def reject(project: Project, failure: Failure) -> None:
         Runs(project).reject(failure.raw.id)
 
 
-def relaxations(finding: Finding) -> list[Relaxation]:
-    """The looser rules that fit a finding, the strictest first."""
+def relaxations(project: Project, decision: Decision, finding: Finding) -> list[Relaxation]:
+    """The looser rules that would clear a finding, the strictest first."""
+
+    def clears(choice: Relaxation) -> bool:
+        try:
+            left = still_failing(project, decision.failure, [*decision.relaxations, choice])
+        except GoldenError:
+            return False
+        return all((other.place, other.path) != (finding.place, finding.path) for other in left)
+
+    return list(filter(clears, _candidates(finding)))
+
+
+def _candidates(finding: Finding) -> list[Relaxation]:
     if finding.technique == "tools":
         return [Relaxation(finding.tool, "free", True)] if finding.tool else []
     if finding.place not in ("output", "tools") or finding.technique == "failure":

@@ -82,6 +82,8 @@ def run_batch(
     processes = forks.worth_it(len(selected), options.jobs) if may_fork else 1
     firsts = load_cases(selected, processes)
     warnings = drift_warnings(firsts)
+    if not firsts:
+        warnings.append("this shard is empty: there are more shards than selected fixtures")
     if options.outputs:
         cases = from_outputs(options.outputs, benches, firsts, warnings)
     else:

@@ -174,6 +174,8 @@ def new_fixture(text: str) -> Subject:
     ruleset, _, fixture_id = text.partition("/")
     if not ruleset or not fixture_id or "@" in ruleset or ruleset.startswith("."):
         raise GoldenError(f"{text!r} is not RULESET/ID")
+    if fixture_id.endswith((".yaml", ".yml")):
+        raise GoldenError(f"an id has no file ending; write {text.rpartition('.')[0]}")
     return Subject(ruleset, fixture_id)
 
 

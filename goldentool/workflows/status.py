@@ -50,9 +50,9 @@ def project_status(project: Project) -> ProjectStatus:
             if suite.request(name, ruleset.version):
                 state = Versions.here(project, name).one(ruleset.version).state
             target = f"{ruleset.target.kind} target" if ruleset.target else "no target"
-            rulesets.append(
-                RulesetStatus(name, ruleset.version, state, len(suite.fixture_paths(name)), target)
-            )
+            roles = map(layout.classify, suite.snapshot.files(f"{layout.folder(name)}/fixtures"))
+            fixtures = sum(role is not None and role.kind is layout.Kind.FIXTURE for role in roles)
+            rulesets.append(RulesetStatus(name, ruleset.version, state, fixtures, target))
     notices = Guard(suite).whole_tree() + unpushed_notice(project)
     if not hooks_are_installed(project):
         notices.append(Notice("warning", "the git hooks are not installed in this clone", "goldentool init"))

@@ -67,11 +67,21 @@ def findings(check, output=OUTPUT):
     ],
 )
 def test_exactly_one_of_a_check_and_its_negation_passes(check, holds):
-    assert (not findings(check), not findings({"not": check}), not findings({"not": {"not": check}})) == (
+    forms = check, {"not": check}, {"not": {"not": check}}
+    assert [not any(finding.fails for finding in findings(form)) for form in forms] == [
         holds,
         not holds,
         holds,
-    )
+    ]
+
+
+def test_a_negative_check_on_a_misspelt_path_says_so():
+    for check in (
+        {"not": {"contains": {"path": "$.sumary", "text": "a"}}},
+        {"fact": {"path": "$.sumary", "pattern": "a", "absent": True}},
+    ):
+        assert [(f.severity, f.path) for f in findings(check)] == [("minor", "$.sumary")]
+    assert findings({"fact": {"path": "$.secret", "absent": True}}) == []
 
 
 def test_a_fact_that_is_not_found_fails_with_no_actual():

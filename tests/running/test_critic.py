@@ -70,6 +70,12 @@ def test_an_empty_or_malformed_reply_is_an_error_also_under_not(check, lab, serv
     assert check(1)["status"] == "error" and len(service.seen) == 2
 
 
+def test_under_not_only_high_risk_passes(check, lab, service):
+    lab.ruleset(checks=[{"not": {"critic": "c"}}])
+    service.answers(*({"risk": risk, "reasons": []} for risk in ("high", "med", "low")))
+    assert [check(code)["status"] for code in (0, 1, 1)] == ["passed", "failed", "failed"]
+
+
 def test_it_is_tried_once_more_and_no_more(check, lab, service):
     service.answers(Reply("", 502), LOW, Reply("", 502), Reply("", 502), LOW)
     check(0)
@@ -126,7 +132,7 @@ def test_on_a_fixture_it_is_recorded_and_never_overrides_another_layer(check, la
     lab.fixture("good", 1, 1)
     lab.fixture("wrong", 2, 3)
     service.answers(LOW)
-    lab.record()
+    lab.record(code=1)
     monkeypatch.delenv("CRITIC_ENDPOINT")
     assert [result["status"] for result in lab.run(code=1).values()] == ["passed", "failed"]
     assert len(service.seen) == 1 and not lab.files_holding("FAKE")

@@ -55,6 +55,9 @@ def test_only_the_effects_catch_a_write_that_was_never_committed(lab, shop, data
     assert [(f["in"], f["path"]) for f in results["silent"]["findings"]] == [
         ("effects", f"$.{key}") for key in ("after", "rows", "delta", "changed")
     ]
+    lab.app(AGENT, checks=[{"not": checks[2]}])
+    inverted = lab.run(code=1)
+    assert (inverted["good"]["status"], inverted["silent"]["status"]) == ("failed", "passed")
 
 
 @pytest.mark.parametrize(

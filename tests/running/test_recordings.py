@@ -33,12 +33,12 @@ def test_draws_replay_in_their_order(lab, service):
     lab.app(ASK)
     lab.fixture("a", "hi", "none of them")
     service.answers(chat("A"), chat("B"), chat("C"), chat("D"))
-    done = lab.record("--repeat", 3, "--jobs", 1)
+    done = lab.record("--repeat", 3, "--jobs", 1, code=1)
     assert "goldentool run, then goldentool review" in done.err and "review" not in done.out
     results = lab("run", "--repeat", 4, "--jobs", 2, "--format", "json", code=1).json["results"]
     assert [result["findings"][0]["actual"] for result in results[:3]] == ["A", "B", "C"]
     assert "no recording (draw 3)" in results[3]["error"] and len(service.seen) == 3
-    assert "had 3 recorded draws and now has 1" in lab.record("--again").err
+    assert "had 3 recorded draws and now has 1" in lab.record("--again", code=1).err
 
 
 def test_a_repeated_request_gets_its_replies_in_turn_and_concurrent_ones_their_own(lab, service):
@@ -282,7 +282,7 @@ def test_a_new_recording_cannot_bless_a_truncation(lab, service, keys, first):
         service.answers(chat("ok"))
         lab.record()
     service.answers(chat("ok", "length"))
-    done = lab.record("--again")
+    done = lab.record("--again", code=0 if first else 1)
     assert ("will fail" in done.err) if first else ("finish_reason" in done.out)
     [finding] = lab.run(code=1)["a"]["findings"]
     assert (finding["in"], finding["expected"], finding["actual"]) == ("reply", "stop", "length")

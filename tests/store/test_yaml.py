@@ -106,6 +106,10 @@ def test_an_alias_keeps_its_value_when_its_anchor_is_edited():
         ("input: " + "[" * 150 + "]" * 150, "nested more than 100 levels"),
         ("<<<<<<< HEAD\ninput: 1\n=======\ninput: 2\n>>>>>>> b\n", "f.yaml:1: holds an unresolved merge"),
         ("", "is empty"),
+        ('input: 1\nchecks: [{matches: "\\b1"}]\n', "put the pattern in single quotes"),
+        ('input: 1\nchecks: [{matches: "\\d"}]\n', "holds a backslash in single quotes"),
+        ("input: 1\nknown_failure: {reason: x, until: 31/12/2027}\n", "write the date as YYYY-MM-DD"),
+        ("tags: []\ninput:\u00a01\nexpect: {}\n", "f.yaml:2: not valid YAML: a no-break space"),
     ],
 )
 def test_a_bad_file_gets_its_place_and_cause(text, message):

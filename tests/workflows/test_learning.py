@@ -44,3 +44,11 @@ def test_import_refuses_draws_unless_it_may_learn_from_them(project):
     assert project.load(FIXTURE)["expect"]["output"]["summary"] == SUMMARIES[0]
     assert project.report("--outputs", "draws.jsonl")["summary"]["passed"] == 4
     project("verify")
+
+
+def test_a_plain_failing_run_is_not_learned_from_and_a_lost_fact_is_named(triage):
+    triage.lines("draws.jsonl", draw("The customer was billed twice for an order"))
+    triage("run", "--outputs", "draws.jsonl", code=1)
+    assert "no recent draws" in triage("learn", "-m", "why", "--yes", code=2).err
+    assert "nothing is known of how it varies" in triage("sample", "--outputs", "draws.jsonl").out
+    assert "$.summary would pass without 4471" in triage("learn", "-m", "why", code=2).err

@@ -93,7 +93,7 @@ def test_each_decision_takes_one_key_on_a_terminal(triage, on_terminal):
     child.expect("Why")
     child.sendline("a reason of its own")
     press(child, "q quit", "l")
-    press(child, r"2  \$.summary: prose[\s\S]*go back", "2")
+    press(child, r"1  \$.summary: prose[\s\S]*go back", "1")
     press(child, "q quit", "r")
     press(child, "q quit", "s")
     child.expect("Why, for 2 fixtures")

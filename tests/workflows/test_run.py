@@ -149,9 +149,13 @@ def test_a_python_check_passes_fails_or_errs(triage):
         {"python": {"function": "mine:bad", "args": {"most": 1}}},
         {"python": "mine:asserts"},
     ]
-    triage.set(FIXTURE, checks=[*checks, {"not": {"python": "mine:vague"}}])
+    triage.set(FIXTURE, checks=[*checks, *({"not": c} for c in checks), {"not": {"python": "mine:vague"}}])
     [result] = triage.report(code=1)["results"]
-    assert [finding["message"] for finding in result["findings"]] == ["too many keys", "no"]
+    assert [finding["message"] for finding in result["findings"]] == [
+        "too many keys",
+        "no",
+        'holds, and must not: python "mine:good"',
+    ]
     assert (result["status"], "return True, False" in result["error"]) == ("error", True)
 
 
@@ -214,3 +218,20 @@ def test_ctrl_c_keeps_the_finished_results(triage, others, jobs):
     assert batch.returncode == 130
     assert passed > others // 3
     assert triage("runs", "list", "--format", "json").json["total"] == passed
+
+
+def test_a_misspelt_schema_keyword_is_warned_of(triage):
+    schema = {"requried": ["a"], "properties": {"maximun": {"maximun": 1, "nullable": True}}}
+    triage.set(RULESET, contract={"output": schema})
+    warnings = triage.report()["warnings"]
+    assert [warning.rpartition(" ")[2] for warning in warnings] == ["'required'?", "'maximum'?"]
+
+
+def test_a_ruleset_with_no_target_is_an_error_and_the_others_run(triage):
+    triage("new", "bare")
+    triage("add", "bare/a", "--input", "1", "--output", "1", "-m", "why")
+    triage.write(f"{FIXTURE}.orig", "left by a merge tool")
+    assert triage.report(code=1)["summary"] == {"passed": 1, "failed": 0, "errors": 1, "erased": 0}
+    assert "has no target" in triage("run", "bare", code=2).err
+    triage.write(FIXTURE.replace("fixtures/", "fixture/"), triage.read(FIXTURE))
+    assert "would never read this file" in triage("verify", code=1).out

@@ -5,8 +5,9 @@ from importlib import import_module
 from typing import NamedTuple
 
 from goldentool.checks.assertions.evidence import Evidence, Violation
-from goldentool.model.checks import Check
+from goldentool.model.checks import AtPath, Check, Fact
 from goldentool.model.findings import Finding, Place
+from goldentool.model.paths import wildcards
 
 
 class Layer(IntEnum):
@@ -54,6 +55,9 @@ class Prepared:
         if self.inverted:
             held = all(violation.advisory for violation in violations)
             violations = [self._should_not_hold(evidence)] if held else []
+        if not violations and self._looks_at_nothing(evidence):
+            message = "holds only because the output has nothing at this path"
+            violations = [Violation(self.settings.path, message, advisory=True)]
         return [
             Finding(
                 kind="violation",
@@ -70,6 +74,16 @@ class Prepared:
             )
             for violation in violations
         ]
+
+    def _looks_at_nothing(self, evidence: Evidence) -> bool:
+        """A negative check passes for good on a misspelt path. One that asks for no such field means to."""
+        settings = self.settings
+        if not isinstance(settings, AtPath) or not (self.inverted or getattr(settings, "absent", False)):
+            return False
+        asks_for_no_field = isinstance(settings, Fact) and settings == Fact(
+            settings.path, absent=settings.absent
+        )
+        return not asks_for_no_field and not wildcards(settings.path) and not evidence.at(settings.path)
 
     def _should_not_hold(self, evidence: Evidence) -> Violation:
         path = getattr(self.settings, "path", "$")

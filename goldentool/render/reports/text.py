@@ -121,6 +121,8 @@ def render(report: Report, context: Context) -> str:
         models = f"recorded with {', '.join(change.recorded)}, now served by {', '.join(change.served)}"
         blocks.append(f"{context.paint('MODEL', 'yellow')}  {one_line(models)} ({count(change.runs, 'run')})")
     closing = f"{summary_text(report.summary)} in {report.seconds:.1f} s."
+    if len(report.results) > len(report.fixtures):
+        closing = f"{len(report.results)} runs of {count(len(report.fixtures), 'fixture')}: {closing}"
     if report.interrupted:
         closing = f"Interrupted: {closing}"
     elif any(

@@ -71,6 +71,9 @@ def _fitted(rows: Iterator[Row], names: list[str], path: str) -> Iterator[Row]:
                 raise BadFile(
                     path, f"{cause}; name its column, or quote the cell that holds a delimiter", line
                 )
+        if lacking := next(filter(None, names[len(cells) :]), None):
+            cause = f"this row ends before the column {lacking!r}"
+            raise BadFile(path, f"{cause}; give it a cell for each column, even if empty", line)
         cells = (cells + [""] * len(names))[: len(names)]
         if [cell.strip() for cell in cells] != names:
             yield line, cells

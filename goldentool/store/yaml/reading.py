@@ -78,8 +78,13 @@ def _explain(message: str, text: str, path: str) -> BadFile:
         return BadFile(path, f"not valid YAML: {message.splitlines()[-1][:200]}")
     number, cause = int(place[1]), message.splitlines()[-1][:200]
     line = "".join(text.split("\n")[number - 1 : number])
-    if re.search(r"[\[{,]\s*\$|[\[{,:-]\s*\*", line):
+    if odd := re.search(r"(?m)^[^'\"#\n]*?(?:^ *|[:-])\u00a0", "\n".join(text.split("\n")[:number])):
+        number = text.count("\n", 0, odd.start()) + 1
+        cause = "a no-break space stands where YAML needs a plain one"
+    elif re.search(r"[\[{,]\s*\$|[\[{,:-]\s*\*", line):
         cause += "; put paths and globs in quotes, as in ['$.a[0]'] or ['*_search']"
+    elif "escape" in cause:
+        cause += "; put text that holds a backslash in single quotes"
     elif line.lstrip(" ").startswith("\t"):
         cause += "; indent with spaces, not tabs"
     elif line.count(": ") > 1:

@@ -29,6 +29,8 @@ def convert(value: Json, model: type[T], path: str, data: bytes | None = None) -
             cause = f"unknown value {choice[1]!r}" + _suggest(choice[1], model, location, "values")
         elif re.fullmatch(r"Expected `str[^`]*`, got `(int|float|bool)`", cause):
             cause += "; put it in quotes"
+        elif "RFC3339" in cause:
+            cause = "write the date as YYYY-MM-DD"
         shown = location
     from goldentool.store.yaml.positions import line_of
 

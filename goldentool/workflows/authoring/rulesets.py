@@ -13,10 +13,10 @@ from goldentool.workflows.editor import Editor, Written, editing, ruleset_subjec
 
 _HINTS = """\
 # Every field is compared exactly unless a rule here, or in a fixture, says otherwise:
-#   ignore: ['$.request_id']
-#   compare: {$.summary: prose}
-#   contract: {output: output.schema.json}
-#   failure_codes: {EMPTY_INPUT: There is nothing to work on.}
+# ignore: ['$.request_id']
+# compare: {$.summary: prose}
+# contract: {output: output.schema.json}
+# failure_codes: {EMPTY_INPUT: There is nothing to work on.}
 """
 
 

@@ -201,6 +201,7 @@ def open_version(
 ) -> tuple[Suite, int]:
     """A verified version's own files. `which` is "vN" or "active"; a bad newer tag is never stepped over."""
     versions = versions or Versions.here(project, ruleset)
+    retired: list[str] = []
     for number in reversed(versions.numbers()) if which == "active" else [int(which[1:])]:
         found = versions.one(number)
         if found.problem:
@@ -209,9 +210,11 @@ def open_version(
             if found.commit is None:
                 raise GoldenError(f"{ruleset} v{number} is retired, and its tag does not hold")
             return project.at(found.commit), number
-    wanted = (
-        "no active version" if which == "active" else f"no tag {layout.tag_name(ruleset, int(which[1:]))}"
-    )
+        retired += [f"v{number}"] * (found.state == "retired")
+    if which == "active":
+        wanted = "no active version" + (f" (retired: {', '.join(retired)})" if retired else "")
+    else:
+        wanted = f"no tag {layout.tag_name(ruleset, int(which[1:]))}"
     raise GoldenError(f"{ruleset} has {wanted}; if one was activated elsewhere, fetch it: {FETCH_TAGS}")
 
 

@@ -85,7 +85,8 @@ def test_tools_and_tags(read):
         ('id,output\na,"x\nb,y\n', ":2: not CSV"),
         ("id,input,output\na,b,1\nTotal,,1\n", ":3: .* row of totals"),
         ("output,failure\na,X\n", ":2: .* not both"),
-        ("id,input,output\na,b,c\nTotal: 1\n", ":3: the row has no input"),
+        ("id,input,output\na,b,c\nTotal: 1,,\n", ":3: the row has no input"),
+        ("id,input,output\na,b\n", ":2: this row ends before the column 'output'"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_line(read, content, message):
@@ -97,7 +98,7 @@ def test_what_is_ambiguous_is_refused_with_its_line(read, content, message):
     "content",
     [
         'Sku,price,note\n007,"1,5",x\n8,"2,0",\n',
-        "\ufeff Sku ;price;note\r\n\r\n007;1,5;x\r\n8;2,0\r\n",
+        "\ufeff Sku ;price;note\r\n\r\n007;1,5;x\r\n8;2,0;\r\n",
         "Prices\nSku\tprice\tnote\n007\t1,5\tx\n8\t2,0\t\n",
         "Prices, March;;\nExported;today;\n;;\nSku;price;note\n007;1,5;x\n8;2,0;y\n".replace(";y", ";"),
     ],
