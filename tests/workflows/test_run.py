@@ -220,6 +220,13 @@ def test_ctrl_c_keeps_the_finished_results(triage, others, jobs):
     assert triage("runs", "list", "--format", "json").json["total"] == passed
 
 
+def test_a_verify_that_is_spread_over_processes_misses_nothing(triage):
+    many(triage)
+    notices = triage("verify", "--format", "json", code=1).json["notices"]
+    rejected = [notice["path"] for notice in notices if notice["level"] == "rejected"]
+    assert rejected == [f"{FIXTURES}/n{n:03}.yaml" for n in range(900)]
+
+
 def test_a_misspelt_schema_keyword_is_warned_of(triage):
     schema = {"requried": ["a"], "properties": {"maximun": {"maximun": 1, "nullable": True}}}
     triage.set(RULESET, contract={"output": schema})

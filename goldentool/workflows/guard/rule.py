@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from goldentool.git.snapshot import WorkTree
 from goldentool.model import layout, sensitive
 from goldentool.model.audit import Lapse, Standing, Tombstone, is_blank, lapse
 from goldentool.model.errors import BadFile, GoldenError
@@ -10,6 +11,7 @@ from goldentool.model.fixture import Fixture
 from goldentool.model.layout import Kind, Role, Subject
 from goldentool.model.names import clashes
 from goldentool.model.versions import Request
+from goldentool.running import forks
 from goldentool.store.ledger import Ledger
 from goldentool.store.suite import Suite
 from goldentool.workflows.guard.differences import differences, parts
@@ -48,7 +50,16 @@ class Guard:
 
     def whole_tree(self, place: str = layout.ROOT) -> list[Notice]:
         subjects = self._head.survey(place)
-        notices = [notice for subject in subjects for notice in self._subject(subject)]
+        # A commit is read through one git process, which forks cannot share.
+        processes = forks.worth_it(len(subjects), None) if isinstance(self._suite.snapshot, WorkTree) else 1
+
+        def judge(share: int) -> Iterator[tuple[int, Notice]]:
+            return (
+                (at, n) for at in range(share, len(subjects), processes) for n in self._subject(subjects[at])
+            )
+
+        found = sorted(forks.spread(judge, processes, tuple[int, Notice]), key=lambda pair: pair[0])
+        notices = [notice for _, notice in found]
         notices += self._clashes(s for s in subjects if self._head.holding(s).content)
         notices += self._records(self._head.others)
         if place == layout.ROOT:
