@@ -12,6 +12,7 @@ from goldentool.model.report import Usage, summarize
 from goldentool.model.run import Finished
 from goldentool.pytest_plugin.checkout import Checkout
 from goldentool.pytest_plugin.delivery import Delivery, stamp_of
+from goldentool.pytest_plugin.registration import registered
 from goldentool.render.plain import Paint, count, indented
 from goldentool.render.reports.text import fixture_text
 from goldentool.running.recorder import Recorder
@@ -20,11 +21,7 @@ _NAME = "goldentool-keeper"
 
 
 def keeper_of(config: pytest.Config) -> "Keeper":
-    keeper = config.pluginmanager.get_plugin(_NAME)
-    if not isinstance(keeper, Keeper):
-        keeper = Keeper(config)
-        config.pluginmanager.register(keeper, _NAME)
-    return keeper
+    return registered(config, _NAME, Keeper)
 
 
 class _Batch:

@@ -14,6 +14,7 @@ from goldentool.model.report import Status
 from goldentool.model.run import Finished
 from goldentool.pytest_plugin.checkout import Checkout
 from goldentool.pytest_plugin.delivery import Delivery, stamp_of
+from goldentool.pytest_plugin.registration import registered
 from goldentool.pytest_plugin.turns import turn
 from goldentool.render.plain import Paint
 from goldentool.render.reports.text import fixture_text
@@ -27,11 +28,7 @@ _NAME = "goldentool-runner"
 
 
 def runner_of(config: pytest.Config) -> "Runner":
-    runner = config.pluginmanager.get_plugin(_NAME)
-    if not isinstance(runner, Runner):
-        runner = Runner(config)
-        config.pluginmanager.register(runner, _NAME)
-    return runner
+    return registered(config, _NAME, Runner)
 
 
 class Runner:

@@ -36,10 +36,6 @@ def published(project: Project, report: Report) -> Report:
     return replace(report, results=list(map(_Screen(project).result, report.results)))
 
 
-def published_result(project: Project, result: Result) -> Result:
-    return _Screen(project).result(result) if result.private else result
-
-
 def _words(value: Json) -> set[str]:
     """The keys and scalars in a value."""
     words = set()
