@@ -14,9 +14,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from goldentool.model.calibration import Pair
-from goldentool.model.values import to_json
-from goldentool.store.inputs.pairs import read_pairs
+from goldentool.calibration.pairs import read_pairs
+from goldentool.calibration.rates import Pair
+from goldentool.core.values import to_json
 from goldentool.store.yaml.writing import dump
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.checkout import RULESET, Checkout, isolated_environment
-from tests.render.chromium import Chromium, find_chromium
+from tests.reports.formats.chromium import Chromium, find_chromium
 
 FIXTURES = 10_000
 LOAD = "performance.getEntriesByType('navigation')[0].loadEventEnd"

@@ -8,20 +8,20 @@ from typing import Any
 
 import msgspec
 
-from goldentool.model.errors import GoldenError
-from goldentool.model.findings import Finding
-from goldentool.model.report import Status
-from goldentool.model.values import Json, parse_json
-from goldentool.render.plain import Paint
-from goldentool.render.reports.text import fixture_text
-from goldentool.running.bench import Bench, Case
-from goldentool.running.engine import Engine
-from goldentool.running.mode import Mode
-from goldentool.running.recorder import settle
-from goldentool.store.inputs.run_shapes import to_trace
+from goldentool.core.errors import GoldenError
+from goldentool.core.findings import Finding
+from goldentool.core.plain import Paint
+from goldentool.core.report import Status
+from goldentool.core.values import Json, parse_json
+from goldentool.importers.run_shapes import to_trace
+from goldentool.recording.mode import Mode
+from goldentool.reports.formats.text import fixture_text
+from goldentool.runner.batch_runner import Engine
+from goldentool.runner.expansion import load_case, open_benches
+from goldentool.runner.jobs import Bench, Case
+from goldentool.runner.saving import settle
+from goldentool.runner.selection import select
 from goldentool.store.project import Project
-from goldentool.workflows.cases import load_case, open_benches
-from goldentool.workflows.selection import select
 
 __all__ = ["Finding", "Fixture", "GoldenError", "Ruleset", "Verdict", "load_ruleset"]
 

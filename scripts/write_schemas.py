@@ -5,13 +5,13 @@ from pathlib import Path
 
 import msgspec
 
-from goldentool.model.audit import Entry, Erasure, Tombstone
-from goldentool.model.config import Config
-from goldentool.model.fixture import Fixture
-from goldentool.model.recording import Recording
-from goldentool.model.report import Report
-from goldentool.model.ruleset import Calibration, Critic, Embedding, Judge, Ruleset
-from goldentool.model.versions import FormerSigners, Request, TagNote
+from goldentool.core.audit import Entry, Erasure, Tombstone
+from goldentool.core.config import Config
+from goldentool.core.fixture import Fixture
+from goldentool.core.recording import Recording
+from goldentool.core.report import Report
+from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge, Ruleset
+from goldentool.core.versions import FormerSigners, Request, TagNote
 
 FOLDER = Path(__file__).resolve().parent.parent / "schemas"
 KINDS = {

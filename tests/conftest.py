@@ -6,6 +6,8 @@ import pytest
 
 from tests.checkout import ANSWER, TICKET, Checkout, isolated_environment
 
+pytest_plugins = ["tests.lab_fixtures"]
+
 APP = f"""
 class EmptyTicket(Exception):
     code = "EMPTY_TICKET"

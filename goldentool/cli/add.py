@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from goldentool.authoring.fixtures import add_fixture
 from goldentool.cli import terminal
 from goldentool.cli.fields import fields_from
 from goldentool.cli.options import (
@@ -22,13 +23,12 @@ from goldentool.cli.options import (
     Yes,
     read_documents,
 )
-from goldentool.model.errors import GoldenError
-from goldentool.model.values import Json
-from goldentool.render.plain import safe
+from goldentool.core.errors import GoldenError
+from goldentool.core.plain import safe
+from goldentool.core.values import Json
+from goldentool.runner.selection import new_fixture
 from goldentool.store.project import Project
 from goldentool.store.yaml.writing import dump
-from goldentool.workflows.authoring.fixtures import add_fixture
-from goldentool.workflows.selection import new_fixture
 
 
 def add(
@@ -90,8 +90,8 @@ def add(
         )
     if not call:
         return terminal.report_written(add_fixture(project, subject, fields, terminal.rationale(message)))
+    from goldentool.authoring.called import add_by_calling
     from goldentool.cli.progress import say_usage
-    from goldentool.workflows.authoring.called import add_by_calling
 
     def approve(expect: Json) -> str:
         terminal.show(safe(dump(expect).decode().rstrip()))

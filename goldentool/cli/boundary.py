@@ -5,13 +5,13 @@ import signal
 import sys
 from collections.abc import Callable
 
-from goldentool.model.errors import GoldenError
+from goldentool.core.errors import GoldenError
 
 BUG, INTERRUPTED = 3, 130
 
 
 def _complain(message: str) -> None:
-    from goldentool.render.plain import indented
+    from goldentool.core.plain import indented
 
     print(f"error: {indented(message, 7)}", file=sys.stderr)
 

@@ -4,10 +4,10 @@ import sys
 
 from goldentool.cli import terminal
 from goldentool.cli.options import OneSelector, Selectors, TextOrJson
-from goldentool.render import listings
-from goldentool.render.reports.json import json_text
+from goldentool.project import browse
+from goldentool.project import text as listings
+from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
-from goldentool.workflows import browse
 
 
 def list_(selectors: Selectors = None, format: TextOrJson = "text") -> None:

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from goldentool.cli import terminal
 from goldentool.cli.options import Jobs, MaxCalls, Message, RulesetName
-from goldentool.model.errors import GoldenError
+from goldentool.core.errors import GoldenError
 from goldentool.store.project import Project
 
 
@@ -52,11 +52,11 @@ def calibrate(
       goldentool calibrate triage pairs.csv --judge same --model gpt-4o-2024-11-20 -m "baseline"
       goldentool calibrate triage pairs.csv --judge same --max-misses 0.05
     """
+    from goldentool.calibration.judge import Limits, calibrate_judge
+    from goldentool.calibration.request import Request
+    from goldentool.calibration.similar import calibrate_similar
+    from goldentool.calibration.text import calibration_text
     from goldentool.cli.progress import say_usage
-    from goldentool.render.calibration import calibration_text
-    from goldentool.workflows.calibration.judge import Limits, calibrate_judge
-    from goldentool.workflows.calibration.request import Request
-    from goldentool.workflows.calibration.similar import calibrate_similar
 
     if (similar is None) == (judge is None):
         raise GoldenError("say what to calibrate: either --similar NAME or --judge NAME")

@@ -7,9 +7,9 @@ from typer import Argument
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, Yes
-from goldentool.render.plain import one_line
+from goldentool.core.plain import one_line
+from goldentool.release.datasets import add_dataset
 from goldentool.store.project import Project
-from goldentool.workflows.versions.datasets import add_dataset
 
 app = new_app("Keep the reference data that a target reads.")
 

@@ -8,8 +8,8 @@ from typer import Argument
 
 from goldentool.cli import terminal
 from goldentool.cli.options import Yes
-from goldentool.render.plain import indented, one_line
-from goldentool.workflows.demo import Event, run_demo
+from goldentool.core.plain import indented, one_line
+from goldentool.project.demo import Event, run_demo
 
 
 def demo(

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from goldentool.cli import terminal
-from goldentool.model.errors import GoldenError
-from goldentool.render.diff.text import diff_text, file_text
+from goldentool.core.errors import GoldenError
+from goldentool.diff.formats.text import diff_text, file_text
 from goldentool.store.project import Project
 
 _SIDES = "Commits, branches or versions (RULESET@vN, RULESET@active). By default, HEAD and the work tree."
@@ -38,19 +38,19 @@ def diff(
     """
     paint = terminal.paint_for(sys.stdout)
     if git_driver:
-        from goldentool.workflows.diff.driver import file_change
+        from goldentool.diff.driver import file_change
 
         terminal.out(file_text(file_change(sides or []), paint))
         return
-    from goldentool.workflows.diff.survey import compare
+    from goldentool.diff.survey import compare
 
     found = compare(Project.open(), sides or [], only or [], staged, direct)
     if format == "json":
-        from goldentool.render.diff.json import diff_json
+        from goldentool.diff.formats.json import diff_json
 
         terminal.out(diff_json(found))
     elif format == "markdown":
-        from goldentool.render.diff.markdown import diff_markdown
+        from goldentool.diff.formats.markdown import diff_markdown
 
         terminal.out(diff_markdown(found))
     else:

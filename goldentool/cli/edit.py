@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from goldentool.authoring import by_hand, fixtures
 from goldentool.cli import terminal
 from goldentool.cli.fields import fields_from
 from goldentool.cli.options import (
@@ -26,11 +27,10 @@ from goldentool.cli.options import (
     Yes,
     read_documents,
 )
-from goldentool.model.errors import GoldenError
-from goldentool.render.plain import count
+from goldentool.core.errors import GoldenError
+from goldentool.core.plain import count
+from goldentool.runner.selection import new_fixture, one_fixture, select, working
 from goldentool.store.project import Project
-from goldentool.workflows.authoring import by_hand, fixtures
-from goldentool.workflows.selection import new_fixture, one_fixture, select, working
 
 
 def in_editor(project: Project, name: str, text: bytes) -> Path:

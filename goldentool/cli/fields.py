@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from msgspec import UNSET
 
+from goldentool.authoring.fixtures import Fields
 from goldentool.cli.options import json_option
-from goldentool.workflows.authoring.fixtures import Fields
 
 
 def fields_from(

@@ -2,18 +2,18 @@
 
 from collections import Counter
 
+from goldentool.audit.editor import Written
+from goldentool.authoring import from_run
+from goldentool.authoring.fixtures import Fields
 from goldentool.cli import terminal
 from goldentool.cli.edit import discard, in_editor
-from goldentool.model.errors import Refused
-from goldentool.model.layout import Subject
-from goldentool.render.plain import count, indented
+from goldentool.core.errors import Refused
+from goldentool.core.layout import Subject
+from goldentool.core.plain import count, indented
+from goldentool.project.init import POLICY
 from goldentool.store.project import Project
 from goldentool.store.yaml.reading import parse_file
 from goldentool.store.yaml.writing import dump
-from goldentool.workflows.authoring.fixtures import Fields
-from goldentool.workflows.editor import Written
-from goldentool.workflows.runs import saving
-from goldentool.workflows.setup.init import POLICY
 
 
 def save_run(
@@ -26,9 +26,9 @@ def save_run(
     message: str | None,
     yes: bool,
 ) -> Written:
-    candidate = saving.candidate_from(project, subject, run, fields)
+    candidate = from_run.candidate_from(project, subject, run, fields)
     asking = terminal.is_interactive() and not yes
-    if chosen := saving.stand_ins(candidate):
+    if chosen := from_run.stand_ins(candidate):
         kinds = Counter(kind.lower().replace("_", " ") for kind, _ in chosen.values())
         listed = ", ".join(f"{number} {kind}" for kind, number in kinds.items())
         terminal.say(f"The run holds redacted or likely personal values: {listed}.")
@@ -37,7 +37,7 @@ def save_run(
                 "Replace them with synthetic ones, the same way everywhere?", True
             )
         if replace:
-            candidate = saving.with_stand_ins(project, candidate, chosen)
+            candidate = from_run.with_stand_ins(project, candidate, chosen)
             terminal.say("They were replaced in the input, the expectation, text documents and recordings.")
     _show(candidate, sealed)
     while (
@@ -58,10 +58,10 @@ def save_run(
     terminal.confirm(
         "Save it, sealed?" if sealed else "Do you affirm that the input and expectation are synthetic?", yes
     )
-    return saving.save(project, candidate, sealed, terminal.rationale(message))
+    return from_run.save(project, candidate, sealed, terminal.rationale(message))
 
 
-def _show(candidate: saving.Candidate, sealed: bool) -> None:
+def _show(candidate: from_run.Candidate, sealed: bool) -> None:
     shown = {key: candidate.value[key] for key in ("input", "expect")}
     terminal.show("  " + indented(dump(shown).decode().rstrip(), 2))
     erasable = ["the input and the expectation"] * sealed + [

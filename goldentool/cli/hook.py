@@ -3,8 +3,8 @@
 import os
 import sys
 
+from goldentool.core.errors import GoldenError
 from goldentool.git.repo import Repo
-from goldentool.model.errors import GoldenError
 
 # Outside golden/, only a schema that a contract names can matter.
 _SCHEMA_ENDINGS = (".json", ".yaml", ".yml")
@@ -24,11 +24,11 @@ def run_hook(name: str, arguments: list[str]) -> int:
         if not whole_tree and not any(map(_matters, staged)):
             return 0
 
+    from goldentool.audit import commits
+    from goldentool.audit.notice import exit_code
+    from goldentool.audit.text import notices_text
     from goldentool.cli.terminal import paint_for, show
-    from goldentool.render.notices import notices_text
     from goldentool.store.project import Project
-    from goldentool.workflows.guard import commits
-    from goldentool.workflows.guard.notice import exit_code
 
     project = Project(allow_bare=name == "pre-receive")
     if name.endswith("commit"):
@@ -37,7 +37,7 @@ def run_hook(name: str, arguments: list[str]) -> int:
         else:
             notices = commits.check_staged(project, staged, whole_tree)
     else:
-        from goldentool.workflows.guard import pushes
+        from goldentool.audit import pushes
 
         lines = [line.split() for line in sys.stdin if line.strip()]
         if name == "pre-push":

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from goldentool.authoring.importing import import_runs
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, RulesetName, Yes
 from goldentool.store.project import Project
-from goldentool.workflows.authoring.importing import import_runs
 
 
 def import_(

@@ -6,13 +6,13 @@ from typer import Option
 
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, Yes
-from goldentool.model.errors import GoldenError
+from goldentool.core.errors import GoldenError
+from goldentool.project.ci import DEFAULT_MAX_CALLS, Ci
+from goldentool.project.codeowners import has_owners
+from goldentool.project.diff_driver import has_diff_driver
+from goldentool.project.hosts import HostName
+from goldentool.project.init import POLICY, initialise
 from goldentool.store.project import Project
-from goldentool.workflows.setup.ci import DEFAULT_MAX_CALLS, Ci
-from goldentool.workflows.setup.codeowners import has_owners
-from goldentool.workflows.setup.diff_driver import has_diff_driver
-from goldentool.workflows.setup.hosts import HostName
-from goldentool.workflows.setup.init import POLICY, initialise
 
 
 def init(

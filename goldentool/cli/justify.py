@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
+from goldentool.authoring.justify import justify_edits
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, Selectors, Yes
 from goldentool.store.project import Project
-from goldentool.workflows.authoring.justify import justify_edits
 
 
 def justify(

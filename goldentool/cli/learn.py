@@ -4,13 +4,13 @@ from typing import Annotated
 
 from typer import Option
 
-from goldentool.checks.learning import Choice, Decision, Proposal
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, Selectors, Yes
-from goldentool.render.learning import decision_text, proposal_text, unguarded_facts
+from goldentool.learning import Choice, Decision, Proposal
+from goldentool.learning.teaching import learn_from_batch
+from goldentool.learning.text import decision_text, proposal_text, unguarded_facts
+from goldentool.runner.selection import select
 from goldentool.store.project import Project
-from goldentool.workflows.learning import learn_from_batch
-from goldentool.workflows.selection import select
 
 
 class TerminalTeacher:

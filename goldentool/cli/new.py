@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Option
 
+from goldentool.authoring.rulesets import new_ruleset
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, RulesetName, Yes
-from goldentool.model import layout
-from goldentool.model.errors import GoldenError
-from goldentool.model.values import Json
+from goldentool.core import layout
+from goldentool.core.errors import GoldenError
+from goldentool.core.values import Json
 from goldentool.store.project import Project
-from goldentool.workflows.authoring.rulesets import new_ruleset
 
 
 def new(
@@ -60,7 +60,7 @@ def new(
         raise GoldenError("give one of --python, --command, --http and --model; --repo goes with --from")
     project = Project.open()
     if source:
-        from goldentool.workflows.versions.templates import adopt
+        from goldentool.release.templates import adopt
 
         written = adopt(project, ruleset, source, repo, target, message)
     else:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from goldentool.model.errors import GoldenError
-from goldentool.model.values import Json, parse_json
+from goldentool.core.errors import GoldenError
+from goldentool.core.values import Json, parse_json
 
 
 def _complete(incomplete: str) -> list[str]:
@@ -81,8 +81,8 @@ def json_option(text: str, flag: str) -> Json:
 
 
 def read_documents(paths: list[Path] | None) -> dict[str, bytes]:
-    from goldentool.model.limits import FILE_BYTES
-    from goldentool.model.names import fold, require_file_name
+    from goldentool.core.limits import FILE_BYTES
+    from goldentool.core.names import fold, require_file_name
 
     documents: dict[str, bytes] = {}
     for path in paths or ():

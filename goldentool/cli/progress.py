@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from goldentool.cli import terminal
-from goldentool.model.report import Report, Result, Usage
-from goldentool.render.plain import count
-from goldentool.workflows.run import Progress
+from goldentool.core.plain import count
+from goldentool.core.report import Report, Result, Usage
+from goldentool.runner.batch import Progress
 
 if TYPE_CHECKING:
     import rich.progress

@@ -1,10 +1,10 @@
 """`import --format promptfoo`."""
 
+from goldentool.authoring.promptfoo.importing import convert_config, write_fixtures
+from goldentool.authoring.promptfoo.text import omissions_text, tally_text
 from goldentool.cli import terminal
-from goldentool.model.errors import BadFile
-from goldentool.render.promptfoo import omissions_text, tally_text
+from goldentool.core.errors import BadFile
 from goldentool.store.project import Project
-from goldentool.workflows.promptfoo.importing import convert_config, write_fixtures
 
 
 def import_promptfoo(project: Project, ruleset: str, file: str, rationale: str) -> None:

@@ -6,18 +6,18 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from goldentool.authoring import recording
 from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Repeat, Selectors, Yes
 from goldentool.cli.progress import progress_bar, say_afterword
-from goldentool.model.errors import GoldenError
-from goldentool.model.report import Report
-from goldentool.render.reports.text import fixture_text, summary_text
+from goldentool.core.errors import GoldenError
+from goldentool.core.report import Report
+from goldentool.reports.formats.text import fixture_text, summary_text
+from goldentool.reports.publishing import published
+from goldentool.runner.batch import Options
+from goldentool.runner.selection import select
 from goldentool.store.project import Project
-from goldentool.workflows import recording
-from goldentool.workflows.publishing import published
-from goldentool.workflows.run import Options
-from goldentool.workflows.selection import select
 
 
 def record(

@@ -8,14 +8,14 @@ from goldentool.cli import terminal
 from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, RulesetName, Yes
 from goldentool.cli.progress import progress_bar, say_afterword
 from goldentool.cli.reporting import emit
+from goldentool.core import layout
+from goldentool.core.errors import GoldenError
+from goldentool.core.plain import count, one_line
 from goldentool.git.repo import split_paths
-from goldentool.model import layout
-from goldentool.model.errors import GoldenError
-from goldentool.render.plain import count, one_line
+from goldentool.release.activation import ComparisonFailed, Signed, activate_version, push_tag
+from goldentool.release.request import request_version
+from goldentool.runner.batch import Options
 from goldentool.store.project import Project
-from goldentool.workflows.run import Options
-from goldentool.workflows.versions.activation import ComparisonFailed, Signed, activate_version, push_tag
-from goldentool.workflows.versions.request import request_version
 
 Push = Annotated[bool, Option("--push", help="Push the tag.")]
 

@@ -9,15 +9,15 @@ from typer import Argument, Exit, Option
 
 from goldentool.cli import terminal
 from goldentool.cli.reporting import annotate, context_for, exit_code, is_for_the_eye, known_format, save
-from goldentool.model.errors import GoldenError
-from goldentool.model.report import Report
-from goldentool.render.reports import FORMATS, Context, render_report
-from goldentool.render.reports.comparing import comparison_text
-from goldentool.render.reports.text import summary_text
+from goldentool.core.errors import GoldenError
+from goldentool.core.report import Report
+from goldentool.reports import comparison, shards
+from goldentool.reports.formats import FORMATS, Context, render_report
+from goldentool.reports.formats.comparing import comparison_text
+from goldentool.reports.formats.text import summary_text
+from goldentool.reports.publishing import published
+from goldentool.reports.stored import Archive
 from goldentool.store.project import Project
-from goldentool.workflows.publishing import published
-from goldentool.workflows.reporting import comparison, shards
-from goldentool.workflows.reporting.stored import Archive
 
 DEFAULT_FILE = Path("goldentool-report.html")
 

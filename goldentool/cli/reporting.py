@@ -11,14 +11,14 @@ from typer import Option
 
 from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
-from goldentool.model.errors import GoldenError
-from goldentool.model.report import Report
-from goldentool.render.reports import FORMATS, Context, render_report
+from goldentool.core.errors import GoldenError
+from goldentool.core.report import Report
+from goldentool.reports.formats import FORMATS, Context, render_report
+from goldentool.reports.publishing import published
 from goldentool.store.project import Project
-from goldentool.workflows.publishing import published
 
 if TYPE_CHECKING:
-    from goldentool.workflows.reporting.history import Point
+    from goldentool.reports.history import Point
 
 
 def known_format(name: str | None) -> str | None:
@@ -50,8 +50,8 @@ def context_for(project: Project, report: Report, verbose: bool = False) -> Cont
             return None
 
     def points() -> "Sequence[Point]":
-        from goldentool.workflows.reporting.history import history
-        from goldentool.workflows.reporting.stored import Archive
+        from goldentool.reports.history import history
+        from goldentool.reports.stored import Archive
 
         archive = Archive(project)
         return history(archive, archive.results.batch(report.batch))
@@ -71,7 +71,7 @@ def is_for_the_eye(format: str) -> bool:
 
 def annotate(report: Report, context: Context) -> None:
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        from goldentool.render.reports.annotations import annotations
+        from goldentool.reports.formats.annotations import annotations
 
         terminal.show(annotations(report, context))
 

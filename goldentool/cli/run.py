@@ -8,11 +8,11 @@ from typer import Exit, Option
 from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Repeat, Selectors
 from goldentool.cli.progress import progress_bar, say_afterword
 from goldentool.cli.reporting import ReportFile, ReportFormat, emit
-from goldentool.model.errors import GoldenError
-from goldentool.running.mode import Mode
+from goldentool.core.errors import GoldenError
+from goldentool.recording.mode import Mode
+from goldentool.runner.batch import Options, only_failed, run_batch
+from goldentool.runner.selection import select, with_tags
 from goldentool.store.project import Project
-from goldentool.workflows.run import Options, only_failed, run_batch
-from goldentool.workflows.selection import select, with_tags
 
 
 def _shard(text: str) -> tuple[int, int]:

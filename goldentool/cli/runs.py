@@ -7,12 +7,12 @@ from typer import Argument, Option
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, RulesetName, Selectors, TextOrJson, Yes
-from goldentool.render.plain import count
-from goldentool.render.reports.json import json_text
-from goldentool.render.runs import out_of_reach, run_text, runs_text
+from goldentool.core.plain import count
+from goldentool.history import erasure
+from goldentool.history.catalogue import Catalogue
+from goldentool.history.text import out_of_reach, run_text, runs_text
+from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
-from goldentool.workflows.runs import erasure
-from goldentool.workflows.runs.catalogue import Catalogue
 
 app = new_app("Import, find, purge and erase stored runs.")
 
@@ -29,7 +29,7 @@ def import_(
     Example:
       goldentool runs import agent traces.jsonl
     """
-    from goldentool.workflows.runs.calling import import_traces
+    from goldentool.history.calling import import_traces
 
     terminal.out("\n".join(import_traces(Project.open(), ruleset, file)))
 

@@ -8,12 +8,12 @@ from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Selectors, TextOrJson
 from goldentool.cli.progress import progress_bar, say_usage
-from goldentool.render.learning import samples_json, samples_text
-from goldentool.running.mode import Mode
+from goldentool.learning.sampling import draw_samples
+from goldentool.learning.text import samples_json, samples_text
+from goldentool.recording.mode import Mode
+from goldentool.runner.batch import Options
+from goldentool.runner.selection import select
 from goldentool.store.project import Project
-from goldentool.workflows.run import Options
-from goldentool.workflows.sampling import draw_samples
-from goldentool.workflows.selection import select
 
 
 def sample(

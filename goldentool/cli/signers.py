@@ -4,14 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from goldentool.audit.tags.trust import Trust
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, TextOrJson, Yes
-from goldentool.render.plain import table
-from goldentool.render.reports.json import json_text
+from goldentool.core.plain import table
+from goldentool.release.signers import add_signer, end_signer, list_keys
+from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
-from goldentool.workflows.versions.signers import add_signer, end_signer, list_keys
-from goldentool.workflows.versions.trust import Trust
 
 app = new_app("Manage who may activate a version.")
 

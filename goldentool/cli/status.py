@@ -4,10 +4,10 @@ import sys
 
 from goldentool.cli import terminal
 from goldentool.cli.options import TextOrJson
-from goldentool.render.listings import status_text
-from goldentool.render.reports.json import json_text
+from goldentool.project.status import project_status
+from goldentool.project.text import status_text
+from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
-from goldentool.workflows.status import project_status
 
 
 def status(format: TextOrJson = "text") -> None:

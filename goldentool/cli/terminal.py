@@ -4,11 +4,11 @@ import os
 import sys
 from typing import TYPE_CHECKING, TextIO
 
-from goldentool.model.errors import GoldenError, Refused
-from goldentool.render.plain import Paint, count, indented, one_line
+from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.plain import Paint, count, indented, one_line
 
 if TYPE_CHECKING:
-    from goldentool.workflows.editor import Written
+    from goldentool.audit.editor import Written
 
 
 def paint_for(stream: TextIO) -> Paint:
@@ -73,7 +73,7 @@ def require_rationale_source(message: str | None) -> None:
 
 
 def rationale(message: str | None, question: str = "Why?") -> str:
-    from goldentool.workflows.editor import require_rationale
+    from goldentool.audit.editor import require_rationale
 
     return require_rationale(ask(question) if message is None and is_interactive() else message or "")
 

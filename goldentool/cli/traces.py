@@ -15,13 +15,13 @@ from goldentool.cli.app import new_app
 from goldentool.cli.options import Jobs, Live, MaxCalls, RulesetName
 from goldentool.cli.progress import say_usage
 from goldentool.cli.reporting import ReportFormat, emit
-from goldentool.model.report import FixtureResult, Report, Result, Summary
-from goldentool.render.reports.json import json_text
-from goldentool.render.reports.text import heading, result_lines, summary_text
-from goldentool.running.mode import Mode
+from goldentool.core.report import FixtureResult, Report, Result, Summary
+from goldentool.recording.mode import Mode
+from goldentool.reports.formats.json import json_text
+from goldentool.reports.formats.text import heading, result_lines, summary_text
+from goldentool.runner.batch import Options
+from goldentool.runner.traces import TraceCheck
 from goldentool.store.project import Project
-from goldentool.workflows.run import Options
-from goldentool.workflows.traces import TraceCheck
 
 app = new_app("Check traces that have no golden answer.")
 

@@ -6,9 +6,9 @@ from typer import Argument
 
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
-from goldentool.render.plain import count
+from goldentool.core.plain import count
+from goldentool.history import sync
 from goldentool.store.project import Project
-from goldentool.workflows.runs import sync
 
 app = new_app("Share the vault, and its erasures, through a git remote.")
 

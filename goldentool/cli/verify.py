@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from goldentool.audit.notice import exit_code
+from goldentool.audit.text import notices_text
+from goldentool.audit.verify import verify_project
 from goldentool.cli import terminal
 from goldentool.cli.hook import run_hook
 from goldentool.cli.options import TextOrJson
-from goldentool.render.notices import notices_text
 from goldentool.store.project import Project
-from goldentool.workflows.guard.notice import exit_code
-from goldentool.workflows.guard.verify import verify_project
 
 
 def verify(
@@ -34,7 +34,7 @@ def verify(
     notices = verify_project(Project.open(), base, [path.read_bytes() for path in signers or ()])
     code = exit_code(notices)
     if format == "json":
-        from goldentool.render.reports.json import json_text
+        from goldentool.reports.formats.json import json_text
 
         listed = [{"level": n.level, "message": n.message, "path": n.path, "fix": n.fix} for n in notices]
         terminal.out(json_text({"format": 1, "holds": not code, "notices": listed}))

@@ -4,17 +4,17 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
+from goldentool.audit.tags.states import Versions
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, RulesetName, TextOrJson, Yes
 from goldentool.cli.release import Push, announce, split_version
-from goldentool.model.errors import GoldenError
-from goldentool.render.plain import table
-from goldentool.render.reports.json import json_text
+from goldentool.core.errors import GoldenError
+from goldentool.core.plain import table
+from goldentool.release.activation import retire_version
+from goldentool.release.lifecycle import open_next_version, withdraw_request
+from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
-from goldentool.workflows.versions.activation import retire_version
-from goldentool.workflows.versions.lifecycle import open_next_version, withdraw_request
-from goldentool.workflows.versions.states import Versions
 
 app = new_app("Open, list, withdraw and retire versions.")
 

@@ -5,8 +5,8 @@ import tempfile
 import time
 from collections.abc import Iterable
 
+from goldentool.core.errors import GoldenError
 from goldentool.git.repo import Repo
-from goldentool.model.errors import GoldenError
 
 
 def git(repo: Repo, *args: str, paths: Iterable[str] = ()) -> str:

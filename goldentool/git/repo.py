@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from goldentool.model.errors import GoldenError
+from goldentool.core.errors import GoldenError
 
 # What a hook inherits, and what would point a child's git at the wrong repository.
 _REPOSITORY_VARIABLES = (

@@ -8,10 +8,10 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Protocol
 
+from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.layout import ROOT
+from goldentool.core.limits import FILE_BYTES
 from goldentool.git.repo import GIT, Repo, split_paths
-from goldentool.model.errors import BadFile, GoldenError
-from goldentool.model.layout import ROOT
-from goldentool.model.limits import FILE_BYTES
 
 _LINK = f"is a symbolic link; {ROOT}/ holds only real files"
 _OUTSIDE = "leads outside the repository"

@@ -14,10 +14,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from goldentool.core.digest import salted
+from goldentool.core.errors import GoldenError
 from goldentool.git.repo import Repo, outside_environment
 from goldentool.git.snapshot import Objects
-from goldentool.model.digest import salted
-from goldentool.model.errors import GoldenError
 
 _SALT_BYTES = 32
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"

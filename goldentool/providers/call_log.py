@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from goldentool.model.outcome import ToolCall
-from goldentool.model.values import equal, to_json
+from goldentool.core.outcome import ToolCall
+from goldentool.core.values import equal, to_json
 from goldentool.providers.messages import Call, Message, Result
 
 

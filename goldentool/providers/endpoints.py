@@ -5,9 +5,9 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from goldentool.model import layout
-from goldentool.model.config import Config
-from goldentool.model.errors import BadFile
+from goldentool.core import layout
+from goldentool.core.config import Config
+from goldentool.core.errors import BadFile
 from goldentool.providers.transport import is_loopback
 
 DUMMY_KEY = "goldentool-dummy-key"

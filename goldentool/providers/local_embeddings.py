@@ -4,7 +4,7 @@ import os
 from functools import cache
 from typing import Any
 
-from goldentool.model.errors import GoldenError
+from goldentool.core.errors import GoldenError
 
 _WINDOW = 256  # tokens; what small sentence models were trained on
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import UNSET, Struct
 
-from goldentool.model.values import Json, brief, json_or_text
+from goldentool.core.values import Json, brief, json_or_text
 
 Role = Literal["user", "assistant", "system", "tool"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from goldentool.model.values import Json, Location, nodes
+from goldentool.core.values import Json, Location, nodes
 
 # What the pieces of one text have in common, and where this piece lies in its event.
 Piece: TypeAlias = tuple[str, Location]

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from goldentool.model.values import Json, Location, as_text, equal, json_or_text, nodes
+from goldentool.core.values import Json, Location, as_text, equal, json_or_text, nodes
 from goldentool.providers.stream_texts import pieces
 
 Change: TypeAlias = Callable[[Json], Json]

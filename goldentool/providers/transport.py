@@ -7,8 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
-from goldentool.model.errors import NoVerdict
-from goldentool.model.limits import FILE_BYTES
+from goldentool.core.errors import NoVerdict
+from goldentool.core.limits import FILE_BYTES
 
 if TYPE_CHECKING:
     import urllib3

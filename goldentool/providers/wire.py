@@ -6,10 +6,10 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from goldentool.model import digest
-from goldentool.model.errors import NoVerdict
-from goldentool.model.recording import Call
-from goldentool.model.values import Json, map_text, parse_json
+from goldentool.core import digest
+from goldentool.core.errors import NoVerdict
+from goldentool.core.recording import Call
+from goldentool.core.values import Json, map_text, parse_json
 from goldentool.providers.apis import ModelReply, read_reply
 from goldentool.providers.transport import Request, Response
 

@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from goldentool.model import layout
-from goldentool.model.errors import BadFile, GoldenError
-from goldentool.running.bench import Bench, Case
+from goldentool.core import layout
+from goldentool.core.errors import BadFile, GoldenError
+from goldentool.runner.expansion import load_case
+from goldentool.runner.jobs import Bench, Case
 from goldentool.store.content import Content
 from goldentool.store.project import Project
-from goldentool.workflows.cases import load_case
 
 
 class Checkout:

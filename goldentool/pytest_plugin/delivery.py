@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from goldentool.model import digest, layout
-from goldentool.model.layout import Subject
-from goldentool.model.report import FixtureResult, Usage
-from goldentool.model.run import Finished
+from goldentool.core import digest, layout
+from goldentool.core.layout import Subject
+from goldentool.core.report import FixtureResult, Usage
+from goldentool.core.run import Finished
 from goldentool.store.suite import Suite
 
 

@@ -7,15 +7,15 @@ import msgspec
 import pytest
 from msgspec.structs import astuple, replace
 
-from goldentool.model.errors import GoldenError
-from goldentool.model.report import Usage, summarize
-from goldentool.model.run import Finished
+from goldentool.core.errors import GoldenError
+from goldentool.core.plain import Paint, count, indented
+from goldentool.core.report import Usage, summarize
+from goldentool.core.run import Finished
 from goldentool.pytest_plugin.checkout import Checkout
 from goldentool.pytest_plugin.delivery import Delivery, stamp_of
 from goldentool.pytest_plugin.registration import registered
-from goldentool.render.plain import Paint, count, indented
-from goldentool.render.reports.text import fixture_text
-from goldentool.running.recorder import Recorder
+from goldentool.reports.formats.text import fixture_text
+from goldentool.runner.saving import Recorder
 
 _NAME = "goldentool-keeper"
 
@@ -47,7 +47,7 @@ class _Batch:
     def close(self, finished: bool) -> None:
         self.recorder.close(finished)
         if self.holds_erasable_runs:
-            from goldentool.workflows.runs.erasure import sweep_runs
+            from goldentool.history.erasure import sweep_runs
 
             sweep_runs(self.checkout.project)
 

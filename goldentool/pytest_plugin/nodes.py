@@ -7,13 +7,13 @@ from typing import Any
 
 import pytest
 
-from goldentool.model import layout
-from goldentool.model.errors import GoldenError
-from goldentool.model.layout import Kind
+from goldentool.core import layout
+from goldentool.core.errors import GoldenError
+from goldentool.core.layout import Kind
+from goldentool.core.plain import one_line, safe
 from goldentool.pytest_plugin.places import Place
 from goldentool.pytest_plugin.runner import runner_of
-from goldentool.render.plain import one_line, safe
-from goldentool.running.bench import Case
+from goldentool.runner.jobs import Case
 
 # pytest or a common plugin acts on these. A tag must not skip a fixture, or retry it until it is green.
 _ACTIVE_MARKERS = frozenset(

@@ -9,20 +9,20 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from goldentool.model.errors import GoldenError
-from goldentool.model.report import Status
-from goldentool.model.run import Finished
+from goldentool.core.errors import GoldenError
+from goldentool.core.plain import Paint
+from goldentool.core.report import Status
+from goldentool.core.run import Finished
 from goldentool.pytest_plugin.checkout import Checkout
 from goldentool.pytest_plugin.delivery import Delivery, stamp_of
 from goldentool.pytest_plugin.registration import registered
 from goldentool.pytest_plugin.turns import turn
-from goldentool.render.plain import Paint
-from goldentool.render.reports.text import fixture_text
-from goldentool.running.bench import Case
-from goldentool.running.engine import Engine
-from goldentool.running.mode import Mode
-from goldentool.running.recorder import settle
-from goldentool.workflows.cases import drift_warnings, from_outputs
+from goldentool.recording.mode import Mode
+from goldentool.reports.formats.text import fixture_text
+from goldentool.runner.batch_runner import Engine
+from goldentool.runner.expansion import drift_warnings, from_outputs
+from goldentool.runner.jobs import Case
+from goldentool.runner.saving import settle
 
 _NAME = "goldentool-runner"
 

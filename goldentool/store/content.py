@@ -3,13 +3,13 @@
 from contextlib import suppress
 from functools import cached_property
 
+from goldentool.core import layout
+from goldentool.core.errors import BadFile, GoldenError, NoVerdict
+from goldentool.core.fixture import RECORDING, SEALED, Fixture
+from goldentool.core.layout import Kind, Subject
+from goldentool.core.recording import Call, Recording
+from goldentool.core.values import Json
 from goldentool.git.vault import Vault, erased_in
-from goldentool.model import layout
-from goldentool.model.errors import BadFile, GoldenError, NoVerdict
-from goldentool.model.fixture import RECORDING, SEALED, Fixture
-from goldentool.model.layout import Kind, Subject
-from goldentool.model.recording import Call, Recording
-from goldentool.model.values import Json
 from goldentool.store.datasets import Datasets
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite

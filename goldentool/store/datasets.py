@@ -1,9 +1,9 @@
 """Datasets: reference data that a target reads, in versions that never change."""
 
-from goldentool.model import digest, layout
-from goldentool.model.errors import BadFile, GoldenError
-from goldentool.model.fixture import Dataset
-from goldentool.model.values import Json
+from goldentool.core import digest, layout
+from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.fixture import Dataset
+from goldentool.core.values import Json
 from goldentool.store.suite import Suite
 from goldentool.store.yaml.reading import parse_file
 
@@ -12,7 +12,7 @@ EXTENSIONS = (".json", ".yaml", ".yml", ".csv")
 
 def parse_dataset(data: bytes, path: str) -> Json:
     if path.lower().endswith(".csv"):
-        from goldentool.store.inputs.table import read_table
+        from goldentool.store.table import read_table
 
         return read_table(data, path)
     if not path.lower().endswith(EXTENSIONS):

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from goldentool.model import digest, layout
-from goldentool.model.audit import Entry, Standing
-from goldentool.model.errors import BadFile
-from goldentool.model.layout import Kind, Role, Subject
-from goldentool.model.values import Json
+from goldentool.core import digest, layout
+from goldentool.core.audit import Entry, Standing
+from goldentool.core.errors import BadFile
+from goldentool.core.layout import Kind, Role, Subject
+from goldentool.core.values import Json
 from goldentool.store.suite import Suite
 
 _UNUSABLE = re.compile("[\x00-\x1f\ud800-\udfff]")

@@ -3,9 +3,9 @@
 import os
 from functools import cached_property
 
+from goldentool.core.errors import GoldenError
 from goldentool.git.repo import Repo
 from goldentool.git.snapshot import Objects, Tree, WorkTree
-from goldentool.model.errors import GoldenError
 from goldentool.store import transaction
 from goldentool.store.suite import Suite
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from goldentool.model import clock
-from goldentool.model.audit import ResultSummary
-from goldentool.model.errors import GoldenError
-from goldentool.model.report import Status
+from goldentool.core import clock
+from goldentool.core.audit import ResultSummary
+from goldentool.core.errors import GoldenError
+from goldentool.core.report import Status
 from goldentool.store.project import Project
 
 _SCHEMA = """

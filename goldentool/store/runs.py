@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from goldentool.model.run import RawRun
+from goldentool.core.run import RawRun
 from goldentool.store.project import Project
 
 _DECODER = msgspec.json.Decoder(RawRun)

@@ -4,16 +4,16 @@ import posixpath
 from functools import cached_property
 from typing import TypeVar
 
+from goldentool.core import layout
+from goldentool.core.config import Config
+from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.fixture import Fixture
+from goldentool.core.layout import Kind, Subject
+from goldentool.core.names import require_file_name
+from goldentool.core.ruleset import Ruleset
+from goldentool.core.values import Json
+from goldentool.core.versions import Request
 from goldentool.git.snapshot import Snapshot
-from goldentool.model import layout
-from goldentool.model.config import Config
-from goldentool.model.errors import BadFile, GoldenError
-from goldentool.model.fixture import Fixture
-from goldentool.model.layout import Kind, Subject
-from goldentool.model.names import require_file_name
-from goldentool.model.ruleset import Ruleset
-from goldentool.model.values import Json
-from goldentool.model.versions import Request
 from goldentool.store.yaml.reading import decode, parse_file
 from goldentool.store.yaml.typed import convert
 

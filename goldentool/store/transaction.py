@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 
 import msgspec
 
+from goldentool.core.digest import of_bytes
+from goldentool.core.errors import GoldenError
 from goldentool.git.porcelain import stage
 from goldentool.git.repo import Repo
 from goldentool.git.snapshot import WorkTree
-from goldentool.model.digest import of_bytes
-from goldentool.model.errors import GoldenError
 
 
 class _Journal(msgspec.Struct):

@@ -7,7 +7,7 @@ import os
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from goldentool.model.values import nodes
+from goldentool.core.values import nodes
 
 fuzz = settings(
     derandomize=True,

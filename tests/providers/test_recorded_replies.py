@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from msgspec import UNSET
 
-from goldentool.model.values import map_text, nodes, to_json
+from goldentool.core.values import map_text, nodes, to_json
 from goldentool.providers.apis import read_reply, requested_model, tool_calls
 from goldentool.providers.streams import rewrite_stream
 

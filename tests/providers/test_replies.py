@@ -1,6 +1,6 @@
 import pytest
 
-from goldentool.model.outcome import Reply
+from goldentool.core.outcome import Reply
 from goldentool.providers.apis import ModelReply, read_reply, requested_model
 from goldentool.providers.messages import Call
 from tests.providers.stream_samples import ARGS, STREAMS, TEXT, chunk, sse

@@ -1,7 +1,7 @@
 import msgspec
 from hypothesis import given
 
-from goldentool.model.values import map_text
+from goldentool.core.values import map_text
 from goldentool.providers.apis import ModelReply, read_reply, requested_model, tool_calls
 from goldentool.providers.streams import rewrite_stream, stream_values
 from tests.providers.mutations import damaged_bytes, damaged_values, fuzz

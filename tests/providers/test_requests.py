@@ -1,7 +1,7 @@
 import pytest
 from google.genai import types
 
-from goldentool.model.errors import NoVerdict
+from goldentool.core.errors import NoVerdict
 from goldentool.providers.apis import Attachment, build_request
 
 MESSAGES = [{"role": "system", "content": "s"}, {"role": "user", "content": "u"}]

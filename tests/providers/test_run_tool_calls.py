@@ -1,4 +1,4 @@
-from goldentool.model.outcome import ToolCall
+from goldentool.core.outcome import ToolCall
 from goldentool.providers.apis import ModelReply, read_reply, tool_calls
 from goldentool.providers.messages import Call
 

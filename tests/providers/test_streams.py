@@ -3,7 +3,7 @@ import httpx2
 import openai
 import pytest
 
-from goldentool.model.values import map_text, to_json
+from goldentool.core.values import map_text, to_json
 from goldentool.providers.apis import read_reply
 from goldentool.providers.streams import read_events, rewrite_stream, stream_values
 from tests.providers.stream_samples import ARGUMENTS, PIECES, STREAMS, TEXT, chunk, sse

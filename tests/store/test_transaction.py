@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from goldentool.audit.rule import Guard
 from goldentool.store.project import Project
-from goldentool.workflows.guard.rule import Guard
 from tests.checkout import ANSWER, FIXTURE, SOURCE, Checkout
 
 ADD = ["add", "triage/new", "--input", "1", "--output", "2", "--document", "app.py", "-m", "why"]

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from goldentool.model.digest import canonical
-from goldentool.model.errors import BadFile
-from goldentool.model.fixture import Fixture
+from goldentool.core.digest import canonical
+from goldentool.core.errors import BadFile
+from goldentool.core.fixture import Fixture
 from goldentool.store.yaml.editing import update
 from goldentool.store.yaml.reading import parse_file
 from goldentool.store.yaml.typed import convert

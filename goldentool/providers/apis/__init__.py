@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from goldentool.model.errors import GoldenError
-from goldentool.model.outcome import ToolCall
-from goldentool.model.values import Json, brief, json_or_text
+from goldentool.core.errors import GoldenError
+from goldentool.core.outcome import ToolCall
+from goldentool.core.values import Json, brief, json_or_text
 from goldentool.providers.apis import anthropic, gemini, openai_chat, openai_responses
 from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
 from goldentool.providers.apis.request import Attachment, Turn

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct, convert
 from msgspec.structs import asdict, replace
 
-from goldentool.model.values import Json
+from goldentool.core.values import Json
 from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
 from goldentool.providers.apis.request import PDF, Attachment, Turn, merged
 from goldentool.providers.apis.schemas import closed, with_bounds_described

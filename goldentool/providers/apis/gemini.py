@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from msgspec import Struct, convert
 
-from goldentool.model.values import Json
+from goldentool.core.values import Json
 from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
 from goldentool.providers.apis.request import PDF, Attachment, Turn, merged
 from goldentool.providers.finish_reasons import finish_reason

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct, convert
 from msgspec.structs import replace
 
-from goldentool.model.values import Json
+from goldentool.core.values import Json
 from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
 from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import read_messages

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from goldentool.model.outcome import Reply
-from goldentool.model.sensitive import excerpt
-from goldentool.model.values import Json, to_json
+from goldentool.core.outcome import Reply
+from goldentool.core.values import Json, to_json
 from goldentool.providers.messages import Call, Result
+from goldentool.redaction.sensitive import excerpt
 
 CUT_OFF = "the stream was cut off before its end"
 

@@ -4,8 +4,8 @@ import base64
 
 from msgspec import Struct
 
-from goldentool.model.errors import NoVerdict
-from goldentool.model.values import Json
+from goldentool.core.errors import NoVerdict
+from goldentool.core.values import Json
 
 PDF = "application/pdf"
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator
 
-from goldentool.model.values import Json, to_json
+from goldentool.core.values import Json, to_json
 
 _NOT_STRICT = (
     "allOf",

@@ -4,8 +4,8 @@ import codecs
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from goldentool.model.errors import BadFile
-from goldentool.model.values import Json, equal
+from goldentool.core.errors import BadFile
+from goldentool.core.values import Json, equal
 from goldentool.store.yaml import writing
 from goldentool.store.yaml.positions import Node, outline
 from goldentool.store.yaml.reading import decode, parse_yaml

@@ -8,8 +8,8 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
-from goldentool.model.errors import BadFile
-from goldentool.model.values import Location
+from goldentool.core.errors import BadFile
+from goldentool.core.values import Location
 
 _STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "map", "seq")}
 _NUMBER_IN_SOME_PARSERS = re.compile(

@@ -5,9 +5,9 @@ import re
 
 import yaml_rs
 
-from goldentool.model.errors import BadFile
-from goldentool.model.limits import ALIAS_EXPANSION
-from goldentool.model.values import Json, NotJson, parse_json, require_json
+from goldentool.core.errors import BadFile
+from goldentool.core.limits import ALIAS_EXPANSION
+from goldentool.core.values import Json, NotJson, parse_json, require_json
 
 # Where the fast parser might misread without a word: tags, merge keys, a second document, 1_000 and 0b1.
 _DOUBTFUL = (

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from goldentool.model.errors import BadFile
-from goldentool.model.paths import format_path
-from goldentool.model.values import Json, Location
+from goldentool.core.errors import BadFile
+from goldentool.core.paths import format_path
+from goldentool.core.values import Json, Location
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ ruamel.yaml takes milliseconds a file, which is minutes for a large import, so n
 
 import re
 
-from goldentool.model.values import Json
+from goldentool.core.values import Json
 
 # YAML 1.1's words are quoted too, for the other tools that read these files.
 _WORDS = frozenset(("true", "false", "null", "yes", "no", "on", "off", "y", "n"))

@@ -1,0 +1,312 @@
+"""Every change to a subject goes through here: checked, given its audit entry, written whole and staged."""
+
+import copy
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from goldentool.audit import attachments
+from goldentool.audit.differences import differences, parts
+from goldentool.audit.rule import JUSTIFY, frozen_message
+from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive, require_runnable
+from goldentool.core import clock, digest, layout
+from goldentool.core.audit import Action, Entry, Standing, Tombstone, is_blank, lapse
+from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.fixture import KEY_ORDER, Fixture
+from goldentool.core.layout import Subject
+from goldentool.core.names import clashes, fold, require_id
+from goldentool.core.recording import Call
+from goldentool.core.values import Json
+from goldentool.git.porcelain import author
+from goldentool.git.snapshot import Overlay
+from goldentool.redaction import sensitive
+from goldentool.store import transaction
+from goldentool.store.content import Content
+from goldentool.store.ledger import Ledger, manifest
+from goldentool.store.project import Project
+from goldentool.store.results import Results
+from goldentool.store.suite import Suite
+from goldentool.store.yaml.typed import convert
+from goldentool.store.yaml.writing import dump
+
+
+@dataclass
+class Written:
+    """What a command changed."""
+
+    entries: list[Entry] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def require_rationale(rationale: str) -> str:
+    if is_blank(rationale):
+        raise GoldenError('a change needs a rationale that says why: -m "..."')
+    try:
+        rationale.encode()
+    except UnicodeEncodeError:
+        raise GoldenError("the rationale is not UTF-8") from None
+    if any(sensitive.credentials(rationale)):
+        raise Refused("the rationale holds what looks like a credential, and would be in git for good")
+    return rationale.strip()
+
+
+@contextmanager
+def editing(project: Project, rationale: str) -> Iterator["Editor"]:
+    """Nothing is written until the block ends, and nothing at all if it raises."""
+    rationale = require_rationale(rationale)
+    with transaction.locked(project.state):
+        transaction.recover(project.repo, project.journal)
+        editor = Editor(project, rationale)
+        yield editor
+        editor.commit()
+
+
+class Editor:
+    """`suite` is the work tree as it was found. Change a subject at most once."""
+
+    def __init__(self, project: Project, rationale: str = "") -> None:
+        self.project = project
+        self.rationale = rationale
+        self.suite = project.work_tree()
+        self.ledger = Ledger(self.suite)
+        self.content = Content(project, self.suite)
+        self.written = Written()
+        self._files: dict[str, bytes | None] = {}
+        self._stage: list[str] = []
+        self._content_after: dict[Subject, list[str]] = {}
+        self._open_rulesets = {""}
+        self._rules = Validator(self.pending())
+
+    def pending(self) -> Suite:
+        """The work tree as it will be."""
+        return Suite(Overlay(self.suite.snapshot, self._files))
+
+    def reread_rules(self) -> None:
+        """Call it after changing a ruleset whose fixtures this editor will go on to write."""
+        self._rules = Validator(self.pending())
+
+    @cached_property
+    def author(self) -> str:
+        return author(self.project.repo)
+
+    @cached_property
+    def _results(self) -> Results:
+        return Results(self.project)
+
+    def require_open(self, ruleset: str) -> None:
+        if ruleset not in self._open_rulesets:
+            now = self.pending()
+            if now.has_ruleset(ruleset) and (request := now.lock(ruleset)):
+                message = frozen_message(ruleset, request.version)
+                raise Refused(f"{message}; open the next version with: goldentool version new {ruleset}")
+            self._open_rulesets.add(ruleset)
+
+    def require_editable(self, subject: Subject) -> Standing:
+        self.require_open(subject.ruleset)
+        standing = self.ledger.standing(subject)
+        if fault := lapse(standing):
+            advice = f"One reason must not cover two changes, so first run:\n{JUSTIFY}"
+            raise Refused(f"{subject.label} {fault.value}. {advice}")
+        return standing
+
+    def require_new(self, subjects: list[Subject], leaving: Subject | None = None) -> None:
+        """These ids are free, and are safe beside each other and beside those that exist."""
+        for ruleset in {subject.ruleset for subject in subjects}:
+            self.pending().ruleset(ruleset)
+            ids = [subject.name for subject in subjects if subject.ruleset == ruleset]
+            existing = [i for i in self.suite.fixture_paths(ruleset) if Subject(ruleset, i) != leaving]
+            try:
+                for fixture_id in ids:
+                    require_id(fixture_id)
+            except ValueError as error:
+                raise GoldenError(str(error)) from None
+            if taken := sorted(set(ids) & set(existing)):
+                raise GoldenError(f"{ruleset}/{taken[0]} exists already; change it with: goldentool edit")
+            causes = clashes(existing + ids)
+            if cause := next((causes[fixture_id] for fixture_id in ids if fixture_id in causes), None):
+                raise GoldenError(cause)
+            # A deleted fixture's audit folder stays, and some file systems would put the two in one.
+            stones = map(layout.classify, self.suite.snapshot.files(f"{layout.folder(ruleset)}/tombstones"))
+            gone = {fold(role.subject.name): role.subject.name for role in stones if role and role.subject}
+            if twin := next((i for i in ids if gone.get(fold(i), i) != i), None):
+                raise GoldenError(
+                    f"{twin!r} and the deleted {gone[fold(twin)]!r} differ only in case or Unicode form"
+                )
+        self.ledger.cover(subjects)
+
+    def write(self, path: str, data: bytes | None) -> None:
+        """A file that is no subject, or a change that leaves its subject's digest as it is."""
+        self._files[path] = data
+
+    def stage(self, paths: list[str]) -> None:
+        self._stage += paths
+
+    def updated(self, path: str, value: dict[str, Json]) -> bytes:
+        """The file with this value, its comments and layout kept."""
+        old = self._files[path] if path in self._files else self.suite.snapshot.read(path)
+        if old is None:
+            return dump(value)
+        from goldentool.store.yaml.editing import update
+
+        return update(old, value, path)
+
+    def change(
+        self,
+        subject: Subject,
+        files: Mapping[str, bytes | None],
+        action: Action | None = None,
+        renamed_from: str | None = None,
+        renamed_to: str | None = None,
+    ) -> None:
+        """Write or delete files of one subject. If its digest stays the same there is no entry."""
+        standing = self.require_editable(subject)
+        before = self.ledger.holding(subject).content
+        self._files |= files
+        after = sorted(path for path in {*before, *files} if files.get(path, b"") is not None)
+        now = self.pending()
+        after_digest = digest.of_manifest(manifest(now, subject, after))
+        if after_digest != standing.digest:
+            changed = differences(subject, parts(self.suite, subject, before), parts(now, subject, after))
+            action = action or ("delete" if not after else "edit" if before else "create")
+            names = [] if action == "rename" else [name for name, _ in changed]
+            self.explain(
+                subject, standing, after_digest, action, names, standing.digest, renamed_from, renamed_to
+            )
+        self._content_after[subject] = after
+
+    def explain(
+        self,
+        subject: Subject,
+        standing: Standing,
+        after: str | None,
+        action: Action,
+        changed: list[str],
+        before: str | None,
+        renamed_from: str | None = None,
+        renamed_to: str | None = None,
+    ) -> None:
+        """Add the entry that becomes the subject's only tip, and a deleted fixture's tombstone."""
+        entry = Entry(
+            id=clock.new_id(),
+            subject=subject.label,
+            action=action,
+            rationale=self.rationale,
+            author=self.author,
+            time=clock.now(),
+            version=self._version(subject.ruleset),
+            parents=[tip.id for tip in standing.tips],
+            before=before,
+            after=after,
+            changed=changed,
+            renamed_from=renamed_from,
+            renamed_to=renamed_to,
+        )
+        self._files[f"{subject.audit}/{entry.id}.yaml"] = dump(entry.plain())
+        if after is None and subject.is_fixture:
+            results = self._results.summary(subject.ruleset, subject.name)
+            stone = Tombstone(
+                subject.label,
+                entry.id,
+                entry.rationale,
+                entry.author,
+                entry.time,
+                before,
+                results,
+                renamed_to,
+            )
+            self._files[f"{subject.tombstones}/{entry.id}.yaml"] = dump(stone.plain())
+        # The parts that did not change go too, or the commit would hold an entry for content that it lacks.
+        self._stage += self.ledger.holding(subject).paths
+        self.written.entries.append(entry)
+
+    def _version(self, ruleset: str) -> int | None:
+        rules = self._rules.suite
+        return rules.ruleset(ruleset).version if ruleset and rules.has_ruleset(ruleset) else None
+
+    def put_file(self, subject: Subject, value: dict[str, Json]) -> None:
+        self.change(subject, {subject.path: self.updated(subject.path, value)})
+
+    def fixture_value(self, subject: Subject) -> dict[str, Json]:
+        """A fixture to change and hand to `put_fixture`, with its sealed part opened."""
+        fixture = self.suite.fixture(subject)
+        tracked: dict[str, Json] = copy.deepcopy(self.suite.value(self.suite.fixture_path(subject)))
+        return tracked | self.content.sealed_part(fixture)
+
+    def put_fixture(
+        self,
+        subject: Subject,
+        value: dict[str, Json],
+        action: Action | None = None,
+        documents: Mapping[str, bytes | None] | None = None,
+        calls: list[Call] | None = None,
+        seal: bool = False,
+        text: bytes | None = None,
+    ) -> None:
+        """A document given as None is removed, and `calls=[]` removes the recording.
+
+        The documents and recording of a fixture that came from a run go to the vault. `text` is the file
+        as a person wrote it, to be kept in place of the one in the work tree.
+        """
+        self.require_editable(subject)
+        value = attachments.listing(value, documents or {})
+        attached = attachments.parts_of(documents or {}, calls)
+        existing = [path for path in self.ledger.holding(subject).content if path in subject.spellings]
+        path = existing[0] if existing else subject.path
+        fixture = convert(value, Fixture, path, text)
+        require_runnable(self._rules.suite.ruleset(subject.ruleset), fixture, path)
+        seal = seal or fixture.sealed
+        drift = self._drift_of(subject, fixture)
+        value.pop("drift", None)
+        if fixture.lineage:
+            value = attachments.into_vault(self.content, value, fixture, attached, seal, first=not existing)
+        files = {} if fixture.lineage else attachments.as_files(subject, attached)
+        if drift and not seal:
+            value["drift"] = drift
+        if text is not None:
+            self._files[path] = text
+        ordered = {key: value[key] for key in KEY_ORDER if key in value}
+        self.change(subject, {path: self.updated(path, ordered), **files}, action)
+
+    def _drift_of(self, subject: Subject, fixture: Fixture) -> list[str]:
+        try:
+            drift = self._rules.schemas(subject.ruleset).drift(fixture)
+        except GoldenError as error:
+            self.written.warnings.append(f"drift in {subject.ruleset} was not checked: {error}")
+            return fixture.drift
+        self.written.warnings += [f"{subject.label} drifted from the {line}" for line in drift]
+        return drift
+
+    def refresh_drift(self, subject: Subject) -> None:
+        """Stored drift is outside the digest, so this needs no entry."""
+        suite = self.pending()
+        path, fixture = suite.fixture_path(subject), suite.fixture(subject)
+        drift = self._drift_of(subject, fixture)
+        if drift != fixture.drift:
+            value = {key: item for key, item in suite.value(path).items() if key != "drift"}
+            self.write(path, self.updated(path, value | ({"drift": drift} if drift else {})))
+
+    def validate(self, subject: Subject, paths: list[str], validator: Validator) -> None:
+        validator.subject(subject, paths)
+        for path in paths:
+            for value, kind in validator.sensitive_values(subject, path):
+                message = f"{describe_sensitive(path, value, kind)}; {ALLOW_ADVICE}"
+                if kind == sensitive.CREDENTIAL:
+                    raise Refused(message)
+                self.written.warnings.append(message)
+
+    def commit(self) -> None:
+        validator = Validator(self.pending())
+        for subject, paths in self._content_after.items():
+            self.validate(subject, paths, validator)
+        self.written.warnings = list(dict.fromkeys(self.written.warnings))
+        transaction.commit(self.project.repo, self.project.journal, self._files, self._stage)
+
+
+def ruleset_subject(ruleset: str) -> Subject:
+    return Subject(ruleset, "ruleset.yaml", False)
+
+
+def top_subject(path: str) -> Subject:
+    return Subject("", path.removeprefix(layout.ROOT + "/"), False)

@@ -1,0 +1,258 @@
+"""The one rule that the hooks and `verify` apply, to a change or to a whole tree."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from goldentool.audit.differences import differences, parts
+from goldentool.audit.notice import Notice
+from goldentool.audit.records import is_rewritten, load_record
+from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive
+from goldentool.core import layout, parallel
+from goldentool.core.audit import Lapse, Standing, Tombstone, is_blank, lapse
+from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.fixture import Fixture
+from goldentool.core.layout import Kind, Role, Subject
+from goldentool.core.names import clashes
+from goldentool.core.versions import Request
+from goldentool.git.snapshot import WorkTree
+from goldentool.redaction import sensitive
+from goldentool.store.ledger import Ledger
+from goldentool.store.suite import Suite
+
+JUSTIFY = 'goldentool justify -m "why this changed"'
+_FOLDERS = (layout.ROOT, layout.RULESETS, layout.DATASETS)
+
+
+def frozen_message(ruleset: str, version: int) -> str:
+    return f"{ruleset} v{version} is frozen by its activation request, and cannot change"
+
+
+def lock_on(ruleset: str, now: Suite, base: Suite | None) -> Request | None:
+    """A deleted ruleset is still locked, unless `version new` closed that version first."""
+    if now.has_ruleset(ruleset):
+        return now.lock(ruleset)
+    request = base.lock(ruleset) if base and base.has_ruleset(ruleset) else None
+    if request is None or now.snapshot.read(layout.tag_note_file(ruleset, request.version)):
+        return None
+    return now.request(ruleset, request.version)
+
+
+class Guard:
+    """`justify` is the command that mends a missing rationale where this guard runs."""
+
+    def __init__(self, head: Suite, base: Suite | None = None, justify: str = JUSTIFY) -> None:
+        self._suite, self._head = head, Ledger(head)
+        self._base = Ledger(base) if base else None
+        self._validator = Validator(head)
+        self._justify = justify
+        self._altered: set[str] = set()
+        self.checked: set[Subject] = set()
+
+    def whole_tree(self, place: str = layout.ROOT) -> list[Notice]:
+        subjects = self._head.survey(place)
+        # A commit is read through one git process, which forks cannot share.
+        processes = (
+            parallel.worth_it(len(subjects), None) if isinstance(self._suite.snapshot, WorkTree) else 1
+        )
+
+        def judge(share: int) -> Iterator[tuple[int, Notice]]:
+            return (
+                (at, n) for at in range(share, len(subjects), processes) for n in self._subject(subjects[at])
+            )
+
+        found = sorted(parallel.spread(judge, processes, tuple[int, Notice]), key=lambda pair: pair[0])
+        notices = [notice for _, notice in found]
+        notices += self._clashes(s for s in subjects if self._head.holding(s).content)
+        notices += self._records(self._head.others)
+        if place == layout.ROOT:
+            notices += self._links(self._suite.snapshot.files(layout.DATASETS))
+        for ruleset in sorted({subject.ruleset for subject in subjects} - {""}):
+            notices += self._freeze(ruleset)
+        return _unique(notices)
+
+    def change(
+        self, paths: list[str], published: Sequence[Suite], settled: Container[Subject] = ()
+    ) -> list[Notice]:
+        """`paths` differ between the base and the head. Records in a `published` suite are permanent.
+
+        A `settled` subject is as the main branch has it, so its faults are not this change's.
+        """
+        assert self._base
+        roles = {path: role for path in paths if (role := layout.classify(path))}
+        subjects = sorted({role.subject for role in roles.values() if role.subject})
+        self._head.cover(subjects)
+        self._base.cover(subjects)
+        notices = list(self._rewritten(roles, published))
+        for subject in subjects:
+            notices += [n for n in self._subject(subject) if n.level != "rejected" or subject not in settled]
+        notices += self._records(
+            {p: role for p, role in roles.items() if not role.subject and self._suite.snapshot.files(p)}
+        )
+        added = [s for s in subjects if self._head.holding(s).content and not self._base.holding(s).content]
+        for ruleset in sorted({role.ruleset for role in roles.values()} - {""}):
+            own = [role for role in roles.values() if role.ruleset == ruleset]
+            if ruleset in self._altered or any(role.kind in (Kind.REQUEST, Kind.FILE) for role in own):
+                notices += self._freeze(ruleset)
+            if any(subject.ruleset == ruleset and subject.is_fixture for subject in added):
+                notices += self._clashes(self._fixtures(ruleset), only=set(added))
+        notices += self._links(paths)
+        notices += self.dependents(paths)
+        return _unique(notices)
+
+    def _links(self, paths: list[str]) -> Iterator[Notice]:
+        """A link or a submodule in the place of a folder would bring in files that nothing audits."""
+        for path in paths:
+            if path in _FOLDERS or path.rpartition("/")[0] in _FOLDERS:
+                try:
+                    if path in self._suite.snapshot.files(path):
+                        self._suite.snapshot.read(path)
+                except BadFile as error:
+                    yield _invalid(error)
+
+    def _fixtures(self, ruleset: str) -> list[Subject]:
+        roles = map(layout.classify, self._suite.snapshot.files(f"{layout.folder(ruleset)}/fixtures"))
+        return [role.subject for role in roles if role and role.subject and role.kind is Kind.FIXTURE]
+
+    def _rewritten(self, roles: dict[str, Role], published: Sequence[Suite]) -> Iterator[Notice]:
+        """Rule 3."""
+        permanent = [path for path, role in roles.items() if role.kind in layout.PERMANENT]
+        for suite in published:
+            for path in suite.snapshot.files(*permanent):
+                if path in roles and is_rewritten(suite, self._suite, path, roles[path]):
+                    what = f"this {roles[path].kind.value} has reached the main branch and is permanent"
+                    how = "rewritten" if self._suite.snapshot.files(path) else "deleted"
+                    yield Notice("rejected", f"{path} was {how}, but {what}", self._justify, path=path)
+
+    def _subject(self, subject: Subject) -> Iterator[Notice]:
+        self.checked.add(subject)
+        holding = self._head.holding(subject)
+        try:
+            now = self._head.standing(subject)
+            fixture = self._validator.subject(subject, holding.content)
+            found = [
+                (p, *pair) for p in holding.content for pair in self._validator.sensitive_values(subject, p)
+            ]
+            for path in holding.tombstones:
+                self._suite.load(path, Tombstone)
+        except GoldenError as error:
+            self._altered.add(subject.ruleset)
+            yield _invalid(error)
+            return
+        base = self._base_standing(subject)
+        if base is None or base.digest != now.digest:
+            self._altered.add(subject.ruleset)
+        has_credential = any(kind == sensitive.CREDENTIAL for _, _, kind in found)
+        if subject.needs_entry(bool(now.entries)) and (fault := lapse(now, base)):
+            yield self._lapse(subject, fault, show_values=not has_credential)
+        for entry in now.entries.values():
+            path = f"{subject.audit}/{entry.id}.yaml"
+            if is_blank(entry.rationale) and not (base and base.entries.get(entry.id) == entry):
+                yield Notice("rejected", f"{path} has a blank rationale", self._justify, path=path)
+        for path, value, kind in found:
+            if kind == sensitive.CREDENTIAL:
+                yield Notice("rejected", describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
+            else:
+                yield Notice("warning", describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
+        if fixture:
+            yield from self._drift(subject, fixture)
+
+    def _base_standing(self, subject: Subject) -> Standing | None:
+        with suppress(GoldenError):
+            return self._base.standing(subject) if self._base else None
+        return None
+
+    def _lapse(self, subject: Subject, fault: Lapse, show_values: bool) -> Notice:
+        content = self._head.holding(subject).content
+        path = next((path for path in content if path in subject.spellings), subject.path)
+        changed = []
+        if self._base and fault is Lapse.UNEXPLAINED:
+            with suppress(GoldenError):
+                old = parts(self._base.suite, subject, self._base.holding(subject).content)
+                changed = differences(subject, old, parts(self._suite, subject, content))
+        shown = tuple((name, edit if show_values else None) for name, edit in changed)
+        return Notice("rejected", f"{path} {fault.value}", self._justify, shown, path)
+
+    def _drift(self, subject: Subject, fixture: Fixture) -> Iterator[Notice]:
+        try:
+            for line in self._validator.schemas(subject.ruleset).drift(fixture):
+                yield Notice("warning", f"{subject.label} drifted from the {line}", path=subject.path)
+        except GoldenError as error:
+            yield Notice("warning", f"drift in {subject.ruleset} was not checked: {error}")
+
+    def dependents(self, paths: list[str]) -> Iterator[Notice]:
+        """Fixtures that did not change, under rules, contracts or datasets that did."""
+        roles = {path: role for path in paths if (role := layout.classify(path))}
+        shared = {role.ruleset for role in roles.values() if role.kind in (Kind.FILE, Kind.DATASET)}
+        lost_dataset = any(r.kind is Kind.DATASET and not self._is_new(p) for p, r in roles.items())
+        outside = {path for path in paths if path not in roles and path.endswith((".json", ".yaml", ".yml"))}
+        for ruleset in self._suite.snapshot.folders(layout.RULESETS) if shared or outside else ():
+            revalidate = ruleset in shared or lost_dataset
+            try:
+                if not revalidate and not (
+                    outside
+                    and self._suite.has_ruleset(ruleset)
+                    and outside & self._validator.schemas(ruleset).contract_files
+                ):
+                    continue
+            except GoldenError as error:
+                yield Notice("warning", f"drift in {ruleset} was not checked: {error}")
+                continue
+            for subject in self._head.survey(layout.folder(ruleset)):
+                if subject not in self.checked and (subject.is_fixture or subject.name == "ruleset.yaml"):
+                    yield from self._dependent(subject, blocks=revalidate)
+
+    def _is_new(self, path: str) -> bool:
+        return self._base is not None and not self._base.suite.snapshot.files(path)
+
+    def _dependent(self, subject: Subject, blocks: bool) -> Iterator[Notice]:
+        try:
+            fixture = self._validator.subject(subject, self._head.holding(subject).content)
+        except GoldenError as error:
+            assert self._base
+            try:
+                Validator(self._base.suite).subject(subject, self._base.holding(subject).content)
+            except GoldenError:
+                blocks = False
+            yield _invalid(error) if blocks else _invalid(error)._replace(level="warning")
+            return
+        if fixture:
+            yield from self._drift(subject, fixture)
+
+    def _clashes(self, subjects: Iterable[Subject], only: set[Subject] | None = None) -> Iterator[Notice]:
+        by_label = {subject.label: subject for subject in subjects if subject.is_fixture}
+        for label, cause in clashes(by_label).items():
+            if only is None or by_label[label] in only:
+                yield Notice("rejected", cause, "goldentool mv OLD NEW", path=by_label[label].path)
+
+    def _records(self, roles: dict[str, Role]) -> Iterator[Notice]:
+        for path, role in roles.items():
+            try:
+                load_record(self._suite, path, role)
+            except GoldenError as error:
+                yield _invalid(error)
+
+    def _freeze(self, ruleset: str) -> Iterator[Notice]:
+        """Rule 4. Deleting ruleset.yaml, or turning its version back, does not lift the lock."""
+        fix = f"goldentool version new {ruleset}"
+        try:
+            if self._suite.has_ruleset(ruleset):
+                version = self._suite.ruleset(ruleset).version
+                latest = max(self._suite.requested_versions(ruleset), default=0)
+                if version < latest:
+                    message = f"{layout.ruleset_file(ruleset)} names v{version}, but v{latest} was requested"
+                    yield Notice("rejected", message, fix, path=layout.ruleset_file(ruleset))
+            request = lock_on(ruleset, self._suite, self._base.suite if self._base else None)
+            if request and self._head.ruleset_digest(ruleset) != request.digest:
+                path = layout.request_file(ruleset, request.version)
+                message = f"{frozen_message(ruleset, request.version)}: its content differs from {path}"
+                yield Notice("rejected", message, fix, path=path)
+        except GoldenError as error:
+            yield _invalid(error)
+
+
+def _invalid(error: GoldenError) -> Notice:
+    return Notice("rejected", str(error), path=error.path if isinstance(error, BadFile) else None)
+
+
+def _unique(notices: list[Notice]) -> list[Notice]:
+    return list({notice.message: notice for notice in notices}.values())

@@ -1,0 +1,1 @@
+"""Whether a version's signed tags hold, and who may sign them."""

@@ -1,0 +1,254 @@
+"""The state of each version of a ruleset, from its requests and its tags."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from goldentool.audit.notice import Notice
+from goldentool.audit.tags.tag_check import (
+    FETCH_TAGS,
+    TagName,
+    parse_tag_name,
+    require_any_signer,
+    require_content,
+)
+from goldentool.audit.tags.trust import BadSignature, Trust, main_suite
+from goldentool.core import clock, layout
+from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.versions import Request, TagNote
+from goldentool.git.signatures import Signer
+from goldentool.git.tags import Tag, list_tags
+from goldentool.store.project import Project
+from goldentool.store.suite import Suite
+
+
+class Version(Struct, frozen=True, omit_defaults=True):
+    """`state` is working, gate failed, requested, active, frozen or retired; or invalid or missing.
+
+    A version that was retired because its tag does not hold has no signer and no commit.
+    """
+
+    version: int
+    state: str
+    signer: str | None = None
+    date: str | None = None
+    tag: str | None = None
+    commit: str | None = None
+    problem: str | None = None
+    fix: str | None = None
+
+
+def seen_marker(project: Project, tag_name: str) -> Path:
+    """Until the next version notes a tag, only the clones that saw it can tell that it has gone."""
+    return Path(project.state, "tags", tag_name)
+
+
+def remember(project: Project, tag_name: str) -> None:
+    marker = seen_marker(project, tag_name)
+    with suppress(OSError):  # A read-only clone can still be verified.
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        marker.touch()
+
+
+class Versions:
+    """`suites` hold the tracked requests. With `settled`, content that it has fixed is not hashed again."""
+
+    def __init__(
+        self,
+        project: Project,
+        ruleset: str,
+        suites: Sequence[Suite],
+        trust: Trust,
+        settled: str | None = None,
+    ) -> None:
+        self._project, self._ruleset, self._suites = project, ruleset, suites
+        self._trust, self._settled = trust, settled
+        self.tags = list_tags(project.objects, f"{layout.ROOT}/{ruleset}/")
+        self._requests: dict[int, Request] = {}
+        self._notes: dict[int, str] = {}
+        for suite in suites:
+            for version in suite.requested_versions(ruleset):
+                request = suite.request(ruleset, version)
+                note = suite.load_optional(layout.tag_note_file(ruleset, version), TagNote)
+                self._requests |= {version: request} if request and version not in self._requests else {}
+                self._notes |= {n.version: n.tag for n in (note, request and request.previous) if n}
+
+    @classmethod
+    def here(cls, project: Project, ruleset: str) -> "Versions":
+        main = main_suite(project)
+        return cls(project, ruleset, [project.work_tree(hide_ignored=False), main], Trust.of(main))
+
+    def numbers(self) -> list[int]:
+        named = (name.version for name in map(parse_tag_name, self.tags) if name)
+        present = [s.ruleset(self._ruleset).version for s in self._suites[:1] if s.has_ruleset(self._ruleset)]
+        return sorted({*self._requests, *self._notes, *named, *present})
+
+    def all(self) -> list[Version]:
+        found = [self.one(version) for version in self.numbers()]
+        newest = next((v for v in reversed(found) if v.state in ("frozen", "invalid", "missing")), None)
+        return [replace(v, state="active") if v is newest and v.state == "frozen" else v for v in found]
+
+    def is_unmerged(self, version: int) -> bool:
+        """The folder still names this version, and nothing tracked locks it."""
+        suite, request = self._suites[0], self._requests.get(version)
+        is_present = suite.has_ruleset(self._ruleset) and suite.ruleset(self._ruleset).version == version
+        return is_present and (request is None or request.gate != "passed")
+
+    def purposed(self, version: int, purpose: str) -> list[Tag]:
+        return [
+            tag
+            for name, tag in self.tags.items()
+            if parse_tag_name(name) == (self._ruleset, version, purpose)
+        ]
+
+    def one(self, version: int) -> Version:
+        name = layout.tag_name(self._ruleset, version)
+        tag, request = self.tags.get(name), self._requests.get(version)
+        if tag is None:
+            if cause := self._why_it_should_exist(version, name):
+                return Version(version, "missing", problem=f"the tag {name} {cause}", fix=self._fetch())
+            if request is None:
+                return Version(version, "working")
+            return Version(
+                version, "requested" if request.gate == "passed" else "gate failed", date=request.time
+            )
+        try:
+            signer, retired = self._verify(tag, TagName(self._ruleset, version, None), request)
+        except GoldenError as error:
+            return self._faulty(version, tag, error)
+        for seen in (tag, *self.purposed(version, "retired")[:1]):
+            remember(self._project, seen.name)
+        state = "retired" if retired else "frozen"
+        return Version(version, state, signer.principal, clock.timestamp(tag.seconds), tag.oid, tag.commit)
+
+    def _faulty(self, version: int, tag: Tag, error: GoldenError) -> Version:
+        problem = f"the tag {tag.name} does not hold: {error}"
+        if not isinstance(error, Refused):
+            return Version(version, "missing", None, None, tag.oid, tag.commit, problem, self._fetch())
+        with suppress(GoldenError):
+            if self._is_retired(version, of=tag):
+                return Version(version, "retired", tag=tag.oid)
+        fix = None
+        if isinstance(error, BadSignature) and tag.signature:
+            fix = f"goldentool activate {self._ruleset}@v{version}  (as an allowed signer, to countersign it)"
+        elif isinstance(error, BadSignature):
+            fix = f"git tag -d {tag.name}, and then: goldentool activate {self._ruleset}"
+        return Version(version, "invalid", None, None, tag.oid, tag.commit, problem, fix)
+
+    def _fetch(self) -> str:
+        return (
+            FETCH_TAGS.replace("--force", "--force --unshallow")
+            if self._project.repo.is_shallow()
+            else FETCH_TAGS
+        )
+
+    def _why_it_should_exist(self, version: int, name: str) -> str | None:
+        has_others = any(parse_tag_name(other) and other.startswith(name + ".") for other in self.tags)
+        if version in self._notes or has_others or seen_marker(self._project, name).exists():
+            return "is missing"
+        request, repo = self._requests.get(version), self._project.repo
+        is_last = request is not None and request.gate == "passed" and version == max(self._requests)
+        if is_last and (repo.is_shallow() or repo.maybe("config", "remote.origin.tagOpt") == "--no-tags"):
+            return "cannot be looked for: this clone is shallow, or fetches no tags"
+        return None
+
+    def _verify(self, tag: Tag, name: TagName, tracked: Request | None) -> tuple[Signer, bool]:
+        if tag.own_name == tag.name and self._notes.get(name.version, tag.oid) != tag.oid:
+            raise Refused(f"it was moved: the tag object should be {self._notes[name.version]}")
+        request = require_content(self._project, tag, name, tracked, rehash=not self._is_settled(tag, name))
+        countersigned = self.purposed(name.version, "countersigned")
+        signer = require_any_signer(self._project, tag, countersigned, request, self._trust)
+        return signer, self._is_retired(name.version)
+
+    def _is_retired(self, version: int, of: Tag | None = None) -> bool:
+        """With `of`, only a retirement of that tag's commit counts."""
+        name = f"{layout.tag_name(self._ruleset, version)}.retired"
+        retirements = [tag for tag in self.purposed(version, "retired") if not of or tag.commit == of.commit]
+        if not retirements and seen_marker(self._project, name).exists():
+            raise GoldenError(f"{name} is missing")
+        causes = []
+        for tag in retirements:
+            try:
+                return bool(require_any_signer(self._project, tag, [], None, self._trust))
+            except Refused as error:
+                causes.append(str(error))
+        if causes:
+            again = f"goldentool version retire {self._ruleset}@v{version}"
+            raise Refused(
+                f"as to its retirement, {causes[0]}; an allowed signer can repeat that with: {again}"
+            )
+        return False
+
+    def _is_settled(self, tag: Tag, name: TagName) -> bool:
+        """The base names this very tag object, or is locked on the very same folder."""
+        if self._settled is None:
+            return False
+        note = self._project.at(self._settled).load_optional(
+            layout.tag_note_file(name.ruleset, name.version), TagNote
+        )
+        trees = {
+            self._project.repo.maybe("rev-parse", f"{c}:{layout.folder(name.ruleset)}")
+            for c in (tag.commit, self._settled)
+        }
+        return (note is not None and note.tag == tag.oid) or len(trees) == 1
+
+
+def open_version(
+    project: Project, ruleset: str, which: str, versions: Versions | None = None
+) -> tuple[Suite, int]:
+    """A verified version's own files. `which` is "vN" or "active"; a bad newer tag is never stepped over."""
+    versions = versions or Versions.here(project, ruleset)
+    retired: list[str] = []
+    for number in reversed(versions.numbers()) if which == "active" else [int(which[1:])]:
+        found = versions.one(number)
+        if found.problem:
+            raise GoldenError(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
+        if found.state == "frozen" or (found.state == "retired" and which != "active"):
+            if found.commit is None:
+                raise GoldenError(f"{ruleset} v{number} is retired, and its tag does not hold")
+            return project.at(found.commit), number
+        retired += [f"v{number}"] * (found.state == "retired")
+    if which == "active":
+        wanted = "no active version" + (f" (retired: {', '.join(retired)})" if retired else "")
+    else:
+        wanted = f"no tag {layout.tag_name(ruleset, int(which[1:]))}"
+    raise GoldenError(f"{ruleset} has {wanted}; if one was activated elsewhere, fetch it: {FETCH_TAGS}")
+
+
+def tag_notices(
+    project: Project, suites: Sequence[Suite], trust: Trust, base: str | None = None
+) -> list[Notice]:
+    tags = project.repo.text(
+        "for-each-ref", "--format=%(refname:strip=2)", f"refs/tags/{layout.ROOT}/"
+    ).split()
+    notices = [
+        Notice("rejected", f"the tag {t} is not golden/RULESET/vN; was it renamed?")
+        for t in tags
+        if not parse_tag_name(t)
+    ]
+    rulesets = {name.ruleset for name in map(parse_tag_name, tags) if name}
+    for ruleset in sorted(rulesets.union(*(suite.snapshot.folders(layout.RULESETS) for suite in suites))):
+        try:
+            versions = Versions(project, ruleset, suites, trust, base)
+            found = versions.all()
+        except GoldenError as error:
+            notices.append(Notice("unable", f"the tags of {ruleset} were not checked: {error}"))
+            continue
+        for version in found:
+            if version.problem:
+                notices.append(
+                    Notice(
+                        "rejected" if version.state == "invalid" else "unable", version.problem, version.fix
+                    )
+                )
+            elif version.commit and versions.is_unmerged(version.version):
+                message = f"{ruleset} v{version.version} is activated, but its request is not merged here"
+                notices.append(Notice("warning", message, f"goldentool version new {ruleset}"))
+            elif version.state == "requested" and version is found[-1]:
+                notices.append(
+                    Notice("note", f"{ruleset} v{version.version} is requested, and has no tag here yet")
+                )
+    return notices

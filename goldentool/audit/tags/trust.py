@@ -1,0 +1,83 @@
+"""Who may sign. It is read from outside the change that is judged, or a change could admit its own signer."""
+
+from typing import NamedTuple
+
+from goldentool.audit.commits import main_branch
+from goldentool.core import layout
+from goldentool.core.errors import Refused
+from goldentool.core.versions import FormerSigner, FormerSigners
+from goldentool.git.signatures import Signer, gpg_signer, ssh_signer
+from goldentool.git.snapshot import Tree
+from goldentool.git.tags import Tag
+from goldentool.store.project import Project
+from goldentool.store.suite import Suite
+from goldentool.store.yaml.reading import decode
+
+
+class BadSignature(Refused):
+    """Another signer's countersignature mends this."""
+
+
+class Trust(NamedTuple):
+    """`commit` is where it was read from."""
+
+    ssh: str
+    gpg: str
+    former: list[FormerSigner]
+    commit: str | None = None
+
+    @classmethod
+    def of(cls, suite: Suite) -> "Trust":
+        ssh, gpg = (
+            suite.text(p) if suite.snapshot.read(p) else "" for p in (layout.ALLOWED_SSH, layout.ALLOWED_GPG)
+        )
+        former = suite.load_optional(layout.FORMER_SIGNERS, FormerSigners) or FormerSigners()
+        return cls(
+            ssh, gpg, former.signers, suite.snapshot.name if isinstance(suite.snapshot, Tree) else None
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.ssh.strip() or self.gpg.strip() or self.former)
+
+    def replaced_by(self, files: list[bytes]) -> "Trust":
+        """Only these keys count. Revocations still hold, and retirements where a file has the key."""
+        text = "\n".join(decode(data, "--signers") for data in files).replace("\r\n", "\n")
+        former = [key for key in self.former if key.state == "revoked" or key.key.strip() in text]
+        return Trust(text, text, former, self.commit)
+
+    def signer(self, tag: Tag) -> Signer:
+        if not tag.signature:
+            raise BadSignature("it is not signed")
+        is_ssh = b"SSH SIGNATURE" in tag.signature.partition(b"\n")[0]
+
+        def check(ssh: str, gpg: str, is_former: bool = False) -> Signer | None:
+            if is_ssh:
+                return ssh_signer(tag.payload, tag.signature, ssh)
+            return gpg_signer(tag.payload, tag.signature, gpg, is_former)
+
+        allowed = check(self.ssh, self.gpg)
+        for key in sorted(self.former, key=lambda key: key.state != "revoked"):
+            if key.fingerprint.startswith("SHA256:") != is_ssh:
+                continue
+            signer = allowed or check(f"former {key.key}\n", key.key, True)
+            if signer and signer.fingerprint == key.fingerprint:
+                if key.state == "revoked":
+                    raise BadSignature(f"it was signed by {key.principal}, whose key is revoked")
+                if tag.oid not in key.tags:
+                    raise BadSignature(f"it was signed by {key.principal} after that key was retired")
+                return Signer(key.principal, key.fingerprint)
+        if allowed:
+            return allowed
+        raise BadSignature("its signature is not a valid one by an allowed signer")
+
+
+def main_suite(project: Project) -> Suite:
+    """The main branch, or HEAD in a clone that does not have it."""
+    head = project.head()
+    tips = project.repo.branch_tips(main_branch(head))
+    return project.at(tips[0]) if tips else head
+
+
+def trusted(project: Project) -> Trust:
+    return Trust.of(main_suite(project))

@@ -1,0 +1,29 @@
+"""`verify`: the audit rule and the tags, for the whole tree or for a branch."""
+
+from goldentool.audit.commits import check_branch
+from goldentool.audit.notice import Notice
+from goldentool.audit.rule import Guard
+from goldentool.audit.tags.states import tag_notices
+from goldentool.audit.tags.trust import Trust, trusted
+from goldentool.core import layout
+from goldentool.core.errors import GoldenError
+from goldentool.store.project import Project
+
+
+def verify_project(project: Project, base: str | None, signer_files: list[bytes]) -> list[Notice]:
+    if base is None:
+        suite = project.work_tree()
+        suite.require_config()
+        notices = Guard(suite).whole_tree()
+        notices.append(Notice("note", "history was not checked; for that, name a base: verify --base REV"))
+        suites, trust = [suite], trusted(project)
+    else:
+        notices = check_branch(project, base)
+        suites = [project.head(), project.at(project.repo.require_commit(base))]
+        if all(suite.snapshot.read(layout.CONFIG) is None for suite in suites):
+            raise GoldenError(f"neither HEAD nor {base} has {layout.CONFIG}, so there is nothing to verify")
+        if project.repo.attempt("diff-index", "--cached", "--quiet", "HEAD", "--", layout.ROOT).returncode:
+            notices.append(Notice("note", "only commits were judged, and not what is staged"))
+        trust = Trust.of(suites[1])
+    trust = trust.replaced_by(signer_files) if signer_files else trust
+    return notices + tag_notices(project, suites, trust, base and project.repo.commit(base))

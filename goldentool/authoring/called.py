@@ -1,0 +1,48 @@
+"""Adding a fixture that expects what its target gives now."""
+
+from collections.abc import Callable
+
+from goldentool.audit.editor import Editor, Written, editing
+from goldentool.authoring.fixtures import Fields, expectation_of
+from goldentool.core.errors import Refused
+from goldentool.core.fixture import Fixture
+from goldentool.core.layout import Subject
+from goldentool.core.report import Usage
+from goldentool.core.values import Json, to_json
+from goldentool.history.calling import call_target
+from goldentool.redaction.runs import call_values, changed_calls, outcome_values
+from goldentool.store.project import Project
+from goldentool.store.yaml.typed import convert
+
+
+def add_by_calling(
+    project: Project, subject: Subject, fields: Fields, max_calls: int | None, approve: Callable[[Json], str]
+) -> tuple[Written, Usage | None]:
+    """`approve` is shown the expectation, and gives the rationale or raises."""
+    trial_run = Editor(project)
+    trial_run.require_new([subject])
+    trial_run.require_editable(subject)
+    value = fields.applied_to({}, trial_run, subject.ruleset)
+    documents = {name: data for name, data in fields.documents.items() if data is not None}
+    trial, error = call_target(
+        project, subject.ruleset, convert(value, Fixture, subject.path), documents, max_calls
+    )
+    redactor = trial.engine.redactor
+    if error:
+        raise Refused(f"there is nothing to expect: {redactor.scan([error]).message(error)}")
+    expect = expectation_of(trial.outcome, empty_tools=False) | value.get("expect", {})
+    expected = to_json(expect)
+    values = [trial.input, *outcome_values(trial.outcome), *call_values(trial.calls)]
+    found = redactor.scan(values, lambda text: trial.owns(text) or to_json(text)[1:-1] in expected)
+    if found.apply(expect) != expect:
+        raise Refused("the output holds a secret from this environment, so it cannot go in a fixture")
+    rationale = approve(expect)
+    with editing(project, rationale) as editor:
+        editor.require_new([subject])
+        calls = changed_calls(trial.calls, found.apply)
+        editor.put_fixture(subject, value | {"expect": expect}, documents=documents, calls=calls)
+        if (reply := trial.outcome.reply) and reply.finish_reason not in ("stop", "tool_calls"):
+            editor.written.warnings.append(
+                f"the model's reply ended with {reply.finish_reason}, and that is now expected"
+            )
+    return editor.written, trial.engine.usage

@@ -1,0 +1,126 @@
+"""Adding, changing, renaming and deleting fixtures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from msgspec import UNSET
+
+from goldentool.audit.editor import Editor, Written, editing
+from goldentool.core.errors import GoldenError
+from goldentool.core.fixture import Dataset
+from goldentool.core.layout import Subject
+from goldentool.core.names import fold
+from goldentool.core.outcome import Outcome
+from goldentool.core.values import Json
+from goldentool.store.project import Project
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The parts of a fixture that a command sets. A document given as None is removed."""
+
+    input: Json = UNSET
+    output: Json = UNSET
+    failure: str | None = None
+    tools: Json = UNSET
+    documents: Mapping[str, bytes | None] = field(default_factory=dict)
+    pins: list[str] = field(default_factory=list)
+    ignore: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    description: str | None = None
+
+    def applied_to(self, value: dict[str, Json], editor: Editor, ruleset: str) -> dict[str, Json]:
+        value = dict(value)
+        expect = dict(value.get("expect") or {})
+        if self.output is not UNSET or self.failure:
+            ending = {"failure": self.failure} if self.failure else {"output": self.output}
+            expect = ending | {key: item for key, item in expect.items() if key not in ("output", "failure")}
+        if self.tools is not UNSET:
+            expect["tools"] = self.tools
+        if self.input is not UNSET:
+            value["input"] = self.input
+        datasets = dict(value.get("datasets", {}))
+        for pin in self.pins:
+            bound = editor.content.datasets.pin(pin)
+            if editor.suite.ruleset(ruleset).template:
+                bound = Dataset(inline=editor.content.datasets.data(bound))
+            datasets[pin.partition("@")[0]] = bound.plain()
+        others = {
+            "expect": expect,
+            "datasets": datasets,
+            "description": self.description,
+            "tags": list(dict.fromkeys([*value.get("tags", []), *self.tags])),
+            "ignore": list(dict.fromkeys([*value.get("ignore", []), *self.ignore])),
+        }
+        return value | {key: item for key, item in others.items() if item}
+
+
+def expectation_of(outcome: Outcome, empty_tools: bool = True) -> dict[str, Json]:
+    """The `expect` that this outcome would meet. Without `empty_tools`, no call asserts nothing."""
+    expect: dict[str, Json] = {}
+    if outcome.failure or outcome.output is not UNSET:
+        expect = {"failure": outcome.failure} if outcome.failure else {"output": outcome.output}
+    if outcome.tools or (empty_tools and outcome.tools is not None):
+        expect["tools"] = [{"name": call.name, "args": call.args} | call.plain() for call in outcome.tools]
+    if outcome.reply:
+        expect["reply"] = outcome.reply.plain()
+    return expect
+
+
+def add_fixture(project: Project, subject: Subject, fields: Fields, rationale: str) -> Written:
+    with editing(project, rationale) as editor:
+        editor.require_new([subject])
+        editor.put_fixture(
+            subject, fields.applied_to({}, editor, subject.ruleset), documents=fields.documents
+        )
+    return editor.written
+
+
+def edit_fixture(project: Project, subject: Subject, fields: Fields, rationale: str) -> Written:
+    with editing(project, rationale) as editor:
+        value = editor.fixture_value(subject)
+        present = {
+            *value.get("documents", []),
+            *(path.rpartition("/")[2] for path in editor.content.attached(subject)),
+        }
+        if absent := [
+            name for name, data in fields.documents.items() if data is None and name not in present
+        ]:
+            raise GoldenError(f"{subject.label} has no document {absent[0]}")
+        editor.put_fixture(
+            subject, fields.applied_to(value, editor, subject.ruleset), documents=fields.documents
+        )
+    return editor.written
+
+
+def move_fixture(project: Project, old: Subject, new: Subject, rationale: str) -> Written:
+    if fold(old.label) == fold(new.label):
+        raise GoldenError("the two ids are the same to a file system that ignores case; choose another")
+    with editing(project, rationale) as editor:
+        editor.require_new([new], leaving=old)
+        paths = editor.ledger.holding(old).content
+
+        def moved(path: str) -> str:
+            if path in old.spellings:
+                return new.spellings[old.spellings.index(path)]
+            return new.recording if path == old.recording else f"{new.documents}/{path.rpartition('/')[2]}"
+
+        contents = {moved(path): editor.suite.read(path) for path in paths}
+        editor.change(old, dict.fromkeys(paths), "rename", renamed_to=new.label)
+        editor.change(new, contents, "rename", renamed_from=old.label)
+        editor.refresh_drift(new)
+    return editor.written
+
+
+def remove_fixtures(project: Project, subjects: list[Subject], rationale: str) -> Written:
+    with editing(project, rationale) as editor:
+        editor.ledger.cover(subjects)
+        for subject in subjects:
+            if (fixture := editor.suite.fixture(subject)).vault and not editor.content.erased_run(fixture):
+                editor.written.notes.append(
+                    f"The vault keeps what {subject.label} had there, as frozen versions and other branches "
+                    f"may need it. To destroy it: goldentool runs erase {fixture.lineage[0]}"
+                )
+            editor.change(subject, dict.fromkeys(editor.ledger.holding(subject).content))
+        editor.written.notes.append("Git history still has the content that was committed.")
+    return editor.written

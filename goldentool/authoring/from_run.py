@@ -1,0 +1,118 @@
+"""Saving a run as a fixture, with its documents and recordings in the vault."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from goldentool.audit.editor import Editor, Written, editing
+from goldentool.authoring.fixtures import Fields, expectation_of
+from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.fixture import Source
+from goldentool.core.layout import Subject
+from goldentool.core.recording import Call
+from goldentool.core.values import Json, nodes, to_json
+from goldentool.history.catalogue import Catalogue
+from goldentool.redaction import sensitive
+from goldentool.redaction.redactor import PLACEHOLDER, Found
+from goldentool.redaction.runs import call_values, changed_calls, redactor_for, text_of
+from goldentool.store.project import Project
+
+
+class Candidate(NamedTuple):
+    """`value` goes in git, unless it is sealed; `documents` and `calls` go to the vault."""
+
+    subject: Subject
+    value: dict[str, Json]
+    documents: dict[str, bytes]
+    calls: list[Call]
+
+
+def candidate_from(project: Project, subject: Subject, run: str, fields: Fields) -> Candidate:
+    catalogue = Catalogue(project)
+    listed, raw = catalogue.one(run)
+    if raw is None or listed.why_not:
+        raise Refused(f"the run {run} cannot become a fixture: {listed.why_not}")
+    editor = Editor(project)
+    editor.require_new([subject])
+    editor.require_editable(subject)
+    documents = catalogue.runs.documents(run)
+    if raw.documents and raw.fixture:
+        source = Subject(raw.ruleset, raw.fixture)
+        try:
+            documents = editor.content.documents(source, editor.suite.fixture(source))
+        except GoldenError as error:
+            raise Refused(
+                f"the run {run} cannot become a fixture: its documents are gone ({error})"
+            ) from None
+    if missing := set(raw.documents) - set(documents):
+        raise Refused(f"the run {run} cannot become a fixture: its document {min(missing)} is gone")
+    value = {
+        "input": raw.input,
+        "expect": expectation_of(raw.outcome, empty_tools=raw.made_elsewhere),
+        "source": Source(run, list(raw.derives_from)).plain(),
+    }
+    value |= (
+        {"datasets": {name: dataset.plain() for name, dataset in raw.datasets.items()}}
+        if raw.datasets
+        else {}
+    )
+    calls = (
+        [replace(call, draw=0) for call in raw.recording.unfold() if call.role == "target"]
+        if raw.recording
+        else []
+    )
+    return Candidate(subject, fields.applied_to(value, editor, subject.ruleset), documents, calls)
+
+
+def _texts(candidate: Candidate) -> dict[str, str]:
+    return {name: text for name, data in candidate.documents.items() if (text := text_of(data)) is not None}
+
+
+def stand_ins(candidate: Candidate) -> dict[str, tuple[str, str]]:
+    """For each placeholder and each value that looks personal: its kind, and a synthetic value."""
+    values = [candidate.value, *_texts(candidate).values(), *call_values(candidate.calls)]
+    whole = to_json([value for value in values if value is not UNSET])
+    kinds = {match[0]: match[1] for match in PLACEHOLDER.finditer(whole)}
+    strings = (node for _, node in nodes(values) if isinstance(node, str))
+    kinds |= {
+        v: kind
+        for text in strings
+        for v, kind in sensitive.find_sensitive(text)
+        if not sensitive.is_synthetic(v)
+    }
+    numbers: Counter[str] = Counter()
+    chosen = {}
+    for old, kind in kinds.items():
+        while old not in chosen:
+            numbers[kind] += 1
+            if (new := sensitive.stand_in(kind, numbers[kind])) not in whole:
+                chosen[old] = kind, new
+                whole += new
+    return chosen
+
+
+def with_stand_ins(project: Project, candidate: Candidate, chosen: dict[str, tuple[str, str]]) -> Candidate:
+    """The same value gets the same stand-in everywhere, so that the fixture still replays."""
+    redactor = redactor_for(project, project.work_tree().config)
+    swap = Found(redactor, {old: new for old, (_, new) in chosen.items()}).apply
+    documents = candidate.documents | {name: swap(text).encode() for name, text in _texts(candidate).items()}
+    return Candidate(
+        candidate.subject, swap(candidate.value), documents, changed_calls(candidate.calls, swap)
+    )
+
+
+def save(project: Project, candidate: Candidate, sealed: bool, rationale: str) -> Written:
+    subject, value = candidate.subject, candidate.value
+    with editing(project, rationale) as editor:
+        editor.require_new([subject])
+        if erased := editor.content.erased_runs & {
+            value["source"]["run"],
+            *value["source"].get("derives_from", []),
+        }:
+            raise Refused(f"the run {min(erased)} was erased")
+        editor.put_fixture(subject, value, documents=candidate.documents, calls=candidate.calls, seal=sealed)
+        if sealed or candidate.documents or candidate.calls:
+            editor.written.notes.append("Other clones need what went to the vault: goldentool vault push")
+    return editor.written

@@ -1,0 +1,195 @@
+"""Giving a rationale to edits that were made by hand."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from goldentool.audit.commits import main_branch
+from goldentool.audit.differences import differences, parts
+from goldentool.audit.editor import Editor, Written, editing
+from goldentool.audit.records import is_rewritten
+from goldentool.audit.rule import frozen_message, lock_on
+from goldentool.audit.validation import Validator
+from goldentool.core import digest, layout
+from goldentool.core.audit import Action, Lapse, Standing, is_blank, lapse
+from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.layout import Subject
+from goldentool.core.values import Json
+from goldentool.git.repo import split_paths
+from goldentool.runner.selection import parse_selector
+from goldentool.store.ledger import Ledger
+from goldentool.store.project import Project
+from goldentool.store.yaml.writing import dump
+
+_HISTORY = 20  # commits searched for a subject's earlier content, or for a revert
+_ACTIONS: dict[Lapse, Action] = {
+    Lapse.CREATED: "create",
+    Lapse.UNEXPLAINED: "edit",
+    Lapse.DELETED: "delete",
+    Lapse.DIVERGED: "reconcile",
+}
+
+
+def justify_edits(project: Project, texts: list[str], base: str | None, rationale: str) -> Written:
+    repo, selectors = project.repo, [parse_selector(project, text) for text in texts]
+    head = repo.commit("HEAD")
+    since = repo.merge_base(repo.require_commit(base), head) if base and head else head
+
+    def selected(subject: Subject | None) -> bool:
+        return not selectors or (subject is not None and any(s.covers(subject) for s in selectors))
+
+    with editing(project, rationale) as editor:
+        published = _published(editor, head, since if base else None)
+        restored = _restore(editor, published, selected)
+        now, then = Ledger(editor.pending()), Ledger(project.at(since))
+        subjects = list(filter(selected, sorted({*now.survey(), *then.survey()})))
+        if unmatched := [s.text for s in selectors if not any(map(s.covers, subjects))]:
+            raise GoldenError(f"{unmatched[0]!r} matches nothing")
+        differing = _differing(project, since)
+        pending: dict[Subject, tuple[Standing, Lapse]] = {}
+        for subject in subjects:
+            standing, earlier = now.standing(subject), None
+            if subject in differing:
+                with suppress(GoldenError):
+                    earlier = then.standing(subject)
+            _reword_blank(editor, subject, standing)
+            if subject.needs_entry(bool(standing.entries)) and (fault := lapse(standing, earlier)):
+                pending[subject] = standing, fault
+        _require_unfrozen(now, then, {subject.ruleset for subject in pending})
+        _explain(editor, now, then, pending, head)
+        # An entry that was written but left unstaged, as by `git commit -a`, is mended here too.
+        roles = {path: layout.classify(path) for path in repo.dirty_paths(layout.ROOT)}
+        editor.stage([path for path, role in roles.items() if role and selected(role.subject)])
+        editor.written.notes += [f"restored {path}, which is permanent" for path in restored]
+    return editor.written
+
+
+def _differing(project: Project, since: str | None) -> set[Subject | None]:
+    listing = project.repo.run(
+        "diff-index", "--name-only", "-z", since or project.repo.empty_tree(), "--", layout.ROOT
+    )
+    paths = [*split_paths(listing), *project.repo.dirty_paths(layout.ROOT)]
+    return {role.subject for path in paths if (role := layout.classify(path))}
+
+
+def _published(editor: Editor, head: str | None, base: str | None) -> list[str]:
+    """The commits behind HEAD whose records must still be here."""
+    if base or head is None:
+        return [base] if base else []
+    repo = editor.project.repo
+    tips = repo.branch_tips(main_branch(editor.project.head(), editor.suite), newest_only=False) or [head]
+    shared = [commit for tip in tips if (commit := repo.maybe("merge-base", tip, head))]
+    if head in shared:
+        # `git revert` runs no hook, and takes the reverted entry with it.
+        recent = repo.text("log", "--first-parent", f"-{_HISTORY}", "--format=%P %x00%s", head).splitlines()
+        shared += [line.split()[0] for line in recent if "\0Revert " in line and line[0] != " "]
+    return list(dict.fromkeys(shared))
+
+
+def _restore(editor: Editor, published: list[str], selected: Callable[[Subject | None], bool]) -> list[str]:
+    restored: dict[str, bytes] = {}
+    for commit in published:
+        old = editor.project.at(commit)
+        listing = editor.project.repo.run(
+            "diff-index", "--name-only", "--diff-filter=DMT", "-z", commit, "--", layout.ROOT
+        )
+        for path in split_paths(listing):
+            role = layout.classify(path)
+            if role is None or role.kind not in layout.PERMANENT or not selected(role.subject):
+                continue
+            if is_rewritten(old, editor.suite, path, role):
+                restored[path] = old.read(path)
+    for path, data in restored.items():
+        editor.write(path, data)
+    return list(restored)
+
+
+def _reword_blank(editor: Editor, subject: Subject, standing: Standing) -> None:
+    for entry in standing.entries.values():
+        path = f"{subject.audit}/{entry.id}.yaml"
+        if is_blank(entry.rationale):
+            editor.write(path, dump(replace(entry, rationale=editor.rationale).plain()))
+            editor.written.notes.append(f"gave {path} its rationale")
+
+
+def _require_unfrozen(now: Ledger, then: Ledger, rulesets: set[str]) -> None:
+    """Putting a frozen version back as it was requested is a change that may be explained."""
+    for ruleset in sorted(rulesets - {""}):
+        request = lock_on(ruleset, now.suite, then.suite)
+        if request and now.ruleset_digest(ruleset) != request.digest:
+            advice = f"open the next version with: goldentool version new {ruleset}"
+            raise Refused(f"{frozen_message(ruleset, request.version)}; {advice}")
+
+
+def _explain(
+    editor: Editor,
+    now: Ledger,
+    then: Ledger,
+    pending: dict[Subject, tuple[Standing, Lapse]],
+    head: str | None,
+) -> None:
+    validator = Validator(now.suite)
+    old: dict[Subject, tuple[str | None, dict[str, Json] | None]] = {}
+    new = {subject: parts(now.suite, subject, now.holding(subject).content) for subject in pending}
+    editor.ledger.cover(pending)
+    for subject, (standing, _) in pending.items():
+        editor.validate(subject, now.holding(subject).content, validator)
+        stale = [tip.after for tip in standing.tips if tip.after != standing.digest]
+        before = stale[0] if stale else then.digest(subject)
+        old[subject] = before, _content_with(editor.project, subject, before, then, head)
+
+    def identity(content: dict[str, Json] | None) -> str:
+        return digest.of_value(
+            {k: digest.of_bytes(v) if isinstance(v, bytes) else v for k, v in (content or {}).items()}
+        )
+
+    gone = {
+        identity(old[s][1]): s for s, (_, fault) in pending.items() if fault is Lapse.DELETED and s.is_fixture
+    }
+    renamed_from = {
+        subject: gone.pop(identity(new[subject]))
+        for subject, (_, fault) in pending.items()
+        if fault is Lapse.CREATED and subject.is_fixture and gone and identity(new[subject]) in gone
+    }
+    renamed_to = {source: subject for subject, source in renamed_from.items()}
+    for subject, (standing, fault) in pending.items():
+        before, content = old[subject]
+        if subject in renamed_from or subject in renamed_to:
+            source, destination = (
+                s.label if s else None for s in (renamed_from.get(subject), renamed_to.get(subject))
+            )
+            editor.explain(subject, standing, standing.digest, "rename", [], before, source, destination)
+        else:
+            changed = (
+                ["$"]
+                if content is None
+                else [name for name, _ in differences(subject, content, new[subject])]
+            )
+            editor.explain(subject, standing, standing.digest, _ACTIONS[fault], changed, before)
+        if subject.is_fixture and standing.digest:
+            editor.refresh_drift(subject)
+
+
+def _content_with(
+    project: Project, subject: Subject, wanted: str | None, then: Ledger, head: str | None
+) -> dict[str, Json] | None:
+    """The subject as it was when it had this digest, if a recent commit holds that."""
+    if wanted is None:
+        return {}
+
+    def ledgers() -> Iterator[Ledger]:
+        yield then
+        with suppress(GoldenError):  # An index with conflicts is no tree.
+            yield Ledger(project.index())
+        if head:
+            sides = filter(None, (head, project.repo.commit("MERGE_HEAD")))
+            history = "rev-list", "--full-history", f"-{_HISTORY}", *sides
+            commits = project.repo.text(*history, "--", *subject.places)
+            yield from (Ledger(project.at(commit)) for commit in commits.split())
+
+    with suppress(GoldenError):
+        for ledger in ledgers():
+            if ledger.digest(subject) == wanted:
+                return parts(ledger.suite, subject, ledger.holding(subject).content)
+    return None

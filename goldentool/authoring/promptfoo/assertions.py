@@ -1,0 +1,130 @@
+"""One promptfoo assertion as the check that passes and fails on the same texts."""
+
+from collections.abc import Callable
+from functools import partial
+
+from goldentool.authoring.promptfoo.omissions import Unconvertible
+from goldentool.authoring.promptfoo.patterns import literal, translate
+from goldentool.authoring.promptfoo.variables import javascript_text
+from goldentool.core.checks import Check
+from goldentool.core.errors import BadFile
+from goldentool.core.values import Json
+from goldentool.store.yaml.reading import parse_yaml
+from goldentool.store.yaml.typed import convert
+
+HELPER = "promptfoo_checks"
+
+_GRADED = "a model grades it, and no grader means the same here; write a `critic`, or a `fact` with `extract`"
+_CODE = "it is code; write it as a `python` check"
+_REASONS = {
+    **dict.fromkeys(("llm-rubric", "g-eval", "factuality", "answer-relevance", "search-rubric"), _GRADED),
+    **dict.fromkeys(("context-recall", "context-relevance", "context-faithfulness"), _GRADED),
+    **dict.fromkeys(("model-graded-closedqa", "model-graded-factuality", "select-best"), _GRADED),
+    **dict.fromkeys(("javascript", "python", "ruby", "webhook"), _CODE),
+    "similar": "a threshold holds for one model only; approve an output, and use `calibrate --similar`",
+    "cost": "there is no check of cost; `run --live` reports tokens",
+    "latency": "there is no check of latency, which a replay does not have; a target's `timeout` caps it",
+}
+
+
+def _text(value: Json, trimmed: bool) -> str:
+    if value is None or not (text := javascript_text(value)):
+        raise Unconvertible("it has no value")
+    if trimmed and text != text.strip():
+        raise Unconvertible("its value has spaces at an end, and the output is trimmed first")
+    return text
+
+
+def _contains(mode: str, ignore_case: bool, value: Json, trimmed: bool) -> Json:
+    if mode == "text":
+        needles: Json = _text(value, trimmed)
+    else:
+        needles = [
+            _text(item, trimmed) for item in (_items(value) if isinstance(value, str) else _list(value))
+        ]
+    if not ignore_case and mode != "any":
+        return {"contains": needles}
+    return {"contains": {mode: needles} | ({"ignore_case": True} if ignore_case else {})}
+
+
+def _list(value: Json) -> list[Json]:
+    if not isinstance(value, list):
+        raise Unconvertible("its value is not a list")
+    return value
+
+
+def _items(text: str) -> list[str]:
+    if '"' in text:
+        raise Unconvertible("its comma-separated value holds quotes; write it as a list")
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _equals(value: Json, trimmed: bool) -> Json:
+    if isinstance(value, dict | list):
+        return {"python": {"function": f"{HELPER}:equals_json", "args": {"value": value}}}
+    text = "" if value == "" else _text(value, trimmed)
+    return {"matches": rf"\A\s*{literal(text)}\s*\Z"} if trimmed else {"fact": {"equals": text}}
+
+
+def _starts_with(value: Json, trimmed: bool) -> Json:
+    return {"matches": (r"\A\s*" if trimmed else r"\A") + literal(_text(value, trimmed))}
+
+
+def _regex(value: Json, trimmed: bool) -> Json:
+    if trimmed:
+        raise Unconvertible("the output is trimmed first, which a pattern can tell")
+    return {"matches": translate(_text(value, trimmed))}
+
+
+def _is_json(value: Json, trimmed: bool) -> Json:
+    if not value:
+        return {"python": f"{HELPER}:is_json"}
+    from jsonschema import Draft7Validator, SchemaError
+
+    schema = parse_yaml(value, "its schema") if isinstance(value, str) else value
+    try:
+        Draft7Validator.check_schema(schema)
+    except SchemaError as error:
+        raise Unconvertible(f"its value is not a JSON Schema: {error.message}") from None
+    return {"python": {"function": f"{HELPER}:is_json", "args": {"schema": schema}}}
+
+
+def _word_count(value: Json, trimmed: bool) -> Json:
+    exact = int(value) if isinstance(value, str) and value.isdecimal() else value
+    bounds = value if isinstance(value, dict) else {"min": exact, "max": exact}
+    return {"length": bounds | {"unit": "words"}}
+
+
+CONVERTERS: dict[str, Callable[[Json, bool], Json]] = {
+    **{
+        f"{prefix}contains{suffix}": partial(_contains, mode, bool(prefix))
+        for prefix in ("", "i")
+        for suffix, mode in (("", "text"), ("-all", "all"), ("-any", "any"))
+    },
+    "equals": _equals,
+    "starts-with": _starts_with,
+    "regex": _regex,
+    "is-json": _is_json,
+    "word-count": _word_count,
+}
+
+
+def is_known(kind: str) -> bool:
+    return kind.removeprefix("not-") in CONVERTERS.keys() | _REASONS.keys()
+
+
+def require_convertible(kind: str) -> None:
+    base = kind.removeprefix("not-")
+    if base not in CONVERTERS:
+        raise Unconvertible(_REASONS.get(base, "no check means the same; write it as a `python` check"))
+
+
+def to_check(kind: str, value: Json, trimmed: bool) -> dict[str, Json]:
+    """`trimmed` says that promptfoo took the spaces off the output's ends first."""
+    require_convertible(kind)
+    try:
+        check: dict[str, Json] = CONVERTERS[kind.removeprefix("not-")](value, trimmed)
+        convert(check, Check, "as a check")
+    except BadFile as error:
+        raise Unconvertible(str(error)) from None
+    return {"not": check} if kind.startswith("not-") else check

@@ -1,0 +1,181 @@
+"""One promptfoo test, with the configuration's defaults, as fixtures and an account of the rest."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from goldentool.authoring.promptfoo.assertions import require_convertible, to_check
+from goldentool.authoring.promptfoo.omissions import Omission, Unconvertible
+from goldentool.authoring.promptfoo.sources import Sources, is_file
+from goldentool.authoring.promptfoo.variables import combinations, fill, read_variables, with_references
+from goldentool.core.values import Json, as_text, brief, is_number, to_json
+
+WEAKER = "partly-imported"
+
+_TEST_KEYS = ("description", "vars", "assert", "options", "threshold", "assertScoringFunction")
+_OPTIONS = ("transform", "postprocess", "disableVarExpansion", "disableDefaultAsserts")
+_ASSERTION_KEYS = ("type", "value", "metric", "weight", "transform")
+_NO_PLACE = "a fixture has no such setting"
+
+
+class _Assertion(NamedTuple):
+    """`obstacle` is why it cannot be a check whatever it says. A `minor` one never fails its test."""
+
+    settings: dict[str, Json]
+    minor: bool = False
+    obstacle: str | None = None
+
+    @property
+    def label(self) -> str:
+        kind = as_text(self.settings.get("type", "an assertion"))
+        return f"{kind} {brief(self.settings['value'], 50)}" if "value" in self.settings else kind
+
+
+def _mapping(value: Json, what: str) -> dict[str, Json]:
+    if isinstance(value, Unconvertible):
+        raise value
+    if value is not None and not isinstance(value, dict):
+        raise Unconvertible(f"{what} is not a mapping")
+    return value or {}
+
+
+class Conversion:
+    def __init__(self, place: str, sources: Sources) -> None:
+        self._place, self._sources = place, sources
+        self.omissions: dict[Omission, None] = {}
+
+    def _omit(self, what: str, why: object) -> None:
+        self.omissions[Omission(self._place, what, str(why))] = None
+
+    def fixtures(self, test: Json, defaults: Json) -> list[dict[str, Json]]:
+        try:
+            return self._fixtures(
+                _mapping(self._sources.follow(test), "it"), _mapping(defaults, "defaultTest")
+            )
+        except Unconvertible as why:
+            self._omit("not imported", why)
+            return []
+
+    def _fixtures(self, test: dict[str, Json], defaults: dict[str, Json]) -> list[dict[str, Json]]:
+        sources, merged = self._sources, defaults | test
+        options = {
+            key: value
+            for part in (defaults, test)
+            for key, value in _mapping(sources.follow_all(part.get("options")), "options").items()
+        }
+        for key in [k for k in merged if k not in _TEST_KEYS] + [
+            f"options.{k}" for k in options if k not in _OPTIONS
+        ]:
+            self._omit(key, _NO_PLACE)
+        if options.get("transformVars"):
+            raise Unconvertible("its vars go through transformVars, which is code")
+        variables = read_variables(defaults.get("vars"), sources) | read_variables(test.get("vars"), sources)
+        inputs = combinations(variables, not options.get("disableVarExpansion"), sources)
+        parts = (test,) if options.get("disableDefaultAsserts") else (defaults, test)
+        listed = [item for part in parts for item in self._listed(part)]
+        assertions = list(self._flattened(listed, merged.get("threshold"), 0))
+        if merged.get("assertScoringFunction"):
+            assertions = [a._replace(obstacle="assertScoringFunction decides the test") for a in assertions]
+        transform = options.get("transform") or options.get("postprocess")
+        description = as_text(merged["description"]) if merged.get("description") else None
+        made = (self._fixture(description, given, assertions, transform) for given in inputs)
+        return [fixture for fixture in made if fixture]
+
+    def _listed(self, holder: dict[str, Json]) -> list[Json]:
+        listed = self._sources.follow(holder.get("assert")) or []
+        if not isinstance(listed, list):
+            raise Unconvertible("assert is not a list")
+        return listed
+
+    def _flattened(self, listed: list[Json], threshold: Json, depth: int) -> Iterator[_Assertion]:
+        """Under a threshold, an assertion is a requirement only if the score cannot reach it without."""
+        if threshold is not None and not is_number(threshold):
+            raise Unconvertible(f"the threshold {brief(threshold)} is not a number")
+        found = list(map(self._resolved, listed))
+        weights = [assertion.settings.get("weight", 1) for assertion in found]
+        if not all(is_number(weight) and weight >= 0 for weight in weights):
+            raise Unconvertible("a weight is not a number of 0 or more")
+        total = sum(weights)
+        for assertion, weight in zip(found, weights, strict=True):
+            obstacle = assertion.obstacle
+            if threshold is not None and weight and (total - weight) / total >= threshold:
+                obstacle = f"it may fail and the score still reach the threshold of {threshold}"
+            inner = [assertion]
+            if assertion.settings.get("type") == "assert-set" and not assertion.obstacle:
+                if depth:
+                    raise Unconvertible("an assert-set holds another")
+                metric = {key: value for key, value in assertion.settings.items() if key == "metric"}
+                members = self._flattened(
+                    self._listed(assertion.settings), assertion.settings.get("threshold"), 1
+                )
+                inner = [member._replace(settings=metric | member.settings) for member in members]
+                if threshold is not None:
+                    obstacle = obstacle or "its assert-set gives a partial score towards the test's threshold"
+            for one in inner:
+                yield _Assertion(one.settings, one.minor or not weight, obstacle or one.obstacle)
+
+    def _resolved(self, item: Json) -> _Assertion:
+        try:
+            item = self._sources.follow(item)
+            return _Assertion(_mapping(self._sources.value(item) if is_file(item) else item, "it"))
+        except Unconvertible as why:
+            return _Assertion({}, obstacle=str(why))
+
+    def _fixture(
+        self, description: str | None, given: dict[str, Json], assertions: list[_Assertion], transform: Json
+    ) -> dict[str, Json] | None:
+        variables, unfilled = with_references(given)
+        for name in unfilled:
+            self._omit(
+                f"the template in the var {name}", "only {{ name }} is filled in, so it stays as typed"
+            )
+        checks: dict[str, Json] = {}
+        tags: dict[str, None] = {}
+        for assertion in assertions:
+            try:
+                check = self._check(assertion, variables, transform)
+            except Unconvertible as why:
+                self._omit(assertion.label, why)
+                tags[WEAKER] = None
+                continue
+            checks[to_json(check)] = check
+            if metric := assertion.settings.get("metric"):
+                tags[as_text(metric)] = None
+        if all("severity" in check for check in checks.values()):
+            had = (
+                "none of its assertions became a check that can fail" if assertions else "it has no assertion"
+            )
+            self._omit("not imported", f"{had}, so it would always pass")
+            return None
+        optional = {"description": description, "tags": list(tags)}
+        return {k: v for k, v in optional.items() if v} | {
+            "input": variables,
+            "checks": list(checks.values()),
+        }
+
+    def _check(self, assertion: _Assertion, variables: dict[str, Json], transform: Json) -> dict[str, Json]:
+        settings = assertion.settings
+        if assertion.obstacle:
+            raise Unconvertible(assertion.obstacle)
+        if not isinstance(kind := settings.get("type"), str):
+            raise Unconvertible("it has no type")
+        require_convertible(kind)
+        steps = [as_text(step).strip().rstrip(";") for step in (transform, settings.get("transform")) if step]
+        if other := next((step for step in steps if step != "output.trim()"), None):
+            raise Unconvertible(f"it sees the output after the transform {brief(other, 50)}, which is code")
+        value = self._sources.follow_all(settings.get("value"))
+        if isinstance(value, list):
+            value = [self._value(item, variables) for item in value]
+        else:
+            value = self._value(value, variables)
+        check = to_check(kind, value, bool(steps))
+        for key in settings:
+            if key not in _ASSERTION_KEYS:
+                self._omit(f"{key} of {assertion.label}", "the check has no such setting")
+        return check | ({"severity": "minor"} if assertion.minor else {})
+
+    def _value(self, value: Json, variables: dict[str, Json]) -> Json:
+        if not isinstance(value, str):
+            return value
+        if value.startswith("package:"):
+            raise Unconvertible("its value comes from code, which an import does not run")
+        return self._sources.value(value) if is_file(value) else fill(value, variables)

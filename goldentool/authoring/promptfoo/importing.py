@@ -1,0 +1,106 @@
+"""Converting a whole configuration, and writing its fixtures."""
+
+import os
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import count
+
+from goldentool.audit.editor import Written, editing
+from goldentool.authoring.promptfoo.assertions import HELPER
+from goldentool.authoring.promptfoo.conversion import Conversion
+from goldentool.authoring.promptfoo.listing import tests_in
+from goldentool.authoring.promptfoo.omissions import Omission, Unconvertible
+from goldentool.authoring.promptfoo.sources import Sources
+from goldentool.core.errors import BadFile
+from goldentool.core.layout import Subject
+from goldentool.core.names import require_id
+from goldentool.core.values import Json, as_text, brief, nodes
+from goldentool.store.lines import read_lines
+from goldentool.store.project import Project
+from goldentool.store.yaml.reading import parse_file
+
+_TARGET = "a ruleset has one target; set it in ruleset.yaml, with `output: text` to see what promptfoo saw"
+_REASONS = {
+    **dict.fromkeys(("prompts", "providers", "targets"), _TARGET),
+    "scenarios": "their tests are not imported; write them out under tests",
+    "description": "the ruleset keeps its own",
+}
+
+
+@dataclass(frozen=True)
+class Converted:
+    """`imported` of the `tests` gave these fixtures; a test with lists of vars gives several."""
+
+    fixtures: dict[str, dict[str, Json]]
+    omissions: list[Omission]
+    tests: int
+    imported: int
+
+
+def convert_config(project: Project, path: str) -> Converted:
+    name = "<stdin>" if path == "-" else path
+    config = parse_file("".join(read_lines(path, name)).encode(), name)
+    if not isinstance(config, dict) or not config.keys() & {"tests", "defaultTest", "scenarios"}:
+        raise BadFile(name, "this is not a promptfoo configuration with tests: it has no `tests` key")
+    sources = Sources(project.root, os.path.dirname(os.path.abspath(path)), config)
+    try:
+        defaults = sources.follow(config.get("defaultTest"))
+        defaults = sources.value(defaults) if isinstance(defaults, str) else defaults
+    except Unconvertible as why:
+        defaults = Unconvertible(f"defaultTest cannot be read: {why}")
+    # With defaults alone, promptfoo runs one test.
+    entries = config.get("tests") or ([{}] if defaults and "scenarios" not in config else [])
+    tests = [
+        t for entry in (entries if isinstance(entries, list) else [entries]) for t in tests_in(entry, sources)
+    ]
+    fixtures: dict[str, dict[str, Json]] = {}
+    omissions: list[Omission] = []
+    imported = 0
+    for number, test in enumerate(tests, 1):
+        title = _title(test.get("description"), test.get("vars")) if isinstance(test, dict) else ""
+        conversion = Conversion(f"test {number} {brief(title, 60) if title else ''}".strip(), sources)
+        made = conversion.fixtures(test, defaults)
+        for fixture in made:
+            fixtures[_free_id(_title(fixture.get("description"), fixture["input"]), number, fixtures)] = (
+                fixture
+            )
+        omissions += conversion.omissions
+        imported += bool(made)
+    others = [key for key in config if key not in ("tests", "defaultTest", "$schema", *sources.used)]
+    general = [Omission(name, key, _REASONS.get(key, "a ruleset has no such setting")) for key in others]
+    return Converted(fixtures, general + omissions, len(tests), imported)
+
+
+def _title(description: Json, variables: Json) -> str:
+    if description:
+        return as_text(description)
+    values = variables.values() if isinstance(variables, dict) else ()
+    return " ".join(value for value in values if isinstance(value, str))
+
+
+def _free_id(title: str, number: int, taken: dict[str, dict[str, Json]]) -> str:
+    slug = "-".join(re.findall(r"[^\W_]+", title[:200].lower().replace("'", ""))[:6])[:48].rstrip("-")
+    try:
+        require_id(slug)
+    except ValueError:
+        slug = f"test-{number}"
+    return slug if slug not in taken else next(n for i in count(2) if (n := f"{slug}-{i}") not in taken)
+
+
+def write_fixtures(project: Project, ruleset: str, converted: Converted, rationale: str) -> Written:
+    with editing(project, rationale) as editor:
+        subjects = {Subject(ruleset, name): value for name, value in converted.fixtures.items()}
+        editor.require_new(list(subjects))
+        helper = Subject(ruleset, f"{HELPER}.py", False)
+        texts = (
+            node for value in subjects.values() for _, node in nodes(value["checks"]) if isinstance(node, str)
+        )
+        if (
+            any(text.startswith(f"{HELPER}:") for text in texts)
+            and editor.suite.snapshot.read(helper.path) is None
+        ):
+            editor.change(helper, {helper.path: files(__package__).joinpath(helper.name).read_bytes()})
+        for subject, value in subjects.items():
+            editor.put_fixture(subject, value)
+    return editor.written

@@ -1,0 +1,76 @@
+"""The tests of a configuration, in place or in files of their own."""
+
+import io
+import re
+from collections.abc import Iterator
+
+from goldentool.authoring.promptfoo.assertions import is_known
+from goldentool.authoring.promptfoo.omissions import Unconvertible
+from goldentool.authoring.promptfoo.sources import DATA, FILE, Sources
+from goldentool.core.errors import BadFile
+from goldentool.core.values import Json, brief, json_or_text
+from goldentool.store.json_values import read_values
+from goldentool.store.lines import decode_lines
+from goldentool.store.table import read_table
+
+_CELL = re.compile(r"([a-z][a-z0-9-]*)(?:\([\d.]+\))?(?::(.*))?", re.DOTALL)
+_SHORTHANDS = {"fn": "javascript", "eval": "javascript", "grade": "llm-rubric"}
+
+
+def tests_in(entry: Json, sources: Sources) -> Iterator[Json]:
+    """One item of `tests` is a test, a list of them, or a file. What cannot be read is an Unconvertible."""
+    try:
+        entry = sources.follow(entry)
+        if not isinstance(entry, str):
+            yield from entry if isinstance(entry, list) else [entry]
+            return
+        files = sources.expand(entry)
+    except Unconvertible as why:
+        yield why
+        return
+    for file in files:
+        try:
+            yield from _in_file(file, sources) or [Unconvertible(f"{file} holds no test")]
+        except (Unconvertible, BadFile) as why:
+            yield Unconvertible(str(why))
+
+
+def _in_file(file: str, sources: Sources) -> list[Json]:
+    data, name = sources.data(file), file.removeprefix(FILE)
+    if name.endswith(DATA):
+        value = sources.value(file)
+        return value if isinstance(value, list) else [value]
+    if name.endswith(".jsonl"):
+        return [value for _, _, value in read_values(decode_lines(io.BytesIO(data), name), name)]
+    if name.lower().endswith(".csv"):
+        return [_from_row(row) for row in read_table(data, name)]
+    raise Unconvertible(f"{name} is not YAML, JSON, JSON Lines or CSV")
+
+
+def _from_row(row: dict[str, str]) -> Json:
+    test: dict[str, Json] = {"vars": {}, "assert": []}
+    for column, cell in row.items():
+        if not column.startswith("__"):
+            test["vars"][column] = cell
+        elif not cell.strip():
+            continue
+        elif column.startswith("__expected"):
+            test["assert"].append(_from_cell(cell.strip()))
+        elif column == "__threshold":
+            test["threshold"] = json_or_text(cell)
+        else:
+            test[column.removeprefix("__")] = cell
+    return test
+
+
+def _from_cell(cell: str) -> Json:
+    """`type: value`, or else the text that the output equals."""
+    parts = _CELL.fullmatch(cell)
+    kind = _SHORTHANDS.get(parts[1], parts[1]) if parts else ""
+    if parts and is_known(kind):
+        return {"type": kind, "value": (parts[2] or "").strip()}
+    if parts and (parts[2] is not None or "-" in kind):
+        return Unconvertible(
+            f"{brief(cell, 60)} may be a type of assertion; if it is a text, put equals: first"
+        )
+    return {"type": "equals", "value": cell}

@@ -1,0 +1,53 @@
+"""Making a ruleset."""
+
+from goldentool.audit.editor import Editor, Written, editing, ruleset_subject
+from goldentool.core import layout
+from goldentool.core.errors import GoldenError
+from goldentool.core.layout import Subject
+from goldentool.core.names import fold, require_ruleset_name
+from goldentool.core.ruleset import Ruleset
+from goldentool.core.values import Json
+from goldentool.store.project import Project
+from goldentool.store.yaml.typed import convert
+from goldentool.store.yaml.writing import dump
+
+_HINTS = """\
+# Every field is compared exactly unless a rule here, or in a fixture, says otherwise:
+# ignore: ['$.request_id']
+# compare: {$.summary: prose}
+# contract: {output: output.schema.json}
+# failure_codes: {EMPTY_INPUT: There is nothing to work on.}
+"""
+
+
+def first_version(editor: Editor, name: str) -> int:
+    """Raises unless the name is free. A ruleset that is made again goes on from its old versions."""
+    editor.suite.require_config()
+    try:
+        require_ruleset_name(name)
+    except ValueError as error:
+        raise GoldenError(str(error)) from None
+    for other in editor.suite.snapshot.folders(layout.RULESETS):
+        if fold(other) == fold(name) and (other != name or editor.suite.has_ruleset(name)):
+            raise GoldenError(f"the ruleset {other} exists already")
+    return max(editor.suite.requested_versions(name), default=0) + 1
+
+
+def new_ruleset(
+    project: Project, name: str, target: dict[str, Json], template: bool, rationale: str | None
+) -> Written:
+    with editing(project, rationale or f"Start the ruleset {name}.") as editor:
+        value = {"version": first_version(editor, name), "template": template, "target": target}
+        value = {key: item for key, item in value.items() if item}
+        subject = ruleset_subject(name)
+        try:
+            convert(value, Ruleset, "the target")
+        except GoldenError as error:
+            raise GoldenError(
+                f"{error}; a Python target is MODULE:FUNCTION, and a command is not empty"
+            ) from None
+        editor.change(subject, {subject.path: _HINTS.encode() + dump(value)})
+        prompt = Subject(name, "prompt.md", False)
+        if "prompt" in target and editor.suite.snapshot.read(prompt.path) is None:
+            editor.change(prompt, {prompt.path: b"{{ input }}\n"})
+    return editor.written

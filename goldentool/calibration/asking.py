@@ -1,0 +1,62 @@
+"""Putting every pair to a model, live, through the one client."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from msgspec import UNSET
+
+from goldentool.calibration.rates import Pair
+from goldentool.calibration.request import Request
+from goldentool.core.config import Config
+from goldentool.core.errors import GoldenError
+from goldentool.core.ruleset import Volatile
+from goldentool.core.values import Json
+from goldentool.recording.client import Gateway, ModelClient
+from goldentool.recording.mode import Mode
+from goldentool.redaction.runs import redactor_for
+from goldentool.store.project import Project
+
+T = TypeVar("T")
+
+
+class Asker:
+    """`endpoint` is None for a model in this process."""
+
+    def __init__(self, project: Project, config: Config, request: Request, endpoint: str | None) -> None:
+        self._config, self._request, self._endpoint = config, request, endpoint
+        self.redactor = redactor_for(project, config)
+        self.gateway = Gateway(config, Mode.LIVE, request.max_calls, self.redactor.secrets)
+        if endpoint is not None and endpoint not in self.gateway.upstreams:
+            raise GoldenError(
+                f"there is no endpoint {endpoint!r}; name its URL under endpoints in golden/goldentool.yaml "
+                f"(there are: {', '.join(self.gateway.upstreams)})"
+            )
+
+    def ask_all(
+        self, pairs: Sequence[Pair], ask: Callable[[ModelClient, dict[str, Json]], T]
+    ) -> list[T | None]:
+        """None for a pair of equal texts, which needs no model."""
+        request, limits = self._request, self._config.limits
+        if self._endpoint:
+            calls = sum(not pair.is_equal for pair in pairs)
+            cap = limits.max_calls if request.max_calls is None else request.max_calls
+            if cap is not None and calls > cap:
+                raise GoldenError(
+                    f"these pairs need {calls} live calls, over the cap of {cap}; raise --max-calls"
+                )
+            request.announce(f"{len(pairs)} pairs; expecting {calls} live calls to {self._endpoint}")
+
+        def one(pair: Pair) -> T | None:
+            if pair.is_equal:
+                return None
+            values = {"approved": pair.approved, "actual": pair.actual}
+            values |= {} if pair.input is UNSET else {"input": pair.input}
+            sent = self.redactor.scan([values]).apply(values) if self._endpoint else values
+            return ask(ModelClient(self.gateway, [], 0, Volatile(), limits.timeout), sent)
+
+        jobs = request.jobs or (4 if self._endpoint else 1)
+        if jobs == 1:
+            return list(map(one, pairs))
+        with ThreadPoolExecutor(jobs) as pool:
+            return list(pool.map(one, pairs))

@@ -1,0 +1,67 @@
+"""Choosing the threshold of a `similar` rule on half of the pairs, and measuring it on the other half."""
+
+from goldentool.calibration.asking import Asker
+from goldentool.calibration.pairs import read_pairs
+from goldentool.calibration.rates import Rates, best_cut, has_both_kinds, split
+from goldentool.calibration.request import Measured, Request, doubts, require_writable, store
+from goldentool.core.errors import BadFile, GoldenError, NoVerdict
+from goldentool.core.ruleset import Embedding
+from goldentool.judges.similarity import cosine
+from goldentool.store.project import Project
+from goldentool.store.suite import Suite
+
+_ADVICE = "Do not rely on this rule alone: guard facts with `prose` or `fact`, or use a judge"
+
+
+def calibrate_similar(project: Project, request: Request) -> Measured:
+    suite = project.work_tree()
+    config = suite.config
+    suite.ruleset(request.ruleset)
+    embedding, is_new = _embedding(suite, request)
+    pairs = read_pairs(request.pairs)
+    fitting, held_out = split(pairs)
+    if not (has_both_kinds(fitting) and has_both_kinds(held_out)):
+        raise BadFile(
+            request.pairs,
+            "too few pairs to hold any out: each kind needs at least two different approved texts",
+        )
+    asker = Asker(project, config, request, embedding.endpoint)
+    files = {request.file("embeddings"): embedding.plain()} if is_new else {}
+    require_writable(project, [*files, request.file("calibrations")])
+    rationale = request.rationale()
+    try:
+        cosines = asker.ask_all(
+            fitting + held_out,
+            lambda client, texts: cosine(client, embedding, texts["approved"], texts["actual"]),
+        )
+    except NoVerdict as error:
+        raise GoldenError(
+            f"{asker.redactor.scan([str(error)]).message(str(error))}; nothing was written"
+        ) from None
+    # Rounded as a run rounds them, so that these rates are the ones that runs will have.
+    scores = [1.0 if value is None else round(value, 4) for value in cosines]
+    threshold = best_cut(list(zip(fitting, scores, strict=False)))
+    rates = Rates.of(zip(held_out, (score >= threshold for score in scores[len(fitting) :]), strict=True))
+    files[request.file("calibrations")] = rates.record(embedding.model, pairs, threshold).plain()
+    return Measured(
+        embedding.model,
+        rates,
+        threshold,
+        len(fitting),
+        warnings=doubts(rates, _ADVICE),
+        usage=asker.gateway.usage if embedding.endpoint else None,
+        written=store(project, rationale, files),
+    )
+
+
+def _embedding(suite: Suite, request: Request) -> tuple[Embedding, bool]:
+    """The model to measure, and whether its file has to be written."""
+    path = request.file("embeddings").path
+    stored = suite.load_optional(path, Embedding)
+    if request.model:
+        wanted = Embedding(request.model, request.endpoint)
+    elif stored:
+        wanted = Embedding(stored.model, request.endpoint or stored.endpoint)
+    else:
+        raise GoldenError(f"there is no {path}; name the model with --model, such as Xenova/all-MiniLM-L6-v2")
+    return wanted, wanted != stored

@@ -1,0 +1,1 @@
+"""The checks, one file each, named for its key."""

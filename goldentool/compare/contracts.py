@@ -1,0 +1,116 @@
+"""JSON Schemas: the ruleset's contract, and the `schema` check."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+from goldentool.compare.schema_typos import typos
+from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.patterns import is_found
+from goldentool.core.values import Json, Location, brief
+
+
+class Breach(NamedTuple):
+    location: Location
+    message: str
+    keyword: str
+
+
+class Schema:
+    """`path` is the schema's place in the repository, and `load` reads the files that it refers to."""
+
+    def __init__(self, schema: Json, path: str, load: Callable[[str], Json]) -> None:
+        self._schema, self._path, self._load = schema, path, load
+        self._uri = "file:///" + quote(path)
+        self.files = {path}
+        if not isinstance(schema, dict | bool):
+            raise BadFile(path, "a JSON Schema is an object")
+        self._quick = self._compile_quick()
+
+    def _retrieve(self, uri: str) -> Json:
+        own_id = self._schema.get("$id") if isinstance(self._schema, dict) else None
+        home = posixpath.dirname(own_id) + "/" if isinstance(own_id, str) and "://" in own_id else None
+        if home and uri.startswith(home):
+            path = posixpath.join(posixpath.dirname(self._path), unquote(uri.removeprefix(home)))
+        elif urlsplit(uri).scheme in ("file", "") and not urlsplit(uri).netloc:
+            path = unquote(urlsplit(uri).path).lstrip("/")
+        else:
+            raise BadFile(self._path, f"$ref {uri} is not fetched; copy that schema into the repository")
+        self.files.add(path)
+        return self._load(path)
+
+    def _compile_quick(self) -> Callable[[Json], bool] | None:
+        """jsonschema-rs says yes some 70 times faster. Whatever it doubts goes to jsonschema."""
+        import jsonschema_rs
+
+        try:
+            return jsonschema_rs.validator_for(
+                self._schema, retriever=self._retrieve, base_uri=self._uri, validate_formats=False
+            ).is_valid
+        except Exception:
+            _ = self._thorough
+            return None
+
+    @cached_property
+    def _thorough(self) -> Any:
+        import jsonschema
+        from referencing import Registry, Resource
+        from referencing.jsonschema import DRAFT202012
+
+        def timed_pattern(validator: Any, pattern: str, value: Json, _: Json) -> Iterator[Any]:
+            if isinstance(value, str) and not is_found(pattern, value):
+                yield jsonschema.ValidationError(f"{brief(value)} does not match {pattern!r}")
+
+        def resource(contents: Json) -> Any:
+            return Resource.from_contents(contents, default_specification=DRAFT202012)
+
+        dialect = jsonschema.validators.validator_for(self._schema, default=jsonschema.Draft202012Validator)
+        try:
+            dialect.check_schema(self._schema)
+        except jsonschema.SchemaError as error:
+            raise BadFile(self._path, f"not a JSON Schema: at {error.json_path}, {error.message}") from None
+        registry: Any = Registry(retrieve=lambda uri: resource(self._retrieve(uri)))  # type: ignore[call-arg]
+        timed = jsonschema.validators.extend(dialect, {"pattern": timed_pattern})  # type: ignore[no-untyped-call]
+        # With $schema in place, jsonschema would switch back to the dialect's own untimed `pattern`.
+        root = self._schema
+        if isinstance(root, dict):
+            root = {"id" if dialect is jsonschema.Draft4Validator else "$id": self._uri, **root}
+            root.pop("$schema", None)
+        return timed(root, registry=registry)
+
+    def warnings(self) -> list[str]:
+        return [
+            f"{self._path}: the schema keyword {key!r} checks nothing; did you mean {meant!r}?"
+            for key, meant in typos(self._schema)
+        ]
+
+    def breaches(self, value: Json) -> list[Breach]:
+        with suppress(ValueError):
+            if self._quick and self._quick(value):
+                return []
+        from referencing.exceptions import Unresolvable
+
+        try:
+            errors = list(self._thorough.iter_errors(value))
+        except Unresolvable as error:
+            cause: BaseException | None = error
+            while cause and not isinstance(cause, GoldenError):
+                cause = cause.__cause__
+            raise cause or BadFile(self._path, f"$ref {error.ref} leads nowhere") from None
+        except RecursionError:
+            raise BadFile(self._path, "its $refs go round in a circle") from None
+        return list(dict.fromkeys(breach for error in errors for breach in _describe(error)))
+
+
+def _describe(error: Any) -> Iterator[Breach]:
+    location = tuple(error.absolute_path)
+    if error.validator == "required" and isinstance(error.validator_value, list):
+        for key in error.validator_value:
+            if key not in error.instance:
+                yield Breach((*location, key), "is required", "required")
+    else:
+        message = error.message.replace(repr(error.instance), brief(error.instance), 1)
+        yield Breach(location, message, str(error.validator))

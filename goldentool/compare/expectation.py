@@ -1,0 +1,110 @@
+"""Holding an outcome against a fixture's `expect`."""
+
+from msgspec import UNSET
+
+from goldentool.compare.precedence import Plan, claims, describe
+from goldentool.compare.tools import compare_tools, settings_for
+from goldentool.compare.walk import Comparison, Walk
+from goldentool.core.findings import Finding, Place
+from goldentool.core.fixture import Expect, Fixture
+from goldentool.core.outcome import Outcome, Reply
+from goldentool.core.ruleset import Ruleset
+from goldentool.core.values import Json, brief, nodes
+
+
+def changes(ruleset: Ruleset, fixture: Fixture, outcome: Outcome, input: Json) -> Comparison:
+    """`unmatched` is left holding the ruleset's rules that match nothing; the fixture's become findings."""
+    expect = fixture.expect or Expect()
+
+    def grounds() -> list[Json]:
+        calls = outcome.tools or []
+        return [value for value in (input, *(call.result for call in calls)) if value is not UNSET]
+
+    out = Comparison()
+    if outcome.failure != expect.failure:
+        out.findings.append(_other_ending(expect, outcome))
+    elif expect.output is not UNSET:
+        walk = Walk(claims(ruleset, fixture), expect.output, outcome.output, "output", grounds)
+        out = walk.compare(expect.output, outcome.output)
+        _note_unmatched(out, Comparison(unmatched=walk.unmatched()), "output")
+    if expect.tools is not None:
+        rules = ruleset.compare_tools, fixture.compare_tools
+        _note_unmatched(out, compare_tools(expect.tools, outcome.tools or [], *rules, grounds), "tools")
+    if expect.reply and outcome.reply:
+        out.findings += _reply_changes(expect.reply, outcome.reply)
+    return out
+
+
+def _note_unmatched(out: Comparison, part: Comparison, place: Place) -> None:
+    own = [claim for claim in part.unmatched if claim.from_fixture]
+    part.unmatched = [claim for claim in part.unmatched if not claim.from_fixture]
+    out.extend(part)
+    out.findings += [
+        Finding(
+            kind="change",
+            technique="unused_rule",
+            place=place,
+            path=claim.path,
+            severity="minor",
+            requirement="every rule applies to something",
+            message=f"the rule {describe(claim)} matches nothing in the approved {place}",
+        )
+        for claim in own
+    ]
+
+
+def _other_ending(expect: Expect, outcome: Outcome) -> Finding:
+    wanted = f"the failure {expect.failure}" if expect.failure else "an output"
+    got = f"the failure {outcome.failure}" if outcome.failure else f"the output {brief(outcome.output)}"
+    return Finding(
+        kind="change",
+        technique="failure",
+        place="output",
+        path="$",
+        severity="major",
+        requirement=f"ends with {wanted}",
+        expected=expect.failure or expect.output,
+        actual=outcome.failure or outcome.output,
+        message=f"expected {wanted}, got {got}",
+    )
+
+
+def _reply_changes(approved: Reply, actual: Reply) -> list[Finding]:
+    seen = actual.plain()
+    return [
+        Finding(
+            kind="change",
+            technique="reply",
+            place="reply",
+            path=f"$.{key}",
+            severity="major",
+            requirement="the model's last reply has the approved structure",
+            expected=value,
+            actual=seen[key],
+            message=f"{key}: expected {brief(value)}, got {brief(seen[key])}",
+        )
+        for key, value in approved.plain().items()
+        if key in seen and seen[key] != value
+    ]
+
+
+def can_fail(ruleset: Ruleset, fixture: Fixture) -> bool:
+    """Whether the fixture asserts anything at all."""
+    expect = fixture.expect or Expect()
+    if expect.failure or any(check.severity != "minor" for check in ruleset.checks_for(fixture)):
+        return True
+    if (
+        expect.tools is not None
+        and "*" not in settings_for(ruleset.compare_tools, fixture.compare_tools).free
+    ):
+        return True
+    if expect.output is UNSET:
+        return bool(expect.reply and expect.reply.plain())
+    if not ruleset.ignore and not fixture.ignore:
+        return True
+    plan = Plan(claims(ruleset, fixture), expect.output)
+    return any(
+        not plan.ignores(location)
+        for location, value in nodes(expect.output)
+        if not (value and isinstance(value, dict | list))
+    )

@@ -1,0 +1,74 @@
+"""Which compare rule governs which node."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from goldentool.core.errors import NoVerdict
+from goldentool.core.paths import find, format_path, wildcards
+from goldentool.core.rules import PathRules, Rule, unpack
+from goldentool.core.values import Json, Location
+
+IGNORE = (Rule("ignore"),)
+EXACT = (Rule("exact"),)
+
+
+class Claim(NamedTuple):
+    """A path as the user wrote it, the query that it stands for, and its rules."""
+
+    path: str
+    query: str
+    rules: tuple[Rule, ...]
+    from_fixture: bool
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        return self.from_fixture, -wildcards(self.query)
+
+
+def claims(ruleset: PathRules | None, fixture: PathRules | None) -> list[Claim]:
+    found: list[Claim] = []
+    for layer, own in ((ruleset, False), (fixture, True)):
+        if layer:
+            found += [Claim(path, path, IGNORE, own) for path in layer.ignore]
+            found += [Claim(path, path, unpack(rules), own) for path, rules in layer.compare.items()]
+    return found
+
+
+class Plan:
+    """The winning claim on each node of one value. Nodes below it follow it unless claimed themselves."""
+
+    def __init__(self, all_claims: Iterable[Claim], value: Json) -> None:
+        self.at: dict[Location, Claim] = {}
+        self.unmatched: list[Claim] = []
+        for claim in sorted(all_claims, key=lambda claim: claim.rank, reverse=True):
+            matches = find(claim.query, value)
+            if not matches:
+                self.unmatched.append(claim)
+            for location, _ in matches:
+                winner = self.at.setdefault(location, claim)
+                if winner is not claim and winner.rank == claim.rank and not _agree(winner, claim):
+                    first, second = sorted(map(describe, (winner, claim)))
+                    raise NoVerdict(
+                        f"two rules tie on {format_path(location)}: {first} and {second}; "
+                        "remove one, or make one path more specific"
+                    )
+        self.compared_below = {
+            location[:depth]
+            for location, claim in self.at.items()
+            if claim.rules != IGNORE
+            for depth in range(len(location))
+        }
+
+    def ignores(self, location: Location) -> bool:
+        for depth in range(len(location), -1, -1):
+            if claim := self.at.get(location[:depth]):
+                return claim.rules == IGNORE
+        return False
+
+
+def _agree(a: Claim, b: Claim) -> bool:
+    return all(rule in b.rules for rule in a.rules) and all(rule in a.rules for rule in b.rules)
+
+
+def describe(claim: Claim) -> str:
+    return f"{claim.path} ({', '.join(rule.technique for rule in claim.rules)})"

@@ -1,0 +1,81 @@
+"""The `prose` rule: wording is free, facts are not."""
+
+from goldentool.compare.rule import Difference, Pair
+from goldentool.compare.text.extraction import facts, facts_within
+from goldentool.compare.text.fact import Fact, FactIndex
+from goldentool.compare.text.negation import reversals
+from goldentool.compare.text.refusal import became_refusal, ceased_to_refuse
+from goldentool.core.prose_options import ProseOptions
+from goldentool.core.values import brief
+
+
+def differences(pair: Pair) -> list[Difference]:
+    options: ProseOptions = pair.option or ProseOptions()
+    if pair.approved == pair.actual and not options.keep:
+        return []
+    if gone := emptied_or_refused(pair):
+        return [gone]
+    found = [
+        Difference(f"lost the {fact.kind} {fact.text}", {"lost": fact.text}) for fact in lost(pair, options)
+    ]
+    found += [
+        Difference(
+            f"invented the {fact.kind} {fact.text}: not in the input, a tool result or the approved text",
+            {"invented": fact.text},
+        )
+        for fact in invented(pair, options)
+    ]
+    if not options.may_negate:
+        found += negated(pair)
+    return found
+
+
+def lost(pair: Pair, options: ProseOptions) -> list[Fact]:
+    """The facts that the text must keep, and does not."""
+    if options.keep is None:
+        required = [fact for fact in facts(pair.approved) if not fact.weak]
+    else:
+        required = list(facts_within(options.keep))
+    stated = facts(pair.actual)
+    present, excused = FactIndex(stated), FactIndex(facts_within(options.may_omit))
+    # A month is still there when the text gives a day of it.
+    implied = FactIndex(stated, with_parts=True)
+    return [
+        fact
+        for fact in required
+        if fact not in (implied if fact.kind == "date" else present) and fact not in excused
+    ]
+
+
+def invented(pair: Pair, options: ProseOptions) -> list[Fact]:
+    """The facts that the run had no source for."""
+    if options.may_add is True:
+        return []
+    allowed = [pair.approved, options.may_add, options.may_omit, options.keep]
+    known = FactIndex(facts_within(allowed), with_parts=True)
+    new = [fact for fact in facts(pair.actual) if not fact.weak and fact not in known]
+    if not new:
+        return []
+    grounds = FactIndex(facts_within(pair.grounds()), with_parts=True)
+    return [fact for fact in new if fact not in grounds]
+
+
+def emptied_or_refused(pair: Pair) -> Difference | None:
+    if _is_empty(pair.actual) and not _is_empty(pair.approved):
+        return Difference("the text has become empty")
+    return Difference("the text has become a refusal") if became_refusal(pair.approved, pair.actual) else None
+
+
+def negated(pair: Pair) -> list[Difference]:
+    if ceased_to_refuse(pair.approved, pair.actual):
+        return [Difference("the approved text is a refusal, and this one is not")]
+    return [
+        Difference(
+            f"negated: {brief(before, 80)} became {brief(after, 80)}", {"negated": before, "by": after}
+        )
+        for before, after in reversals(pair.approved, pair.actual)
+    ]
+
+
+def _is_empty(text: str) -> bool:
+    return not text.strip(" \t\r\n\xa0\u200b\ufeff.…-")

@@ -1,0 +1,93 @@
+"""The facts that a text states."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from functools import lru_cache
+
+from goldentool.compare.text import dates, identifiers, quantities
+from goldentool.compare.text.fact import Fact
+from goldentool.core.values import Json, is_number, nodes
+
+_Reader = Callable[[re.Match[str]], Iterator[Fact]]
+
+# What one reader takes is hidden from the later ones, so the 12 of a date is not also a number.
+_READERS: tuple[tuple[re.Pattern[str], _Reader], ...] = (
+    (identifiers.LINK, identifiers.read_link),
+    (dates.NUMERIC, dates.read_numeric),
+    (dates.SPELLED, dates.read_spelled),
+    (dates.TIME, dates.read_time),
+    (dates.WEEKDAY, dates.read_weekday),
+    (identifiers.CODE, identifiers.read_code),
+    (quantities.PATTERN, quantities.read),
+)
+_HIDDEN = "\0"
+_PLAIN_FORMS = str.maketrans("−‑‐’\xa0\u2009％＄￥￡：", "---' \u202f%$¥£:")
+_FOREIGN_DIGIT = re.compile(r"(?![0-9])\d")
+_MARKER = re.compile(
+    r"(?:(?P<line>^[ \t>#*_-]{0,12})|(?<=\s))\(?(?P<n>[0-9]{1,3})[.)][*_]{0,2}(?=[ \t]+\S)", re.MULTILINE
+)
+_LABEL = re.compile(
+    r"^[ \t>#*_-]{0,12}(?:step|option|part|tip) [0-9]{1,2}\b(?=[*_]{0,2} ?[:.)–—-])"
+    r"|\[\^?[0-9]{1,2}(?:[,–-] ?[0-9]{1,2}){0,9}\](?<!^\[[0-9]\])",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+def _without_numbering(text: str) -> str:
+    numbers = {int(match["n"]) for match in _MARKER.finditer(text)}
+
+    def hide(match: re.Match[str]) -> str:
+        n = int(match["n"])
+        if match["line"] is not None:
+            listed = n == 1 or n - 1 in numbers or n + 1 in numbers
+        else:
+            listed = n < 20 and numbers.issuperset(range(1, max(n, 2) + 1))
+        return _HIDDEN if listed else match[0]
+
+    return _LABEL.sub(_HIDDEN, _MARKER.sub(hide, text) if numbers else text)
+
+
+def _take(pattern: re.Pattern[str], read: _Reader, text: str, found: list[Fact]) -> str:
+    def hide(match: re.Match[str]) -> str:
+        before = len(found)
+        found.extend(read(match))
+        return _HIDDEN if len(found) > before else match[0]
+
+    return pattern.sub(hide, text)
+
+
+@lru_cache(maxsize=2048)
+def facts(text: str) -> tuple[Fact, ...]:
+    """Each fact once, in its first spelling."""
+    if not text.isascii():
+        text = _FOREIGN_DIGIT.sub(
+            lambda digit: str(unicodedata.digit(digit[0])), text.translate(_PLAIN_FORMS)
+        )
+    text = _without_numbering(text)
+    found: list[Fact] = []
+    for pattern, read in _READERS:
+        text = _take(pattern, read, text, found)
+    if any(fact.kind == "date" for fact in found):
+        # Beside a date, a weekday adds nothing.
+        found = [fact._replace(weak=True) if fact.kind == "weekday" else fact for fact in found]
+    unique: dict[tuple[str, str | None, bool], Fact] = {}
+    for fact in found:
+        unique.setdefault((fact.key, fact.unit, fact.weak), fact)
+    return tuple(unique.values())
+
+
+def facts_within(values: Iterable[Json]) -> Iterator[Fact]:
+    """The facts of every text, key and number in some JSON values."""
+    texts: dict[str, None] = {}
+    for value in values:
+        for location, node in nodes(value):
+            if location and isinstance(location[-1], str):
+                texts[location[-1]] = None
+            if isinstance(node, str):
+                texts[node] = None
+            elif is_number(node):
+                texts[format(Decimal(repr(node)), "f")] = None
+    for text in texts:
+        yield from facts(text)

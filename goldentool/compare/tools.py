@@ -1,0 +1,132 @@
+"""Holding a run's tool calls against `expect.tools`."""
+
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from goldentool.compare.matching import closest, pair_up
+from goldentool.compare.precedence import EXACT, Claim, claims
+from goldentool.compare.walk import Comparison, Walk
+from goldentool.core.checks import Severity
+from goldentool.core.findings import Finding
+from goldentool.core.outcome import ToolCall
+from goldentool.core.patterns import is_found
+from goldentool.core.rules import CompareTools
+from goldentool.core.values import Json, brief
+
+
+def settings_for(ruleset: CompareTools | None, fixture: CompareTools | None) -> CompareTools:
+    """`order`, `free` and `error_pattern` as they apply to one fixture."""
+    base, own = ruleset or CompareTools(), fixture or CompareTools()
+    return CompareTools(
+        order=own.order or base.order or "any",
+        free=base.free + own.free,
+        error_pattern=own.error_pattern or base.error_pattern,
+    )
+
+
+def has_failed(call: ToolCall, error_pattern: str | None = None) -> bool:
+    if call.error:
+        return True
+    if not isinstance(call.result, str):
+        return False
+    return is_found(error_pattern, call.result) if error_pattern else call.result.startswith("Error")
+
+
+def is_named(name: str, globs: Iterable[str]) -> bool:
+    return any(name == glob or fnmatchcase(name, glob) for glob in globs)
+
+
+def rooted(claim: Claim) -> Claim:
+    """Paths start at the list of calls. One that starts with a name is short for every call."""
+    rest = claim.path[1:]
+    if rest.startswith("..") or not rest.startswith((".", "['", '["')):
+        return claim
+    whole_call = rest == ".args" or rest.startswith((".args.", ".args["))
+    return claim._replace(query=f"$[*]{rest}" if whole_call else f"$[*].args{rest}")
+
+
+def _finding(
+    path: str,
+    message: str,
+    tool: str | None,
+    expected: Json = UNSET,
+    actual: Json = UNSET,
+    severity: Severity = "major",
+) -> Finding:
+    return Finding(
+        kind="change",
+        technique="tools",
+        place="tools",
+        path=path,
+        severity=severity,
+        requirement="makes the approved tool calls",
+        expected=expected,
+        actual=actual,
+        message=message,
+        tool=tool,
+    )
+
+
+def compare_tools(
+    approved: list[ToolCall],
+    actual: list[ToolCall],
+    ruleset: CompareTools | None,
+    fixture: CompareTools | None,
+    grounds: Callable[[], list[Json]],
+) -> Comparison:
+    settings = settings_for(ruleset, fixture)
+    wanted_all, given_all = (
+        [{"name": c.name, "args": c.args} for c in calls] for calls in (approved, actual)
+    )
+    walk = Walk(list(map(rooted, claims(ruleset, fixture))), wanted_all, given_all, "tools", grounds)
+    out = Comparison(unmatched=walk.unmatched())
+
+    def counts(call: ToolCall) -> bool:
+        return not is_named(call.name, settings.free) and not has_failed(call, settings.error_pattern)
+
+    def between(left: int, right: int) -> Comparison:
+        claim = walk.approved_plan.at.get((left,))
+        pair = approved[left].args, actual[right].args
+        return walk.compare(*pair, (left, "args"), (right, "args"), claim.rules if claim else EXACT)
+
+    def distance(left: int, right: int) -> int | None:
+        return len(between(left, right).findings) if approved[left].name == actual[right].name else None
+
+    wanted = {index: wanted_all[index] for index, call in enumerate(approved) if counts(call)}
+    given = {index: given_all[index] for index, call in enumerate(actual) if counts(call)}
+    for index, call in enumerate(actual):
+        if index not in given and not is_named(call.name, settings.free):
+            cause = brief(call.error if isinstance(call.error, str) or call.result is UNSET else call.result)
+            message = f"{call.name} failed and was set aside: {cause}"
+            out.findings.append(_finding(f"$[{index}]", message, call.name, UNSET, given_all[index], "minor"))
+
+    pairs = dict(zip(wanted, given, strict=False))
+    if len(wanted) != len(given) or any(distance(left, right) != 0 for left, right in pairs.items()):
+        pairs = pair_up(wanted, given, lambda left, right: distance(left, right) == 0)
+        pairs |= closest(
+            [i for i in wanted if i not in pairs], sorted(given.keys() - pairs.values()), distance
+        )
+    for left, call_json in wanted.items():
+        name = approved[left].name
+        if left not in pairs:
+            message = f"missing call: {name}({brief(approved[left].args, 200)})"
+            out.findings.append(_finding(f"$[{left}]", message, name, expected=call_json))
+            continue
+        differences = between(left, pairs[left])
+        out.questions += differences.questions
+        out.findings += [replace(f, tool=name, message=f"{name}: {f.message}") for f in differences.findings]
+    for right in sorted(given.keys() - pairs.values()):
+        message = f"unexpected call: {actual[right].name}({brief(actual[right].args, 200)})"
+        out.findings.append(_finding(f"$[{right}]", message, actual[right].name, actual=given[right]))
+
+    if settings.order == "exact":
+        expected_order = [wanted[left] for left in sorted(pairs)]
+        actual_order = [wanted[left] for left in sorted(pairs, key=pairs.__getitem__)]
+        if expected_order != actual_order:
+            first, second = ([call["name"] for call in order] for order in (expected_order, actual_order))
+            message = f"calls out of order: expected {', '.join(first)}; got {', '.join(second)}"
+            out.findings.append(_finding("$", message, None, expected_order, actual_order))
+    return out

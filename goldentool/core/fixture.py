@@ -1,0 +1,121 @@
+"""A fixture: an input and what is expected of it."""
+
+import datetime
+from typing import Annotated
+
+from msgspec import UNSET, Meta
+
+from goldentool.core.checks import Check
+from goldentool.core.names import require_file_name
+from goldentool.core.outcome import Reply, ToolCall
+from goldentool.core.record import Argv, Record, Text
+from goldentool.core.rules import CompareTools, PathRules
+from goldentool.core.values import Json
+
+RunId = Annotated[str, Meta(pattern=r"^[0-9A-Za-z][0-9A-Za-z-]*$")]
+
+
+class Expect(Record, frozen=True):
+    output: Json = UNSET
+    failure: Text | None = None
+    tools: list[ToolCall] | None = None
+    reply: Reply | None = None
+
+    def __post_init__(self) -> None:
+        if self.output is not UNSET and self.failure:
+            raise ValueError("expect holds an output or a failure, not both")
+
+
+class KnownFailure(Record, frozen=True):
+    reason: Text
+    until: datetime.date
+
+
+class Dataset(Record, frozen=True):
+    """Either `pin: NAME@VERSION` with its digest or, in a template, the data itself."""
+
+    pin: str | None = None
+    digest: str | None = None
+    inline: Json = UNSET
+
+    def __post_init__(self) -> None:
+        self.one_of_keys("pin", "inline")
+        if self.pin is not None:
+            name, _, version = self.pin.partition("@")
+            if version.lower() in ("", "latest", "active", "head", "*"):
+                raise ValueError(f"{self.pin!r} floats; pin one version, as NAME@VERSION")
+            require_file_name(name)
+            require_file_name(version)
+            if not self.digest:
+                raise ValueError(f"{self.pin} needs its digest; `goldentool edit --dataset` writes both")
+
+
+class Source(Record, frozen=True):
+    """Where a fixture came from. `vault` maps each erasable part to its salted digest."""
+
+    run: RunId | None = None
+    derives_from: list[RunId] = []
+    vault: dict[str, Annotated[str, Meta(pattern=r"^salted-sha256:[0-9a-f]{64}$")]] = {}
+    template: str | None = None
+
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        """The runs whose erasure erases the fixture."""
+        return (self.run, *self.derives_from) if self.run else ()
+
+
+class Defaults(PathRules, frozen=True):
+    """What a ruleset sets for all of its fixtures, and a fixture for itself."""
+
+    compare_tools: CompareTools | None = None
+    checks: list[Check] = []
+    min_pass_rate: Annotated[float, Meta(gt=0, le=1)] | None = None
+    setup: Argv | None = None
+    teardown: Argv | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        names = [check.name for check in self.checks if check.name]
+        if len(set(names)) != len(names):
+            raise ValueError(f"two checks are named {max(names, key=names.count)!r}")
+
+
+class Fixture(Defaults, frozen=True):
+    description: str | None = None
+    tags: list[Text] = []
+    input: Json = UNSET
+    documents: list[str] = []
+    datasets: dict[str, Dataset] = {}
+    expect: Expect | None = None
+    known_failure: KnownFailure | None = None
+    source: Source | None = None
+    drift: list[str] = []
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.input is UNSET and not self.sealed:
+            raise ValueError("a fixture needs an input")
+        for name in self.documents:
+            require_file_name(name)
+
+    @property
+    def vault(self) -> dict[str, str]:
+        return self.source.vault if self.source else {}
+
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        return self.source.lineage if self.source else ()
+
+    @property
+    def sealed(self) -> bool:
+        return SEALED in self.vault
+
+
+# The parts of a fixture that can be in the vault, besides "documents/NAME".
+SEALED = "sealed"
+RECORDING = "recording"
+
+KEY_ORDER = (
+    *("description", "tags", "input", "documents", "datasets", "expect", "ignore", "compare"),
+    *("compare_tools", "checks", "min_pass_rate", "known_failure", "setup", "teardown", "source", "drift"),
+)

@@ -1,0 +1,67 @@
+"""Users' regular expressions, which run under a time limit."""
+
+import re
+import warnings
+from functools import cache
+from typing import TYPE_CHECKING
+
+from goldentool.core.errors import NoVerdict
+from goldentool.core.limits import PATTERN_SECONDS
+
+if TYPE_CHECKING:
+    import regex
+
+
+@cache
+def _compile(pattern: str) -> "regex.Pattern[str]":
+    import regex
+
+    try:
+        return regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise NoVerdict(f"{pattern!r} is not a regular expression: {error}") from None
+
+
+@cache
+def require_pattern(pattern: str) -> None:
+    """Raise ValueError unless the pattern is valid."""
+    if "\b" in pattern:
+        raise ValueError(r"in double quotes \b is a backspace; put the pattern in single quotes")
+    try:
+        # `regex` takes what `re` takes, and the commit hook is spared its import.
+        with warnings.catch_warnings(action="error"):
+            re.compile(pattern)
+    except (re.error, Warning, RecursionError, OverflowError):
+        try:
+            _compile(pattern)
+        except NoVerdict as error:
+            raise ValueError(str(error)) from None
+
+
+def _too_slow(pattern: str) -> NoVerdict:
+    return NoVerdict(f"the pattern {pattern!r} ran for over {PATTERN_SECONDS:g} s; simplify it")
+
+
+def find_all(pattern: str, text: str) -> list[str]:
+    """Every match: the first group that took part, or else the whole match."""
+    try:
+        return [
+            next(group for group in match.groups() if group is not None) if match.lastindex else match[0]
+            for match in _compile(pattern).finditer(text, timeout=PATTERN_SECONDS)
+        ]
+    except TimeoutError:
+        raise _too_slow(pattern) from None
+
+
+def is_found(pattern: str, text: str) -> bool:
+    try:
+        return _compile(pattern).search(text, timeout=PATTERN_SECONDS) is not None
+    except TimeoutError:
+        raise _too_slow(pattern) from None
+
+
+def replace(pattern: str, replacement: str, text: str) -> str:
+    try:
+        return _compile(pattern).sub(lambda _: replacement, text, timeout=PATTERN_SECONDS)
+    except TimeoutError:
+        raise _too_slow(pattern) from None

@@ -1,0 +1,127 @@
+"""The results of a batch. `run --format json` prints a Report as it is."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from goldentool.core.findings import Finding
+
+Status: TypeAlias = Literal["passed", "failed", "error", "known_failure", "erased"]
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """One run. `private` marks one whose values come from the vault."""
+
+    fixture: str
+    run: str
+    draw: int
+    status: Status
+    findings: list[Finding]
+    error: str | None = None
+    seconds: float = 0
+    models: tuple[str, ...] = ()
+    private: Literal["", "vault", "sealed"] = ""
+    line: int | None = None  # a trace's, in its file
+
+
+class FixtureResult(Struct, frozen=True, omit_defaults=True):
+    """All draws of a fixture. `interval` is Wilson's, at 95%; `pass_k[k - 1]` is pass^k."""
+
+    fixture: str
+    status: Status
+    pass_rate: float
+    runs: int = 1
+    interval: tuple[float, float] | None = None
+    pass_k: tuple[float, ...] = ()
+    min_pass_rate: float | None = None
+    known_failure: str | None = None
+    file: str | None = None
+    tags: tuple[str, ...] = ()
+
+
+class Summary(Struct, frozen=True, omit_defaults=True):
+    passed: int
+    failed: int
+    errors: int
+    erased: int
+    known_failures: int = 0
+
+    @classmethod
+    def of(cls, statuses: Iterable[str] | Counter[str]) -> "Summary":
+        count = Counter(statuses)
+        return cls(count["passed"], count["failed"], count["error"], count["erased"], count["known_failure"])
+
+
+class Usage(Struct, frozen=True):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class ModelChange(Struct, frozen=True):
+    recorded: tuple[str, ...]
+    served: tuple[str, ...]
+    runs: int
+
+
+class Shard(Struct, frozen=True):
+    """`selection` is a digest of all the fixtures that the shards split among them."""
+
+    index: int
+    count: int
+    selection: str
+
+
+class Report(Struct, frozen=True, omit_defaults=True):
+    format: int
+    summary: Summary
+    fixtures: list[FixtureResult]
+    results: list[Result]
+    batch: str = ""
+    time: str = ""
+    seconds: float = 0
+    live: bool = False
+    interrupted: bool = False
+    warnings: list[str] = []
+    usage: Usage | None = None
+    model_changes: list[ModelChange] = []
+    shard: Shard | None = None
+
+    @property
+    def holds(self) -> bool:
+        return not self.interrupted and all(f.status not in ("failed", "error") for f in self.fixtures)
+
+
+def summarize(
+    fixture: str,
+    statuses: Sequence[Status],
+    min_pass_rate: float | None = None,
+    known_failure: str | None = None,
+    file: str | None = None,
+    tags: tuple[str, ...] = (),
+) -> FixtureResult:
+    runs, passes = len(statuses), statuses.count("passed")
+    status: Status = "passed" if passes / runs >= (min_pass_rate or 1) else "failed"
+    # No pass rate makes up for a draw that reached no verdict.
+    for overriding in ("known_failure", "error", "erased"):
+        if overriding in statuses:
+            status = overriding
+    if runs == 1:
+        return FixtureResult(
+            fixture, status, float(passes), 1, None, (), min_pass_rate, known_failure, file, tags
+        )
+    pass_k = tuple(round(math.comb(passes, k) / math.comb(runs, k), 4) for k in range(1, min(runs, 20) + 1))
+    interval = wilson(passes, runs)
+    return FixtureResult(
+        fixture, status, passes / runs, runs, interval, pass_k, min_pass_rate, known_failure, file, tags
+    )
+
+
+def wilson(hits: int, total: int) -> tuple[float, float]:
+    z = 1.959964
+    centre = (hits + z * z / 2) / (total + z * z)
+    half = z * math.sqrt(hits * (total - hits) / total + z * z / 4) / (total + z * z)
+    return round(max(0.0, centre - half), 4), round(min(1.0, centre + half), 4)

@@ -1,0 +1,136 @@
+"""A ruleset, and the files beside it that describe judges, critics and embedding models."""
+
+from typing import Literal
+
+from goldentool.core.checks import Check, FunctionName
+from goldentool.core.fixture import Defaults, Fixture
+from goldentool.core.paths import require_path
+from goldentool.core.patterns import require_pattern
+from goldentool.core.record import Argv, Count, Positive, Record, Seconds, Text
+from goldentool.core.values import Json
+
+
+class HttpTarget(Record, frozen=True):
+    """${NAME} in the URL or a header is read from the environment."""
+
+    url: Text
+    method: Literal["POST", "PUT", "PATCH"] = "POST"
+    headers: dict[str, str] = {}
+
+
+class PromptTarget(Record, frozen=True):
+    """A Jinja template, filled from the input. `settings` go into the request as they are."""
+
+    file: Text
+    model: Text
+    endpoint: Text | None = None
+    system: Text | None = None
+    schema: Text | None = None
+    settings: dict[str, Json] = {}
+
+
+class Target(Record, frozen=True):
+    python: FunctionName | None = None
+    command: Argv | None = None
+    http: HttpTarget | None = None
+    prompt: PromptTarget | None = None
+    interpreter: Text | None = None
+    conversation: bool = False
+    timeout: Seconds | None = None
+    env: dict[str, str] = {}
+    output: Literal["auto", "text", "json"] = "auto"
+
+    def __post_init__(self) -> None:
+        _ = self.kind
+
+    @property
+    def kind(self) -> str:
+        return self.one_of_keys("python", "command", "http", "prompt")
+
+
+class Contract(Record, frozen=True):
+    input: Text | dict[str, Json] | None = None
+    output: Text | dict[str, Json] | None = None
+
+
+class Volatile(Record, frozen=True):
+    """The parts of a model request that may differ from the recording."""
+
+    ignore: list[str] = []
+    ignore_patterns: list[Text] = []
+
+    def __post_init__(self) -> None:
+        for path in self.ignore:
+            require_path(path)
+        for pattern in self.ignore_patterns:
+            require_pattern(pattern)
+
+
+class Adoption(Record, frozen=True):
+    template: str
+    digest: str
+    repo: str | None = None
+    tag: str | None = None
+
+
+class Ruleset(Defaults, frozen=True, kw_only=True):
+    version: Positive
+    description: str | None = None
+    template: bool = False
+    target: Target | None = None
+    conversation: bool = False
+    timeout: Seconds | None = None
+    repeat: Positive = 1
+    contract: Contract = Contract()
+    failure_codes: dict[str, str] = {}
+    requests: Volatile = Volatile()
+    adopted_from: Adoption | None = None
+
+    def checks_for(self, fixture: Fixture) -> list[Check]:
+        if not fixture.checks:
+            return self.checks
+        overridden = {check.name for check in fixture.checks if check.name}
+        return [check for check in self.checks if check.name not in overridden] + fixture.checks
+
+
+class Judge(Record, frozen=True):
+    """judges/NAME.yaml. The prompt is a Jinja template over approved, actual, input and path."""
+
+    model: Text
+    prompt: Text
+    endpoint: Text | None = None
+    settings: dict[str, Json] = {}
+    timeout: Seconds = 120
+
+
+class Critic(Record, frozen=True):
+    """critics/NAME.yaml. With `service: true` it is reached at CRITIC_ENDPOINT."""
+
+    model: Text
+    owner: Text
+    prompt: Text
+    version: Positive = 1
+    endpoint: Text | None = None
+    service: bool = False
+    settings: dict[str, Json] = {}
+    timeout: Seconds = 120
+
+
+class Embedding(Record, frozen=True):
+    """embeddings/NAME.yaml. Without an endpoint the model runs on this machine."""
+
+    model: Text
+    endpoint: Text | None = None
+
+
+class Calibration(Record, frozen=True):
+    """calibrations/NAME.yaml, written by `calibrate`. The rates are those of the held-out pairs."""
+
+    model: Text
+    pairs: Text
+    acceptable: Count
+    regressed: Count
+    false_alarm_rate: float
+    miss_rate: float
+    threshold: float | None = None
+    errors: Count = 0

@@ -1,0 +1,12 @@
+"""A diff as JSON: one change a subject, with whole values."""
+
+from goldentool.diff.changes import Diff
+from goldentool.diff.formats.blocks import totals
+from goldentool.reports.formats.json import json_text
+
+
+def diff_json(diff: Diff) -> str:
+    changes = sorted(diff.changes, key=lambda change: not change.weakened)
+    return json_text(
+        {"format": 1, "base": diff.base, "head": diff.head, "summary": totals(diff), "changes": changes}
+    )

@@ -1,0 +1,18 @@
+"""A diff is posted where deleting a commit does not reach, so a credential stays out of it."""
+
+import msgspec
+
+from goldentool.core.values import map_text
+from goldentool.diff.changes import Change
+from goldentool.redaction import sensitive
+
+
+def publishable(change: Change) -> Change:
+    return msgspec.convert(map_text(msgspec.to_builtins(change), _masked), Change)
+
+
+def _masked(text: str) -> str:
+    for value in list(sensitive.credentials(text)):
+        text = text.replace(value, f"{value[:4]}…(a credential)")
+    # A file's name can hold bytes that are not UTF-8.
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,79 @@
+"""Two recordings: what was asked and what was answered, without ids, times and token counts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from msgspec import UNSET
+
+from goldentool.core.digest import of_value
+from goldentool.core.outcome import ToolCall
+from goldentool.core.recording import Call
+from goldentool.core.values import Json, to_json
+from goldentool.diff.changes import Difference
+from goldentool.diff.tool_calls import call_differences
+from goldentool.diff.values import aligned_edits, dotted
+from goldentool.providers.apis import requested_model
+from goldentool.providers.wire import reply_of
+
+_CALL_IDS = ("id", "call_id", "tool_call_id", "tool_use_id")
+
+
+def recording_differences(old: list[Call], new: list[Call]) -> list[Difference]:
+    if not old or not new:
+        return [Difference("recording", "recording", _outline(*old), _outline(*new))]
+    found = []
+    if len(old) != len(new):
+        found.append(Difference("recording", "recording, model calls", len(old), len(new)))
+    before, after = _threads(old), _threads(new)
+    # Each request of a conversation repeats the prompt, and each draw repeats the first request.
+    said: set[str] = set()
+    for role, draw in {**before, **after}:
+        for number, (was, now) in enumerate(zip_longest(before[role, draw], after[role, draw]), 1):
+            name = f"{role} call {number}" + (f", draw {draw}" if draw else "")
+            if not was or not now:
+                found.append(Difference("recording", name, _outline(was), _outline(now)))
+                continue
+            for edit in aligned_edits(_asked(was), _asked(now)):
+                key = to_json([role, edit.path, *(v for v in (edit.old, edit.new) if v is not UNSET)])
+                is_id = edit.location[-1] in _CALL_IDS and len(edit.location) > 3
+                if key not in said and not (is_id and edit.location[1] in ("messages", "input")):
+                    said.add(key)
+                    found.append(Difference("recording", f"{name}: {dotted('', edit)}", edit.old, edit.new))
+            found += _reply_differences(name, was, now)
+    note = "recorded again, with the same requests and the same text, tool calls and structure in the replies"
+    return found or [Difference("recording", "recording", note=note)]
+
+
+def _threads(calls: list[Call]) -> defaultdict[tuple[str, int], list[Call]]:
+    threads: defaultdict[tuple[str, int], list[Call]] = defaultdict(list)
+    for call in calls:
+        threads[call.role, call.draw].append(call)
+    return threads
+
+
+def _outline(*calls: Call | None) -> Json:
+    models = [requested_model(call.path, call.request) or call.endpoint for call in calls if call]
+    return {"calls": len(models), "models": sorted(set(models))} if models else UNSET
+
+
+def _asked(call: Call) -> dict[str, Json]:
+    return {"route": f"{call.method} {call.endpoint}{call.path}", "request": call.request}
+
+
+def _answered(call: Call) -> tuple[dict[str, Json], list[ToolCall]]:
+    reply = reply_of(call)
+    if reply is None:
+        return {
+            "status": call.status,
+            "body": of_value(call.body) if call.role == "embedding" else call.body,
+        }, []
+    facts = {"status": call.status, "model": reply.model, "error": reply.error, "text": reply.text}
+    return reply.structure.plain() | facts, [ToolCall(made.name, made.args) for made in reply.tool_calls]
+
+
+def _reply_differences(name: str, old: Call, new: Call) -> Iterator[Difference]:
+    (was, old_calls), (now, new_calls) = _answered(old), _answered(new)
+    for edit in aligned_edits(was, now):
+        yield Difference("recording", f"{name}: {dotted('reply', edit)}", edit.old, edit.new)
+    yield from call_differences(old_calls, new_calls, "recording", f"{name}: reply's call ")

@@ -1,0 +1,79 @@
+"""Erasures, activation requests and the audit trail itself."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from goldentool.core.audit import Erasure, is_blank
+from goldentool.core.errors import GoldenError
+from goldentool.core.layout import Kind, Role, Subject, stray_cause
+from goldentool.core.values import equal
+from goldentool.core.versions import Request
+from goldentool.diff.changes import Change, Difference, Reason, Weakening
+from goldentool.diff.content import file_differences
+from goldentool.store.suite import Suite
+
+
+def record_changes(path: str, role: Role, old: Suite, new: Suite) -> Iterator[tuple[Subject | None, Change]]:
+    """Each with the fixture that it is about, if there is one."""
+    change = Change(subject=path, kind=role.kind.value, action="added", file=path)
+    try:
+        was, now = old.snapshot.read(path), new.snapshot.read(path)
+        if role.kind is Kind.STRAY:
+            if now is not None and now != was:
+                yield None, replace(change, differences=[Difference("file", "", note=stray_cause(path))])
+        elif was is not None:
+            if now is None or (was != now and not equal(old.value(path), new.value(path))):
+                yield role.subject, _rewritten(change, role, old, new if now is not None else None)
+        elif now is not None and role.kind is Kind.ERASURE:
+            yield from _erasure(change, new.load(path, Erasure))
+        elif now is not None and role.kind is Kind.REQUEST:
+            yield None, _request(change, new.load(path, Request))
+        elif now is not None and role.kind is Kind.TAG_NOTE:
+            yield None, replace(change, differences=file_differences(UNSET, new.value(path)))
+    except GoldenError as error:
+        yield role.subject, replace(change, action="changed", problem=str(error))
+
+
+def _rewritten(change: Change, role: Role, old: Suite, new: Suite | None) -> Change:
+    how = "rewritten" if new else "deleted"
+    return replace(
+        change,
+        action="changed" if new else "deleted",
+        weakened=[Weakening("history_rewritten", "", f"{role.kind.value} {how}")],
+        differences=file_differences(old.value(change.file), new.value(change.file)) if new else [],
+    )
+
+
+def _explained(change: Change, record: Erasure | Request) -> Change:
+    reason = Reason(record.rationale, record.author, record.time)
+    return (
+        replace(change, unexplained=True) if is_blank(record.rationale) else replace(change, reasons=[reason])
+    )
+
+
+def _erasure(change: Change, erasure: Erasure) -> Iterator[tuple[Subject | None, Change]]:
+    change = _explained(
+        replace(change, differences=[Difference("file", "erased run", new=erasure.run)]), erasure
+    )
+    if not erasure.fixtures:
+        yield None, change
+    lost = [Weakening("erased", "", "fixture erased: it no longer runs")]
+    for label in erasure.fixtures:
+        subject = Subject(label.partition("/")[0], label.partition("/")[2])
+        yield subject, replace(change, subject=label, kind="fixture", action="erased", weakened=lost)
+
+
+def _request(change: Change, request: Request) -> Change:
+    facts = {
+        "gate": request.gate,
+        "results": dict(Counter(evidence.status for evidence in request.results.values())),
+        "drifted": sorted(request.drift),
+        "models": request.models,
+        "digest": request.digest,
+    }
+    differences = [Difference("file", name, new=value) for name, value in facts.items() if value]
+    subject = f"{request.ruleset}@v{request.version}"
+    return _explained(replace(change, subject=subject, differences=differences), request)

@@ -1,0 +1,65 @@
+"""Which deleted subject each added one continues."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+
+from goldentool.audit.differences import parts
+from goldentool.core import digest
+from goldentool.core.errors import GoldenError
+from goldentool.core.layout import Subject
+from goldentool.store.ledger import Ledger
+
+
+def find_renames(old: Ledger, new: Ledger, subjects: list[Subject]) -> dict[Subject, Subject]:
+    """{new name: old name}: as the audit entries say, else by equal content, else by an equal input."""
+    # Outside a ruleset, a file's name is what gives it its meaning.
+    subjects = [subject for subject in subjects if subject.ruleset]
+    gone = {s.label: s for s in subjects if old.holding(s).content and not new.holding(s).content}
+    added = [s for s in subjects if new.holding(s).content and not old.holding(s).content]
+    if not gone or not added:
+        return {}
+    came_from: dict[str, str] = {}
+    for subject in subjects:
+        with suppress(GoldenError):
+            known = old.entries(subject)
+            entries = sorted(new.entries(subject).items())
+            came_from |= {
+                e.subject: e.renamed_from for id, e in entries if e.renamed_from and id not in known
+            }
+    found: dict[Subject, Subject] = {}
+    for subject in added:
+        trail = [subject.label]
+        while trail[-1] not in gone and (earlier := came_from.get(trail[-1])) and earlier not in trail:
+            trail.append(earlier)
+        if trail[-1] in gone:
+            found[subject] = gone.pop(trail[-1])
+    for identity in (_content, _input):
+        before = _by(identity, old, list(gone.values()))
+        for key, arrivals in _by(identity, new, [s for s in added if gone and s not in found]).items():
+            if identity is _content or len(arrivals) == len(before[key]) == 1:
+                found |= {now: gone.pop(was.label) for now, was in zip(arrivals, before[key], strict=False)}
+    return found
+
+
+def _by(
+    identity: Callable[[Ledger, Subject], str | None], ledger: Ledger, subjects: list[Subject]
+) -> defaultdict[str, list[Subject]]:
+    found: defaultdict[str, list[Subject]] = defaultdict(list)
+    for subject in subjects:
+        with suppress(GoldenError):
+            if key := identity(ledger, subject):
+                found[key].append(subject)
+    return found
+
+
+def _content(ledger: Ledger, subject: Subject) -> str:
+    content = parts(ledger.suite, subject, ledger.holding(subject).content)
+    hashed = {name: digest.of_bytes(v) if isinstance(v, bytes) else v for name, v in content.items()}
+    return digest.of_value([subject.is_fixture, hashed])
+
+
+def _input(ledger: Ledger, subject: Subject) -> str | None:
+    if not subject.is_fixture or (fixture := ledger.suite.fixture(subject)).sealed or not fixture.input:
+        return None
+    return digest.of_value(fixture.input)

@@ -1,0 +1,96 @@
+"""From what the user typed to the two snapshots, and the paths that may differ between them."""
+
+import re
+from typing import NamedTuple
+
+from goldentool.core import layout
+from goldentool.core.errors import GoldenError
+from goldentool.git.repo import split_paths
+from goldentool.git.snapshot import Tree
+from goldentool.store.project import Project
+from goldentool.store.suite import Suite
+
+_VERSION = re.compile(r"([^/@]+)@(v[1-9][0-9]*|active)(/.+)?")
+
+
+class Side(NamedTuple):
+    """`tree` is None for the work tree. A version's `scope` is the selector that it is limited to."""
+
+    label: str
+    suite: Suite
+    tree: str | None
+    scope: str | None = None
+
+
+def resolve(project: Project, names: list[str], staged: bool, direct: bool) -> tuple[Side, Side]:
+    if len(names) == 1 and (span := re.fullmatch(r"(.*?)(\.{2,3})(?!/)(.*)", names[0])):
+        names, direct = [span[1] or "HEAD", span[3] or "HEAD"], direct or span[2] == ".."
+    if len(names) > 2:
+        raise GoldenError("diff takes at most BASE and HEAD; to narrow it, add: --only SELECTOR")
+    if staged and len(names) == 2:
+        raise GoldenError("--staged takes the place of HEAD; give at most BASE")
+    if len(names) == 2:
+        head = _named(project, names[1])
+    else:
+        head = (
+            _stored("the index", project.index()) if staged else Side("work tree", project.work_tree(), None)
+        )
+    base = _named(project, names[0]) if names else _stored("HEAD", project.head())
+    if len({side.scope.partition("/")[0] for side in (base, head) if side.scope}) > 1:
+        raise GoldenError(f"{base.label} and {head.label} are versions of different rulesets")
+    if names and not (direct or base.scope or head.scope):
+        tip = head.tree if len(names) == 2 else project.repo.commit("HEAD")
+        base = _fork_point(project, names[0], base, tip) if tip else base
+    if all(side.suite.snapshot.read(layout.CONFIG) is None for side in (base, head)):
+        raise GoldenError(
+            f"neither {base.label} nor {head.label} has {layout.CONFIG}; start with: goldentool init"
+        )
+    return base, head
+
+
+def _stored(label: str, suite: Suite, scope: str | None = None) -> Side:
+    assert isinstance(suite.snapshot, Tree)
+    return Side(label, suite, suite.snapshot.name, scope)
+
+
+def _named(project: Project, name: str) -> Side:
+    if version := _VERSION.fullmatch(name):
+        from goldentool.audit.tags.states import open_version
+
+        suite, number = open_version(project, version[1], version[2])
+        return _stored(f"{version[1]}@v{number}", suite, version[1] + (version[3] or ""))
+    if commit := project.repo.commit(name):
+        return _stored(name[:12] if name == commit else name, project.at(commit))
+    if (
+        name.startswith(layout.ROOT + "/rulesets")
+        or name.partition("/")[0] in project.work_tree().ruleset_names()
+    ):
+        raise GoldenError(f"{name} is no commit or version; to narrow the diff, write: --only {name}")
+    if re.search(r"[~^]|^[0-9a-f]{7,}$|^HEAD$", name):
+        fetch = "git fetch --unshallow origin" if project.repo.is_shallow() else "git fetch origin"
+        raise GoldenError(f"cannot find {name} in this clone; if it exists elsewhere, run: {fetch}")
+    return _stored(name, project.at(project.repo.require_commit(name)))
+
+
+def _fork_point(project: Project, name: str, base: Side, tip: str) -> Side:
+    assert base.tree
+    fork = project.repo.merge_base(base.tree, tip)
+    full_name = project.repo.maybe("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
+    is_branch = name != "HEAD" and (full_name or "").startswith(("refs/heads/", "refs/remotes/"))
+    # From a commit back to its ancestor, the merge base would compare the ancestor with itself.
+    if fork == base.tree or (fork == tip and not is_branch):
+        return base
+    return _stored(f"merge base with {base.label} ({fork[:8]})", project.at(fork))
+
+
+def touched_paths(project: Project, base: Side, head: Side) -> list[str]:
+    """For the work tree this may name a file whose content is the same."""
+    assert base.tree
+    repo = project.repo
+    if head.tree:
+        return repo.changed_paths(base.tree, head.tree)
+    tracked = repo.run(
+        "diff-index", "--name-only", "--no-renames", "--ignore-submodules", "-z", base.tree, "--"
+    )
+    untracked = repo.run("ls-files", "-z", "--others", "--exclude-standard", "--", layout.ROOT)
+    return sorted({*split_paths(tracked), *split_paths(untracked)})

@@ -1,0 +1,211 @@
+"""One subject on the two sides: what differs, what is weaker, what drifted, and the reasons given."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from goldentool.audit.differences import parts
+from goldentool.compare.schemas import Schemas
+from goldentool.core import layout
+from goldentool.core.audit import is_blank, lapse
+from goldentool.core.errors import GoldenError
+from goldentool.core.fixture import Fixture
+from goldentool.core.layout import Subject
+from goldentool.core.values import Json, equal
+from goldentool.diff.changes import Action, Change, Difference, Reason, Weakening
+from goldentool.diff.content import file_differences, fixture_differences
+from goldentool.diff.weakening.files import weakened_file
+from goldentool.diff.weakening.fixtures import Test, overrides, weakened_defaults, weakened_test
+from goldentool.store.content import parse_recording, recorded_erasures
+from goldentool.store.datasets import parse_dataset
+from goldentool.store.ledger import Ledger
+from goldentool.store.project import Project
+from goldentool.store.suite import Suite
+
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_ERASED = Difference("vault", "", note="its values are not shown: they came from a run that was erased")
+
+
+@dataclass
+class Reader:
+    """One side, with what is worth reading only once."""
+
+    ledger: Ledger
+    _schemas: dict[str, Schemas] = field(default_factory=dict)
+
+    @property
+    def suite(self) -> Suite:
+        return self.ledger.suite
+
+    def schemas(self, ruleset: str) -> Schemas:
+        return self._schemas.setdefault(ruleset, Schemas(self.suite, ruleset))
+
+    def parts(self, subject: Subject) -> dict[str, Json]:
+        return parts(self.suite, subject, self.ledger.holding(subject).content)
+
+    def drift(self, ruleset: str, fixture: Fixture) -> list[str]:
+        return self.schemas(ruleset).drift(fixture)
+
+
+class Comparer:
+    def __init__(self, project: Project, old: Reader, new: Reader) -> None:
+        self._project, self._old, self._new = project, old, new
+        self._said_of_ruleset: dict[str, set[Weakening]] = {}
+
+    @cached_property
+    def _erased_runs(self) -> set[str]:
+        return recorded_erasures(self._project, self._old.suite, self._new.suite)
+
+    def change(self, was: Subject, now: Subject) -> Change | None:
+        """`was` is another subject for a rename. None where only the layout differs."""
+        existed, exists = self._old.ledger.holding(was).content, self._new.ledger.holding(now).content
+        if not existed and not exists:
+            return None
+        action: Action = "renamed" if was != now else "changed" if existed and exists else "added"
+        change = Change(
+            subject=now.label,
+            kind=_kind(now),
+            action=action if exists else "deleted",
+            file=next((path for path in exists or existed if path in now.spellings), now.path),
+            renamed_from=was.label if was != now else None,
+        )
+        if odd := next((path for path in existed + exists if _NOT_UTF8.search(path)), None):
+            return replace(change, problem=f"{odd}: its name is not UTF-8; rename it")
+        try:
+            before, after = self._old.parts(was), self._new.parts(now)
+            if was == now and equal(before, after):
+                return self.affected(now) if now.is_fixture else self._new_version(change, now)
+            change = self._explained(change, was, now)
+            if now.is_fixture:
+                change = replace(change, differences=list(self._fixture_parts(was, now, before, after)))
+                change = self._judged(change, was if "" in before else None, now if "" in after else None)
+            else:
+                change = replace(change, differences=self._file(now, before, after))
+                if was == now:
+                    change = replace(
+                        change, weakened=list(weakened_file(now, self._old.suite, self._new.suite))
+                    )
+                if exists and now.path.endswith((".yaml", ".yml", ".json")):
+                    self._new.suite.value(now.path)
+        except GoldenError as error:
+            return replace(change, problem=str(error))
+        if change.action == "changed" and not change.differences:
+            note = "only the order of its checks, or an empty key, changed"
+            return replace(change, differences=[Difference("settings", "", note=note)])
+        return change
+
+    def affected(self, subject: Subject) -> Change | None:
+        """A fixture whose own content is the same on both sides."""
+        change = Change(subject=subject.label, kind="fixture", action="affected", file=subject.path)
+        try:
+            change = self._judged(change, subject, subject)
+        except GoldenError as error:
+            return replace(change, problem=str(error))
+        return change if change.weakened or change.drift or change.drift_resolved else None
+
+    def _new_version(self, change: Change, subject: Subject) -> Change | None:
+        found = self._version(subject)
+        return replace(change, differences=found) if found else None
+
+    def _version(self, subject: Subject) -> list[Difference]:
+        """The number is outside the digest, and needs no rationale."""
+        if subject.path == layout.ruleset_file(subject.ruleset):
+            with suppress(GoldenError):
+                was, now = (side.suite.ruleset(subject.ruleset).version for side in (self._old, self._new))
+                return [Difference("settings", "version", was, now)] if was != now else []
+        return []
+
+    def _explained(self, change: Change, was: Subject, now: Subject) -> Change:
+        reasons: dict[tuple[str, str], Reason] = {}
+        unexplained = False
+        for subject in dict.fromkeys((was, now)):
+            base, head = self._old.ledger.standing(subject), self._new.ledger.standing(subject)
+            fresh = [entry for id, entry in head.entries.items() if base.entries.get(id) != entry]
+            for entry in sorted(fresh, key=lambda entry: (entry.time, entry in head.tips)):
+                if not is_blank(entry.rationale):
+                    reasons[entry.rationale, entry.author] = Reason(entry.rationale, entry.author, entry.time)
+            if subject.needs_entry(bool(head.entries)):
+                is_mute = any(is_blank(entry.rationale) for entry in fresh)
+                unexplained |= is_mute or not fresh or lapse(head, base) is not None
+        return replace(change, reasons=list(reasons.values()), unexplained=unexplained)
+
+    def _fixture_parts(
+        self, was: Subject, now: Subject, before: dict[str, Json], after: dict[str, Json]
+    ) -> Iterator[Difference]:
+        for name in sorted(before.keys() | after.keys()):
+            old, new = before.get(name, UNSET), after.get(name, UNSET)
+            if equal(old, new):
+                continue
+            if not name:
+                yield from fixture_differences(old, new)
+            elif name == "recording":
+                from goldentool.diff.recordings import recording_differences
+
+                yield from recording_differences(
+                    *(
+                        [] if value is UNSET else parse_recording(side.suite.read(s.recording), s.recording)
+                        for value, side, s in ((old, self._old, was), (new, self._new, now))
+                    )
+                )
+            else:
+                yield from file_differences(old, new, "documents", name)
+
+    def _file(self, subject: Subject, before: dict[str, Json], after: dict[str, Json]) -> list[Difference]:
+        old, new = (next(iter(content.values()), UNSET) for content in (before, after))
+        if _kind(subject) == "dataset" and (old is UNSET) != (new is UNSET):
+            side = self._old if new is UNSET else self._new
+            data = parse_dataset(side.suite.read(subject.path), subject.path)
+            size = len(data) if isinstance(data, list | dict) else 1
+            return [Difference("file", "rows", *((size, UNSET) if new is UNSET else (UNSET, size)))]
+        return self._version(subject) + file_differences(old, new)
+
+    def _judged(self, change: Change, was: Subject | None, now: Subject | None) -> Change:
+        old = self._old.suite.fixture(was) if was else None
+        new = self._new.suite.fixture(now) if now else None
+        lineage = [run for fixture in (old, new) if fixture for run in fixture.lineage]
+        is_erased = bool(lineage) and not self._erased_runs.isdisjoint(lineage)
+        if is_erased and change.differences:
+            kept = [d for d in change.differences if d.area in ("settings", "vault")]
+            change = replace(change, differences=[_ERASED, *kept])
+        if not now or not new:
+            return replace(change, weakened=[Weakening("deleted", "", "fixture deleted")] if old else [])
+        if was and old:
+            tests = (
+                Test(self._old.suite.ruleset(was.ruleset), old),
+                Test(self._new.suite.ruleset(now.ruleset), new),
+            )
+            said = self._said(now.ruleset) if was.ruleset == now.ruleset else set()
+            own = [found for found in weakened_test(*tests) if found not in said]
+            change = replace(change, weakened=own)
+        else:
+            change = replace(
+                change, weakened=list(overrides(Test(self._new.suite.ruleset(now.ruleset), new)))
+            )
+        if is_erased:
+            return change
+        present, earlier = self._new.drift(now.ruleset, new), []
+        if was and old:
+            with suppress(GoldenError):  # A contract that this change mends had no drift to speak of.
+                earlier = self._old.drift(was.ruleset, old)
+        newly_stored = [line for line in new.drift if old and line not in old.drift]
+        shown = [line for line in present if change.action != "affected" or line not in earlier]
+        resolved = [line for line in earlier if line not in present]
+        return replace(change, drift=list(dict.fromkeys(shown + newly_stored)), drift_resolved=resolved)
+
+    def _said(self, ruleset: str) -> set[Weakening]:
+        """What the ruleset's own change reports, which its fixtures need not repeat."""
+        if ruleset not in self._said_of_ruleset:
+            found = weakened_defaults(self._old.suite.ruleset(ruleset), self._new.suite.ruleset(ruleset))
+            self._said_of_ruleset[ruleset] = set(found)
+        return self._said_of_ruleset[ruleset]
+
+
+def _kind(subject: Subject) -> str:
+    if subject.is_fixture:
+        return "fixture"
+    return "dataset" if not subject.ruleset and subject.name.startswith("datasets/") else "file"

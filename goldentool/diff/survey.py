@@ -1,0 +1,168 @@
+"""`diff`: from the paths that git names to the changes that they amount to."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from goldentool.core import layout
+from goldentool.core.checks import SchemaAt
+from goldentool.core.errors import GoldenError
+from goldentool.core.layout import Kind, Role, Subject
+from goldentool.diff.changes import Change, Diff
+from goldentool.diff.content import file_differences
+from goldentool.diff.masking import publishable
+from goldentool.diff.records import record_changes
+from goldentool.diff.renames import find_renames
+from goldentool.diff.sides import Side, resolve, touched_paths
+from goldentool.diff.subjects import Comparer, Reader
+from goldentool.diff.weakening.schemas import loosened_schema
+from goldentool.git.repo import split_paths
+from goldentool.runner.selection import Selector, parse_selector, select
+from goldentool.store.ledger import Ledger
+from goldentool.store.project import Project
+
+
+def compare(
+    project: Project, names: list[str], only: list[str], staged: bool = False, direct: bool = False
+) -> Diff:
+    base, head = resolve(project, names, staged, direct)
+    scope = [text for text in (base.scope, head.scope) if text]
+    filters = [[_selector(project, text, base, head) for text in texts] for texts in (only, scope) if texts]
+    changes = _Survey(project, base, head, filters).changes()
+    return Diff(base.label, head.label, [publishable(change) for change in changes])
+
+
+def _selector(project: Project, text: str, base: Side, head: Side) -> Selector:
+    selector = parse_selector(project, text)
+    if selector.version:
+        raise GoldenError(f"--only takes no version; name it as a side: goldentool diff {text}")
+    if selector.subject and any(side.suite.snapshot.files(selector.subject.path) for side in (base, head)):
+        return selector
+    try:
+        select(project, [text], head.suite, allow_empty=True)
+    except GoldenError as error:
+        try:
+            select(project, [text], base.suite, allow_empty=True)
+        except GoldenError:
+            raise error from None
+    return selector
+
+
+class _Survey:
+    """A subject is wanted if each of the `filters` has a selector for it."""
+
+    def __init__(self, project: Project, base: Side, head: Side, filters: list[list[Selector]]) -> None:
+        self._old, self._new = Reader(Ledger(base.suite)), Reader(Ledger(head.suite))
+        self._comparer = Comparer(project, self._old, self._new)
+        self._filters, self._repo, self._base_tree = filters, project.repo, str(base.tree)
+        paths = touched_paths(project, base, head)
+        self._roles = {path: role for path in paths if (role := layout.classify(path))}
+        self._outside = {p for p in paths if p not in self._roles and p.endswith((".json", ".yaml", ".yml"))}
+
+    def _wants(self, subject: Subject) -> bool:
+        return all(any(selector.covers(subject) for selector in group) for group in self._filters)
+
+    def _wants_rules(self, ruleset: str) -> bool:
+        """A fixture's rules and contract are part of what it asserts."""
+        return all(any(not s.subject and s.covers_ruleset(ruleset) for s in group) for group in self._filters)
+
+    def changes(self) -> Iterator[Change]:
+        subjects = sorted({role.subject for role in self._roles.values() if role.subject})
+        for side in (self._old, self._new):
+            side.ledger.cover(subjects)
+        renames = find_renames(self._old.ledger, self._new.ledger, subjects)
+        renamed = set(renames.values())
+        for now in subjects:
+            was = renames.get(now, now)
+            is_wanted = self._wants(was) or self._wants(now)
+            is_wanted |= not now.is_fixture and self._wants_rules(now.ruleset)
+            if is_wanted and now not in renamed and (change := self._comparer.change(was, now)):
+                yield change
+        yield from self._dependents(set(subjects))
+        yield from self._records()
+
+    def _records(self) -> Iterator[Change]:
+        def is_news(path: str, role: Role) -> bool:
+            if role.subject and role.kind in (Kind.ENTRY, Kind.TOMBSTONE):
+                holding = self._old.ledger.holding(role.subject)
+                return path in holding.entries or path in holding.tombstones
+            return not role.subject
+
+        for path, role in self._roles.items():
+            if is_news(path, role):
+                for subject, change in record_changes(path, role, self._old.suite, self._new.suite):
+                    if self._wants(subject or Subject(role.ruleset, path, False)):
+                        yield change
+
+    def _dependents(self, done: set[Subject]) -> Iterator[Change]:
+        """Schemas outside golden/, and untouched fixtures under rules or a contract that changed."""
+        suite = self._new.suite
+        touched = {role.ruleset for role in self._roles.values() if role.kind is Kind.FILE} - {""}
+        shown: set[str] = set()
+        for name in suite.snapshot.folders(layout.RULESETS) if self._outside else sorted(touched):
+            if not self._wants_rules(name) or not all(
+                s.suite.has_ruleset(name) for s in (self._old, self._new)
+            ):
+                continue
+            files = self._schema_files(name)
+            for path in sorted(files & self._outside - shown):
+                shown.add(path)
+                yield from self._outside_schema(path)
+            if self._rules_differ(name) or any(p in self._outside or p in self._roles for p in files):
+                for role in map(layout.classify, suite.snapshot.files(f"{layout.folder(name)}/fixtures")):
+                    subject = role.subject if role else None
+                    if subject and subject not in done and self._wants(subject):
+                        yield from filter(None, [self._comparer.affected(subject)])
+
+        for path in sorted(self._outside - shown):
+            if self._is_named_by_a_fixture(path):
+                yield from self._outside_schema(path)
+
+    def _is_named_by_a_fixture(self, path: str) -> bool:
+        """Searching every fixture is worth it only for a file that was a schema."""
+        with suppress(GoldenError):
+            value = self._old.suite.value(path)
+            if isinstance(value, dict) and value.keys() & {"$schema", "properties", "required", "items"}:
+                search = ("grep", "-lzF", "-e", f"/{path}", self._base_tree, "--", layout.RULESETS)
+                hits = split_paths(self._repo.attempt(*search).stdout)
+                roles = (layout.classify(hit.partition(":")[2]) for hit in hits)
+                return any(
+                    r and r.kind is Kind.FIXTURE and r.subject and self._wants(r.subject) for r in roles
+                )
+        return False
+
+    def _rules_differ(self, name: str) -> bool:
+        with suppress(GoldenError):  # The file's own change names its fault.
+            old, new = (side.suite.ruleset(name) for side in (self._old, self._new))
+            keys = ("ignore", "compare", "compare_tools", "contract")
+            return any(getattr(old, key) != getattr(new, key) for key in keys)
+        return False
+
+    def _schema_files(self, name: str) -> set[str]:
+        files: set[str] = set()
+        for side in (self._old, self._new):
+            with suppress(GoldenError):
+                files |= side.schemas(name).contract_files
+                for technique, settings, _ in (check.unwrap() for check in side.suite.ruleset(name).checks):
+                    if technique == "schema":
+                        files |= side.schemas(name).get(SchemaAt.of(settings).source).files
+        return files - {layout.ruleset_file(name)}
+
+    def _outside_schema(self, path: str) -> Iterator[Change]:
+        """It is the application's file, so it has no audit entry."""
+        change = Change(subject=path, kind="schema", action="changed", file=path)
+        try:
+            suites = self._old.suite, self._new.suite
+            old, new = (UNSET if s.snapshot.read(path) is None else s.value(path) for s in suites)
+        except GoldenError as error:
+            yield replace(change, problem=str(error))
+            return
+        if differences := file_differences(old, new):
+            yield replace(
+                change,
+                action="added" if old is UNSET else "deleted" if new is UNSET else "changed",
+                differences=differences,
+                weakened=[] if old is UNSET else list(loosened_schema(old, new)),
+            )

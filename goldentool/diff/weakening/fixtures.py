@@ -1,0 +1,109 @@
+"""A fixture under its ruleset, before and after: what it asserted and no longer does."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import UNSET
+
+from goldentool.compare.precedence import IGNORE, claims
+from goldentool.compare.tools import has_failed, is_named, rooted, settings_for
+from goldentool.core.fixture import Expect, Fixture, KnownFailure
+from goldentool.core.rules import CompareTools
+from goldentool.core.ruleset import Ruleset
+from goldentool.diff.changes import Weakening
+from goldentool.diff.tool_calls import pair_calls
+from goldentool.diff.weakening.checks import weakened_checks
+from goldentool.diff.weakening.rules import loosened_paths
+
+
+class Test(NamedTuple):
+    ruleset: Ruleset
+    fixture: Fixture
+
+    @property
+    def expect(self) -> Expect:
+        return self.fixture.expect or Expect()
+
+    @property
+    def pass_rate(self) -> float:
+        return self.fixture.min_pass_rate or self.ruleset.min_pass_rate or 1
+
+    @property
+    def tool_layers(self) -> tuple[CompareTools | None, CompareTools | None]:
+        return self.ruleset.compare_tools, self.fixture.compare_tools
+
+
+def weakened_defaults(old: Ruleset, new: Ruleset) -> Iterator[Weakening]:
+    """What a fixture with no settings of its own loses."""
+    bare = Fixture(input=None)
+    return weakened_test(Test(old, bare), Test(new, bare))
+
+
+def overrides(new: Test) -> Iterator[Weakening]:
+    """A new fixture is weak only where it relaxes what its ruleset spells out, or is allowed to fail."""
+    ruleset, fixture = new
+    yield from loosened_paths(claims(ruleset, None), claims(*new), new.expect.output, unruled=IGNORE)
+    yield from weakened_checks(ruleset.checks, ruleset.checks_for(fixture))
+    if new.pass_rate < (ruleset.min_pass_rate or 0):
+        yield _lowered_rate(ruleset.min_pass_rate or 1, new.pass_rate)
+    yield from _known_failure(None, fixture.known_failure)
+
+
+def weakened_test(old: Test, new: Test) -> Iterator[Weakening]:
+    if not new.fixture.sealed:
+        yield from _expectation(old, new)
+    yield from loosened_paths(claims(*old), claims(*new), new.expect.output)
+    yield from _tools(old, new)
+    yield from weakened_checks(*(test.ruleset.checks_for(test.fixture) for test in (old, new)))
+    if new.pass_rate < old.pass_rate:
+        yield _lowered_rate(old.pass_rate, new.pass_rate)
+    yield from _known_failure(old.fixture.known_failure, new.fixture.known_failure)
+
+
+def _lowered_rate(old: float, new: float) -> Weakening:
+    return Weakening("pass_rate_lowered", "min_pass_rate", f"lowered: {old:g} → {new:g}")
+
+
+def _known_failure(was: KnownFailure | None, now: KnownFailure | None) -> Iterator[Weakening]:
+    if now and not was:
+        yield Weakening("known_failure", "known_failure", f"may now fail until {now.until}: {now.reason}")
+    elif now and was and now.until > was.until:
+        yield Weakening("known_failure", "known_failure", f"extended: {was.until} → {now.until}")
+
+
+def _expectation(old: Test, new: Test) -> Iterator[Weakening]:
+    was, now = old.expect, new.expect
+    gone = []
+    if now.output is UNSET and not now.failure:
+        gone += ["output"] * (was.output is not UNSET) + ["failure"] * bool(was.failure)
+    if was.tools is not None and now.tools is None:
+        gone.append("tools")
+    if was.reply:
+        kept = now.reply.plain() if now.reply else None
+        gone += (
+            ["reply"] if kept is None else [f"reply.{key}" for key in was.reply.plain() if key not in kept]
+        )
+    for key in gone:
+        yield Weakening("expectation_removed", f"expect.{key}", "is no longer asserted")
+
+
+def _tools(old: Test, new: Test) -> Iterator[Weakening]:
+    was, now = settings_for(*old.tool_layers), settings_for(*new.tool_layers)
+    for name in dict.fromkeys(now.free):
+        if not is_named(name, was.free):
+            yield Weakening("tool_freed", f"tool {name}", "is now free: its calls may come and go")
+    if (was.order, now.order) == ("exact", "any"):
+        yield Weakening("order_freed", "compare_tools.order", "loosened: exact → any")
+    if was.error_pattern != now.error_pattern:
+        patterns = " → ".join(settings.error_pattern or "^Error" for settings in (was, now))
+        yield Weakening(
+            "call_set_aside", "compare_tools.error_pattern", f"sets other calls aside: {patterns}"
+        )
+    before, after = old.expect.tools or [], new.expect.tools or []
+    for left, right in pair_calls(before, after).items() if before != after else ():
+        if has_failed(after[right]) and not has_failed(before[left]):
+            message = "is now marked as failed, so it is no longer required"
+            yield Weakening("call_set_aside", f"call {after[right].name}", message)
+    old_claims, new_claims = (list(map(rooted, claims(*test.tool_layers))) for test in (old, new))
+    calls = [{"name": call.name, "args": call.args} for call in after]
+    yield from loosened_paths(old_claims, new_claims, calls, "tools ")

@@ -1,0 +1,99 @@
+"""Purging raw content, and erasing a run with all that derives from it."""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from goldentool.audit.editor import editing
+from goldentool.core import clock, layout
+from goldentool.core.audit import Erasure
+from goldentool.core.errors import GoldenError
+from goldentool.core.layout import Subject
+from goldentool.git.vault import Vault, erased_in, runs_of
+from goldentool.store import transaction
+from goldentool.store.content import recorded_erasures
+from goldentool.store.project import Project
+from goldentool.store.results import Results
+from goldentool.store.runs import Runs
+from goldentool.store.yaml.writing import dump
+
+
+class Scope(NamedTuple):
+    """`inline` are the fixtures whose input and expectation are tracked, and so cannot be erased."""
+
+    run: str
+    fixtures: list[str]
+    inline: list[str]
+    derives_from: list[str]
+
+
+class Destroyed(NamedTuple):
+    runs: int
+    vault_refs: int
+
+
+def purge(project: Project, ids: list[str], older_than_days: float | None) -> int:
+    """Results stay, and so does all that fixtures hold. With no ids and no age, every run is purged."""
+    runs, results = Runs(project), Results(project)
+    if unknown := [run for run in ids if not results.run(run)]:
+        raise GoldenError(f"this clone has no run {unknown[0]}")
+    ids = ids or runs.ids()
+    if older_than_days:
+        horizon = clock.compact(max(0, int(time.time() - older_than_days * 86_400)))
+        ids = [run for run in ids if run < horizon]
+    return runs.remove(ids)
+
+
+def scope_of(project: Project, run: str) -> Scope:
+    suite, fixtures, inline = project.work_tree(hide_ignored=False), [], []
+    suite.require_config()
+    for ruleset in suite.snapshot.folders(layout.RULESETS):
+        # A bad file must not stand in the way of an erasure.
+        with suppress(GoldenError):
+            for subject in (Subject(ruleset, name) for name in suite.fixture_paths(ruleset)):
+                with suppress(GoldenError):
+                    if run in (fixture := suite.fixture(subject)).lineage:
+                        fixtures.append(subject.label)
+                        inline += [] if fixture.sealed else [subject.label]
+    row = Results(project).run(run)
+    known = {r for ref in Vault(project.state).refs for r in runs_of(ref)} | recorded_erasures(project)
+    if not (row or fixtures or run in known or run in Runs(project).ids()):
+        raise GoldenError(
+            f"this clone knows no run {run}; try `goldentool vault pull`, then `goldentool runs find`"
+        )
+    return Scope(run, fixtures, inline, row.derives_from.split() if row else [])
+
+
+def erase(project: Project, scope: Scope, rationale: str) -> Destroyed:
+    """The record comes first: from then on every read refuses the content, even if this is cut short."""
+    with editing(project, rationale) as editor:
+        if scope.run not in recorded_erasures(project):
+            record = Erasure(scope.run, editor.rationale, editor.author, clock.now(), scope.fixtures)
+            editor.write(f"{layout.ERASURES}/{scope.run}.yaml", dump(record.plain()))
+    return destroy(project, {scope.run})
+
+
+def destroy(project: Project, erased: set[str]) -> Destroyed:
+    with transaction.locked(project.state):
+        refs = Vault(project.state).erase(erased)
+        runs = Runs(project)
+        # The folders are read, and not the results: a killed batch leaves runs that the results lack.
+        doomed = [
+            r
+            for r in runs.ids()
+            if r in erased or not (raw := runs.load(r)) or erased & set(raw.derives_from)
+        ]
+        removed = runs.remove(doomed)
+        with suppress(FileNotFoundError):
+            shutil.rmtree(os.path.join(project.state, "scratch"))
+    return Destroyed(removed, refs)
+
+
+def sweep_runs(project: Project) -> None:
+    """For the end of a batch, during which a run may have been erased."""
+    if erased := recorded_erasures(project) | erased_in(Vault(project.state).refs):
+        Runs(project).remove(
+            row.id for row in Results(project).derived() if erased & set(row.derives_from.split())
+        )

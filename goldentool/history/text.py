@@ -1,0 +1,64 @@
+"""Stored runs and erasures, for a terminal."""
+
+from msgspec import UNSET
+
+from goldentool.core import layout
+from goldentool.core.plain import Paint, count, indented, safe, table
+from goldentool.core.run import RawRun
+from goldentool.history.catalogue import Listed
+from goldentool.history.erasure import Destroyed, Scope
+from goldentool.reports.formats.text import finding_lines
+from goldentool.store.yaml.writing import dump
+
+
+def _prospect(listed: Listed) -> str:
+    return f"cannot become a fixture: {listed.why_not}" if listed.why_not else "can become a fixture"
+
+
+def runs_text(runs: list[Listed]) -> str:
+    return table([(r.run, r.fixture, r.status, ", ".join(r.techniques), _prospect(r)) for r in runs])
+
+
+def run_text(listed: Listed, raw: RawRun | None) -> str:
+    lines = [runs_text([listed])]
+    if raw:
+        parts = {
+            "trace": raw.trace_id or UNSET,
+            "derives_from": list(raw.derives_from) or UNSET,
+            "input": raw.input,
+            "documents": list(raw.documents) or UNSET,
+            **raw.outcome.plain(),
+            "model_calls": len(raw.recording.calls) if raw.recording else UNSET,
+            "error": raw.error or UNSET,
+        }
+        lines.append(
+            safe(dump({key: part for key, part in parts.items() if part is not UNSET}).decode().rstrip())
+        )
+        lines += finding_lines(raw.findings, Paint())
+    return "\n".join(lines)
+
+
+def out_of_reach(scope: Scope, destroyed: Destroyed) -> str:
+    beyond = [
+        *(
+            f"the input and expectation of {label}, which are tracked, and stay in git's history"
+            for label in scope.inline
+        ),
+        *(
+            f"the run {run}, which this one derives from; erase it too if it is the same person's"
+            for run in scope.derives_from
+        ),
+        "other clones, until they run `goldentool vault pull`",
+        "the vault's remote, until it is pushed to and prunes",
+        "backups, a hosting service's own garbage collection, and pre-commit's stash patches",
+        "the files that were imported",
+    ]
+    lines = [
+        f"Erased {scope.run}: the raw content of {count(destroyed.runs, 'run')}, "
+        f"and {count(destroyed.vault_refs, 'item')} in the vault.",
+        *(f"{label} now has the status erased, in every version." for label in scope.fixtures),
+        "Not reached:",
+        *(f"  - {place}" for place in beyond),
+        f"Next: commit {layout.ERASURES}/{scope.run}.yaml, and run: goldentool vault push",
+    ]
+    return indented("\n".join(lines), 0)

@@ -1,0 +1,1 @@
+"""Asking a model about an output: judges, critics and embeddings."""

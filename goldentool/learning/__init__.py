@@ -1,0 +1,21 @@
+"""From approved draws to the strictest rules that they all pass. docs/learning.md has the method."""
+
+from goldentool.learning.learner import learn
+from goldentool.learning.proposal import Approved, Choice, Decision, Draw, Evidence, Proposal
+from goldentool.learning.rulebook import with_rules
+from goldentool.learning.steadiness import FieldStability, Stability, ToolStability, stability
+
+__all__ = [
+    "Approved",
+    "Choice",
+    "Decision",
+    "Draw",
+    "Evidence",
+    "FieldStability",
+    "Proposal",
+    "Stability",
+    "ToolStability",
+    "learn",
+    "stability",
+    "with_rules",
+]

@@ -1,0 +1,49 @@
+"""Which item of one draw's list stands for which item of another's."""
+
+from collections import Counter
+
+from goldentool.compare.matching import closest, pair_up
+from goldentool.compare.rules.normalized import normalize
+from goldentool.compare.text.extraction import facts
+from goldentool.core.digest import canonical
+from goldentool.core.values import Json, nodes
+
+
+def _features(item: Json) -> Counter[tuple[str | None, str]]:
+    found: Counter[tuple[str | None, str]] = Counter()
+    for location, node in nodes(item):
+        key = next((step for step in reversed(location) if isinstance(step, str)), None)
+        if isinstance(node, str):
+            found[key, normalize(node)] += 4
+            if " " in node:
+                found.update((key, fact.key) for fact in facts(node) if not fact.weak)
+        elif not isinstance(node, dict | list):
+            found[key, canonical(node)] += 1
+    return found
+
+
+def align(approved: list[Json], other: list[Json]) -> list[int]:
+    """For each approved item, the index of its counterpart in a list of the same length."""
+    in_place = list(range(len(approved)))
+    if len(approved) < 2 or approved == other:
+        return in_place
+    pairs = pair_up(dict(enumerate(approved)), dict(enumerate(other)), None)
+    taken = set(pairs.values())
+    left = {index: _features(approved[index]) for index in in_place if index not in pairs}
+    right = {index: _features(other[index]) for index in in_place if index not in taken}
+
+    def distance(a: int, b: int) -> int | None:
+        shared = (left[a] & right[b]).total()
+        return -2 * shared - (a == b) if shared else None
+
+    pairs |= closest(list(left), list(right), distance)
+    spare = iter(sorted(set(in_place) - set(pairs.values())))
+    order = [pairs[index] if index in pairs else next(spare) for index in in_place]
+    if order != in_place and _likeness(approved, other, order) <= _likeness(approved, other, in_place):
+        return in_place
+    return order
+
+
+def _likeness(approved: list[Json], other: list[Json], order: list[int]) -> int:
+    pairs = zip(approved, order, strict=True)
+    return sum((_features(item) & _features(other[index])).total() for item, index in pairs)

@@ -1,0 +1,153 @@
+"""Rules for the fields of outputs and of tool arguments, pooled over the ruleset where the draws agree."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import UNSET
+
+from goldentool.compare.rule import Pair
+from goldentool.compare.rules import within
+from goldentool.core.prose_options import ProseOptions
+from goldentool.core.values import Json, nodes
+from goldentool.learning.proposal import Decision, tally
+from goldentool.learning.rulebook import Rulebook
+from goldentool.learning.samples import Sample
+from goldentool.learning.tolerance import tolerance
+from goldentool.learning.variation import Field, Variation
+from goldentool.learning.wording import Wording, rule_for
+
+_RULES = {
+    Variation.VOLATILE: "ignore",
+    Variation.OPTIONAL: "ignore",
+    Variation.LENGTH: "shape",
+    Variation.WORDING: "prose",
+    Variation.CASE: "normalized",
+    Variation.JITTER: "within",
+    Variation.ORDER: "unordered",
+}
+# A rule that gives up a field's content needs most fixtures behind it; the others need a tenth.
+_SWEEPING = (Variation.VOLATILE, Variation.OPTIONAL, Variation.LENGTH)
+_Classified = list[tuple[Sample, Variation]]
+
+
+def learn_fields(book: Rulebook, samples: Iterable[Sample]) -> None:
+    by_path: dict[tuple[str, str], list[Sample]] = {}
+    for sample in samples:
+        by_path.setdefault((sample.place, sample.general), []).append(sample)
+    for group in by_path.values():
+        first = group[0]
+        parent = first.general.removesuffix("[*]")
+        # Under `shape`, the items of a list are no longer held against each other.
+        if parent == first.general or book.shared_rule(first.place, parent) != "shape":
+            _learn_field(book, group)
+
+
+def _learn_field(book: Rulebook, group: list[Sample]) -> None:
+    field = Field(group)
+    _refine_prose(book, group)
+    found = [(sample, field.variation(sample)) for sample in group if sample.claim is None]
+    pooled, support = _pooled(found, group)
+    place, general = group[0].place, group[0].general
+    rule: Json = _RULES.get(pooled)
+    if pooled is Variation.WORDING:
+        kinds = (Variation.NONE, Variation.CASE, Variation.WORDING)
+        wording = Wording([sample for sample, kind in found if kind in kinds and _is_text(sample)])
+        options = wording.shared_options()
+        book.add(None, place, general, rule_for(options), f"{support}; {wording.summary()}")
+        wording.write(book, options)
+        found = [(sample, kind) for sample, kind in found if kind not in kinds]
+    elif pooled is not Variation.NONE:
+        if pooled is Variation.JITTER:
+            rule = tolerance([sample for sample, kind in found if kind is pooled])
+        book.add(None, place, general, rule, support)
+    if rule == "ignore":
+        found = [(sample, kind) for sample, kind in found if kind is Variation.CHOICE]
+    if worded := [sample for sample, kind in found if kind is Variation.WORDING]:
+        Wording(worded).write(book, None)
+    for sample, kind in found:
+        if kind is Variation.CHOICE:
+            _ask(
+                book,
+                sample,
+                shield=rule in ("ignore", "shape") or pooled in (Variation.WORDING, Variation.JITTER),
+            )
+        elif kind is Variation.JITTER:
+            if pooled is not kind or not _within(sample, rule):
+                book.add(sample.fixture, place, sample.path, tolerance([sample]), _reason(sample, kind))
+        elif kind not in (Variation.NONE, Variation.WORDING, pooled):
+            path = general if _RULES[kind] == "ignore" else sample.path
+            book.add(sample.fixture, place, path, _RULES[kind], _reason(sample, kind))
+            if kind is Variation.LENGTH:
+                book.add(sample.fixture, place, f"{path}[*]", "shape", _reason(sample, kind))
+
+
+def _is_text(sample: Sample) -> bool:
+    return all(isinstance(value, str) for value in sample.values)
+
+
+def _refine_prose(book: Rulebook, group: list[Sample]) -> None:
+    """Where the ruleset already says `prose`, learn which facts each fixture may omit."""
+    by_claim: dict[str, tuple[ProseOptions, list[Sample]]] = {}
+    for sample in group:
+        claim = sample.claim
+        if claim and not claim.from_fixture and _is_text(sample) and len(claim.rules) == 1:
+            technique, option = claim.rules[0]
+            if technique == "prose":
+                by_claim.setdefault(claim.path, (option or ProseOptions(), []))[1].append(sample)
+    for options, samples in by_claim.values():
+        Wording(samples).write(book, options)
+
+
+def _pooled(found: _Classified, group: Sequence[Sample]) -> tuple[Variation, str]:
+    """The variation that is the field's nature rather than one fixture's, and the counts that say so."""
+    # A deeper rule wins, so the ruleset's would override what somebody wrote further up.
+    if any(sample.claim and (sample.inherited or not sample.claim.from_fixture) for sample in group):
+        return Variation.NONE, ""
+    tried = len({sample.fixture for sample, _ in found if _could_vary(sample)})
+    for kind in _RULES:
+        seen = len({sample.fixture for sample, variation in found if variation is kind})
+        if not seen:
+            continue
+        if kind in _SWEEPING:
+            enough = 2 * seen >= tried and (seen > 1 or (kind is Variation.VOLATILE and tried == 1))
+        else:
+            enough = 2 * seen >= tried or (seen > 1 and 10 * seen >= tried)
+        # A rule on an object or a list passes to everything in it.
+        spills = kind in (Variation.WORDING, Variation.CASE, Variation.JITTER, Variation.VOLATILE) and any(
+            isinstance(sample.values[0], dict | list) for sample in group
+        )
+        if enough and not spills:
+            return kind, f"the field {kind.value} in {seen} of {tried} fixtures with several draws"
+    return Variation.NONE, ""
+
+
+def _could_vary(sample: Sample) -> bool:
+    return len(sample.values) > 1 and not all(
+        type(value) is list and len(value) < 2 for value in sample.values
+    )
+
+
+def _within(sample: Sample, rule: Json) -> bool:
+    return not any(
+        within.differences(Pair(sample.values[0], value, rule["within"])) for value in sample.values
+    )
+
+
+def _reason(sample: Sample, kind: Variation) -> str:
+    return (
+        f"the field {kind.value}: {len(tally(sample.values))} values in {len(sample.values)} approved draws"
+    )
+
+
+def _ask(book: Rulebook, sample: Sample, *, shield: bool) -> None:
+    """With `shield`, the ruleset's new rule for this field would let the flip through unasked."""
+    values = tally(sample.values)
+    allow: Json = {"one_of": [value for value, _ in values]}
+    if any(value is UNSET for value in sample.values):
+        allow = "ignore"
+    elif all(type(value) is list and value for value in sample.values) and any(
+        isinstance(node, dict) for _, node in nodes(sample.values[0])
+    ):
+        allow = "shape"
+    reason = _reason(sample, Variation.CHOICE)
+    if not book.ask(Decision(sample.fixture, sample.place, sample.path, values, reason, allow)) and shield:
+        book.add(sample.fixture, sample.place, sample.path, "exact", f"{reason}; kept exact until decided")

@@ -1,0 +1,100 @@
+"""The rules learned so far, and the questions that were left open."""
+
+import copy
+import glob
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import msgspec
+
+from goldentool.core.findings import Place
+from goldentool.core.fixture import Defaults
+from goldentool.core.ruleset import Ruleset
+from goldentool.core.values import Json
+from goldentool.learning.proposal import Approved, Choice, Decision, Evidence
+
+_File = TypeVar("_File", bound=Defaults)
+_KEYS = ("ignore", "compare", "compare_tools")
+
+
+def _rules_of(file: Defaults) -> dict[str, Json]:
+    rules: dict[str, Json] = Defaults(**{key: getattr(file, key) for key in _KEYS}).plain()
+    return rules
+
+
+def with_rules(file: _File, changed: Mapping[str, Json]) -> _File:
+    """The ruleset or fixture as it will be read once a proposal is written."""
+    if not changed:
+        return file
+    parsed = msgspec.convert(changed, Defaults)
+    return msgspec.structs.replace(file, **{key: getattr(parsed, key) for key in changed})
+
+
+def _quotes_values(rule: Json) -> bool:
+    if not isinstance(rule, dict):
+        return False
+    return "one_of" in rule or any(isinstance(item, list) and item for item in rule.get("prose", {}).values())
+
+
+class Rulebook:
+    def __init__(
+        self, ruleset: Ruleset, approved: Mapping[str, Approved], resolve: Callable[[Decision], Choice]
+    ) -> None:
+        self._ruleset, self._approved, self._resolve = ruleset, approved, resolve
+        self._added: dict[str | None, dict[tuple[Place, str, bool], Evidence]] = {}
+        self.undecided: list[Decision] = []
+
+    def add(self, scope: str | None, place: Place, subject: str, rule: Json, reason: str) -> None:
+        """`rule` is a compare rule as it is written in a file, "ignore", or "free" for a tool."""
+        if self._may_hold(scope, rule):
+            evidence = Evidence(scope, place, subject, rule, reason)
+            self._added.setdefault(scope, {}).setdefault((place, subject, rule == "free"), evidence)
+
+    def ask(self, decision: Decision) -> bool:
+        """Whether the user allows it. Its rule is then added, and otherwise it stays undecided."""
+        if not self._may_hold(decision.fixture, decision.allow):
+            decision = Decision(
+                decision.fixture, decision.place, decision.path, decision.values, decision.reason
+            )
+        if decision.allow is None or self._resolve(decision) is not Choice.ALLOW:
+            self.undecided.append(decision)
+            return False
+        reason = f"{decision.reason}; allowed on request"
+        self.add(decision.fixture, decision.place, decision.path, decision.allow, reason)
+        return True
+
+    def _may_hold(self, scope: str | None, rule: Json) -> bool:
+        # A sealed fixture's values are erasable, and its rules are in a tracked file.
+        return scope is None or not (self._approved[scope].fixture.sealed and _quotes_values(rule))
+
+    def shared_rule(self, place: Place, path: str) -> Json:
+        evidence = self._added.get(None, {}).get((place, path, False))
+        return evidence.rule if evidence else None
+
+    def take_ignores(self, scope: str | None) -> list[Evidence]:
+        """Withdraw the rules that ignore a part of the output."""
+        added = self._added.get(scope, {})
+        keys = [key for key, item in added.items() if item.place == "output" and item.rule == "ignore"]
+        return [added.pop(key) for key in keys]
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return tuple(
+            item for scope in (None, *self._approved) for item in self._added.get(scope, {}).values()
+        )
+
+    def changed(self, scope: str | None) -> dict[str, Json]:
+        if not self._added.get(scope):
+            return {}
+        before = _rules_of(self._ruleset if scope is None else self._approved[scope].fixture)
+        after = copy.deepcopy(before)
+        for item in self._added[scope].values():
+            section = after if item.place == "output" else after.setdefault("compare_tools", {})
+            if item.rule in ("ignore", "free"):
+                # A tool's name is read as a glob too, so one that holds * must not free the others.
+                name = glob.escape(item.subject) if item.rule == "free" else item.subject
+                if name not in section.setdefault(item.rule, []):
+                    section[item.rule].append(name)
+            else:
+                section.setdefault("compare", {}).setdefault(item.subject, copy.deepcopy(item.rule))
+        return {key: after[key] for key in _KEYS if after.get(key) != before.get(key)}

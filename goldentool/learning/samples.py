@@ -1,0 +1,94 @@
+"""One field of one fixture, as each approved draw had it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from msgspec import UNSET
+
+from goldentool.compare.precedence import IGNORE, Claim, Plan
+from goldentool.core.findings import Place
+from goldentool.core.paths import format_step
+from goldentool.core.rules import Rule
+from goldentool.core.values import Json, Location, as_text
+from goldentool.learning.alignment import align
+from goldentool.learning.proposal import Draw
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """`values` has one value for each draw, UNSET where it is absent. `general` has [*] for each index."""
+
+    fixture: str
+    place: Place
+    draws: tuple[Draw, ...]
+    values: Sequence[Json]
+    path: str = "$"
+    general: str = "$"
+    key: str = ""
+    location: Location = ()
+    # The user's rule that covers this field, and whether it does so from further up.
+    claim: Claim | None = None
+    inherited: bool = False
+    reordered: bool = False
+
+    @property
+    def present(self) -> list[Json]:
+        return [value for value in self.values if value is not UNSET]
+
+    def input_holds(self, text: str) -> bool:
+        given = self.draws[0].input
+        return given is not UNSET and text.casefold() in as_text(given).casefold()
+
+
+def name_parts(name: str) -> list[str]:
+    """The words of a key or a tool's name, in snake case or camel case."""
+    return [part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def descend(sample: Sample, plans: Sequence[Plan]) -> Iterator[Sample]:
+    """The sample and those below it, for as long as every draw has the same structure.
+
+    `plans` holds the user's rules as they fall on each draw, and is empty if there are none.
+    """
+    owner = next(
+        (plan for plan, value in zip(plans, sample.values, strict=False) if value is not UNSET), None
+    )
+    if owner and (claim := owner.at.get(sample.location)):
+        sample = replace(sample, claim=claim, inherited=False)
+    values = sample.values
+    claim = sample.claim
+    if claim and claim.rules == IGNORE:
+        yield sample
+        return
+    passed_on = claim if claim and claim.rules != (Rule("unordered"),) else None
+
+    def below(step: str | int, items: list[Json]) -> Iterator[Sample]:
+        named = isinstance(step, str)
+        child = Sample(
+            sample.fixture,
+            sample.place,
+            sample.draws,
+            items,
+            sample.path + format_step(step),
+            sample.general + (format_step(step) if named else "[*]"),
+            str(step) if named else sample.key,
+            (*sample.location, step),
+            passed_on,
+            passed_on is not None,
+        )
+        return descend(child, plans)
+
+    if all(type(value) is dict for value in values):
+        yield sample
+        for key in dict.fromkeys(key for value in values for key in value):
+            yield from below(key, [value.get(key, UNSET) for value in values])
+    elif all(type(value) is list and len(value) == len(values[0]) for value in values):
+        orders = [align(values[0], value) for value in values]
+        yield replace(sample, reordered=any(order != orders[0] for order in orders))
+        for index in orders[0]:
+            yield from below(
+                index, [value[order[index]] for value, order in zip(values, orders, strict=True)]
+            )
+    else:
+        yield sample

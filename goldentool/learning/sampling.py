@@ -1,0 +1,35 @@
+"""Drawing several outputs of each fixture, to see how much they vary."""
+
+from typing import NamedTuple
+
+from goldentool.core.outcome import Outcome
+from goldentool.core.report import Report
+from goldentool.core.run import Finished, RawRun
+from goldentool.learning import Stability, stability
+from goldentool.runner.batch import Options, Progress, run_batch
+from goldentool.runner.selection import Group
+from goldentool.store.project import Project
+
+
+class Sample(NamedTuple):
+    fixture: str
+    draws: list[RawRun]
+    stability: Stability
+
+
+def draw_samples(
+    project: Project, groups: list[Group], options: Options, progress: Progress
+) -> tuple[list[Sample], Report]:
+    draws: dict[str, list[RawRun]] = {}
+
+    def collect(finished: Finished) -> None:
+        if finished.result.status != "erased":
+            draws.setdefault(finished.result.fixture, []).append(finished.raw)
+
+    report = run_batch(project, groups, options, progress, collect)
+    samples = []
+    for label, raws in sorted(draws.items()):
+        raws.sort(key=lambda raw: raw.draw)
+        outcomes = [Outcome(error=raw.error) if raw.error else raw.outcome for raw in raws]
+        samples.append(Sample(label, raws, stability(outcomes, raws[0].input)))
+    return samples, report

@@ -1,0 +1,122 @@
+"""Learning rules from approved draws, and writing them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from msgspec import UNSET
+
+from goldentool.audit.editor import Editor, Written, editing, ruleset_subject
+from goldentool.core.errors import GoldenError
+from goldentool.core.fixture import Fixture
+from goldentool.core.layout import Subject
+from goldentool.core.values import Json
+from goldentool.learning import Approved, Choice, Decision, Draw, Proposal, learn
+from goldentool.runner.selection import Group, working
+from goldentool.store.project import Project
+from goldentool.store.results import Results, Row
+from goldentool.store.runs import Runs
+from goldentool.store.yaml.typed import convert
+
+
+class Teacher(Protocol):
+    def decide(self, decision: Decision) -> Choice: ...
+
+    def approve(self, ruleset: str, proposal: Proposal) -> None:
+        """Raises to decline."""
+
+
+def teach(
+    editor: Editor,
+    ruleset: str,
+    new: dict[str, dict[str, Json]],
+    draws: Mapping[str, Sequence[Draw]],
+    teacher: Teacher,
+) -> dict[str, dict[str, Json]]:
+    """Changes the ruleset, and returns the fixtures to write: the `new` ones, and others that gain a rule."""
+    fixtures = {name: convert(value, Fixture, Subject(ruleset, name).path) for name, value in new.items()}
+    # The others take part too: a rule for the whole ruleset must leave each of them able to fail.
+    for name in editor.suite.fixture_paths(ruleset).keys() - new.keys():
+        fixture = editor.suite.fixture(Subject(ruleset, name))
+        if not editor.content.erased_run(fixture):
+            fixtures[name] = editor.content.unsealed(Subject(ruleset, name), fixture)
+    approved = {
+        name: Approved(
+            fixture,
+            tuple(d._replace(input=fixture.input) if d.input is UNSET else d for d in draws.get(name, ())),
+        )
+        for name, fixture in sorted(fixtures.items())
+    }
+    proposal = learn(editor.suite.ruleset(ruleset), approved, teacher.decide)
+    teacher.approve(ruleset, proposal)
+    if proposal.ruleset:
+        subject = ruleset_subject(ruleset)
+        editor.put_file(subject, editor.suite.value(subject.path) | proposal.ruleset)
+        editor.reread_rules()
+    editor.ledger.cover(Subject(ruleset, name) for name in proposal.fixtures)
+    return new | {
+        name: (new.get(name) or editor.fixture_value(Subject(ruleset, name))) | rules
+        for name, rules in proposal.fixtures.items()
+    }
+
+
+def _draws_in(results: Results, batch: str | None) -> list[Row]:
+    """A plain run is no sample: learning from one would approve whatever has just failed."""
+    if batch:
+        return results.of_batch(results.batch(batch, ("run", "sample")).id)
+    for candidate in results.batches(("run", "sample"), 20):
+        rows = results.of_batch(candidate.id)
+        if candidate.kind == "sample" or any(row.draw for row in rows):
+            return rows
+    raise GoldenError("there are no recent draws to learn from; make some with: goldentool sample --live")
+
+
+def learn_from_batch(
+    project: Project,
+    groups: list[Group],
+    batch: str | None,
+    without: set[str],
+    rationale: str,
+    teacher: Teacher,
+) -> Written:
+    """`without` holds the runs, or the draw numbers, that are not approved."""
+    subjects = set(working(groups))
+    results, runs = Results(project), Runs(project)
+    rows = [r for r in _draws_in(results, batch) if Subject(r.ruleset, r.fixture or "") in subjects]
+    if unknown := without - {row.id for row in rows} - {str(row.draw) for row in rows}:
+        raise GoldenError(f"the batch has no run or draw {sorted(unknown)[0]} of these fixtures")
+    with editing(project, rationale) as editor:
+        draws: dict[str, dict[str, list[Draw]]] = {}
+        editor.ledger.cover(subjects)
+        for row in rows:
+            raw, subject = runs.load(row.id), Subject(row.ruleset, row.fixture or "")
+            if without & {row.id, str(row.draw)} or row.status in ("error", "erased"):
+                continue
+            if raw is None:
+                raise GoldenError(
+                    f"the raw content of {row.id} was purged; draw again with: goldentool sample"
+                )
+            if raw.digest and raw.digest != editor.ledger.digest(subject):
+                raise GoldenError(
+                    f"{subject.label} has changed since that batch; draw again with: goldentool sample"
+                )
+            if broken := next((f for f in raw.findings if f.kind == "violation" and f.fails), None):
+                editor.written.warnings.append(
+                    f"draw {row.draw} of {subject.label} was left out: it breaks {broken.requirement!r}"
+                )
+            elif raw.redacted:
+                editor.written.warnings.append(
+                    f"draw {row.draw} of {subject.label} was left out: redaction altered it"
+                )
+            else:
+                draws.setdefault(row.ruleset, {}).setdefault(subject.name, []).append(
+                    Draw(raw.input, raw.outcome)
+                )
+        if not draws:
+            raise GoldenError(
+                "the last batch has no usable draw of these fixtures; draw some with: goldentool sample"
+            )
+        for ruleset, own in draws.items():
+            editor.require_open(ruleset)
+            for name, value in teach(editor, ruleset, {}, own, teacher).items():
+                editor.put_fixture(Subject(ruleset, name), value)
+    return editor.written

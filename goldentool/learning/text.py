@@ -1,0 +1,124 @@
+"""Samples, and the rules that are learned from them, for a terminal."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from goldentool.audit.text import shown
+from goldentool.core import layout
+from goldentool.core.layout import Subject
+from goldentool.core.paths import find
+from goldentool.core.plain import count, indented, one_line, safe, table
+from goldentool.core.values import Json, brief
+from goldentool.learning import Decision, Proposal
+from goldentool.reports.formats.json import json_text
+from goldentool.store.yaml.writing import dump
+
+if TYPE_CHECKING:
+    from goldentool.learning.sampling import Sample
+
+
+def _tally(values: Iterable[tuple[Json, int]]) -> str:
+    return ", ".join(f"{shown(value)} ×{number}" for value, number in values)
+
+
+def decision_text(decision: Decision) -> str:
+    return f"{one_line(f'{decision.fixture} {decision.path}: {decision.reason}')} ({_tally(decision.values)})"
+
+
+def proposal_text(ruleset: str, proposal: Proposal) -> str:
+    """The YAML that would be written, each file under the evidence for it."""
+    reasons: dict[str | None, list[str]] = {}
+    for evidence in proposal.evidence:
+        reasons.setdefault(evidence.scope, []).append(
+            f"# {one_line(f'{evidence.subject}: {evidence.reason}')}"
+        )
+    files: dict[str | None, dict[str, Json]] = {None: proposal.ruleset}
+    files.update(proposal.fixtures.items())
+    blocks = []
+    for name, rules in files.items():
+        path = layout.ruleset_file(ruleset) if name is None else Subject(ruleset, name).path
+        if rules or name in reasons:
+            text = [safe(dump(rules).decode().rstrip())] if rules else []
+            blocks.append("\n".join([f"# {one_line(path)}", *reasons.get(name, []), *text]))
+    if not proposal.ruleset and not proposal.fixtures:
+        blocks.append("The draws call for no new rule.")
+    if proposal.undecided:
+        title = "These are yours to decide. They were not loosened, so such draws still fail:"
+        blocks.append(
+            "\n".join([title, *(f"  {decision_text(decision)}" for decision in proposal.undecided)])
+        )
+    return "\n\n".join(blocks)
+
+
+def unguarded_facts(ruleset: str, proposal: Proposal) -> list[str]:
+    """One bad draw among the approved is enough to let a lost order id pass, so each such fact is named."""
+    return [
+        f"{ruleset}/{name} {path} would pass without {', '.join(map(str, omitted))}, as a draw lacks that. "
+        "If that draw is not acceptable, leave it out (learn --without DRAW)."
+        for name, rules in proposal.fixtures.items()
+        for path, rule in rules.get("compare", {}).items()
+        for _, omitted in find("$..may_omit", rule)
+        if omitted
+    ]
+
+
+def samples_text(samples: "list[Sample]") -> str:
+    blocks = []
+    for fixture, draws, stability in samples:
+        rows: list[tuple[str, ...]] = [
+            (
+                f"draw {raw.draw}",
+                (digest or "error")[:19],
+                raw.error or raw.outcome.failure or brief(raw.outcome.output, 140),
+            )
+            for raw, digest in zip(draws, stability.digests, strict=True)
+        ]
+        fields: list[tuple[str, ...]] = [
+            (
+                f.path,
+                f"{f.agreement:.0%} agree",
+                count(len(f.values), "value"),
+                f.variation if len(f.values) > 1 else "stable",
+            )
+            for f in stability.fields
+        ]
+        fields += [
+            (
+                f"tool {t.name}",
+                f"in {t.draws} of {len(draws)}",
+                count(t.variants, "variant"),
+                f"{t.fewest} to {t.most} calls",
+            )
+            for t in stability.tools
+        ]
+        if sum(map(bool, stability.digests)) < 2:
+            fields = [("Fewer than two draws gave an output, so nothing is known of how it varies.",)]
+        distinct = count(stability.distinct, "distinct output")
+        head = f"{one_line(fixture)}: {count(len(draws), 'draw')}, at least {distinct}"
+        blocks.append(f"{head}\n  {indented(table(rows), 2)}\n\n  {indented(table(fields), 2)}".rstrip())
+    return "\n\n".join(blocks)
+
+
+def samples_json(samples: "list[Sample]") -> str:
+    listed = [
+        {
+            "fixture": fixture,
+            "distinct_at_least": stability.distinct,
+            "draws": [
+                {"draw": raw.draw, "run": raw.id, "digest": digest, "error": raw.error}
+                for raw, digest in zip(draws, stability.digests, strict=True)
+            ],
+            "fields": [
+                {
+                    "path": f.path,
+                    "agreement": f.agreement,
+                    "distinct": len(f.values),
+                    "variation": f.variation,
+                }
+                for f in stability.fields
+            ],
+            "tools": stability.tools,
+        }
+        for fixture, draws, stability in samples
+    ]
+    return json_text({"format": 1, "samples": listed})

@@ -1,0 +1,1 @@
+"""A repository as a whole: setting it up, looking through it, and the demo."""

@@ -1,0 +1,149 @@
+"""Reading fixtures and their audit trail."""
+
+from collections.abc import Iterator
+
+from msgspec import UNSET, Struct
+
+from goldentool.core import layout
+from goldentool.core.audit import Entry
+from goldentool.core.errors import GoldenError
+from goldentool.core.fixture import Expect, Fixture
+from goldentool.core.layout import Subject
+from goldentool.core.values import Json
+from goldentool.runner.selection import parse_selector, select
+from goldentool.store.content import Content
+from goldentool.store.ledger import Ledger
+from goldentool.store.project import Project
+from goldentool.store.yaml.writing import dump
+
+
+class Listed(Struct, frozen=True):
+    fixture: str
+    file: str
+    expects: str
+    tags: list[str]
+    notes: list[str]
+
+
+class Shown(Struct, frozen=True):
+    name: str
+    path: str
+    value: Json
+    text: str
+    remarks: list[str]
+
+
+def list_fixtures(project: Project, selectors: list[str]) -> list[Listed]:
+    listed = []
+    for group in select(project, selectors, allow_empty=True):
+        content = Content(project, group.suite)
+        for subject in group.subjects:
+            fixture = group.suite.fixture(subject)
+            expect = fixture.expect or Expect()
+            expects = (
+                f"failure {expect.failure}"
+                if expect.failure
+                else "checks"
+                if expect.output is UNSET
+                else "output"
+            )
+            notes = {
+                "erased": content.erased_run(fixture),
+                "known failure": fixture.known_failure,
+                "drifted": fixture.drift,
+                "tools": expect.tools,
+                "documents": fixture.documents,
+                "recorded": subject.recording in content.attached(subject) or "recording" in fixture.vault,
+                "vault": fixture.vault,
+            }
+            file = group.suite.fixture_path(subject)
+            shown_notes = [note for note, holds in notes.items() if holds]
+            listed.append(
+                Listed(
+                    subject.label, file, "sealed" if fixture.sealed else expects, fixture.tags, shown_notes
+                )
+            )
+    return listed
+
+
+def show(project: Project, text: str, open_vault: bool) -> list[Shown]:
+    selector = parse_selector(project, text)
+    if selector.subject:
+        suite, path = project.work_tree(), selector.subject.path
+        return [Shown(path, path, None, suite.text(path), [])]
+    shown = []
+    for group in select(project, [text], allow_empty=True):
+        suite, content = group.suite, Content(project, group.suite)
+        if selector.fixture is None:
+            path = layout.ruleset_file(group.ruleset)
+            remarks = [f"fixture: {subject.label}" for subject in group.subjects]
+            shown.append(Shown(group.ruleset, path, suite.value(path), suite.text(path), remarks))
+            continue
+        for subject in group.subjects:
+            path, fixture = suite.fixture_path(subject), suite.fixture(subject)
+            body, remarks = suite.text(path), []
+            try:
+                if fixture.sealed and open_vault:
+                    body = (
+                        body.rstrip("\n")
+                        + "\n# From the vault:\n"
+                        + dump(content.sealed_part(fixture)).decode()
+                    )
+                remarks += _remarks(content, subject, fixture)
+            except GoldenError as error:
+                remarks.append(str(error))
+            shown.append(Shown(subject.label, path, suite.value(path), body, remarks))
+    return shown
+
+
+def _remarks(content: Content, subject: Subject, fixture: Fixture) -> Iterator[str]:
+    if run := content.erased_run(fixture):
+        yield f"erased with the run {run}"
+        return
+    for name, data in content.documents(subject, fixture).items():
+        yield f"document: {name}, {len(data)} bytes"
+    for call in content.calls(subject, fixture):
+        from goldentool.providers.wire import reply_of
+
+        reply = reply_of(call)
+        served = f", {reply.model}, {reply.finish_reason}" if reply and not reply.error else ""
+        answer = f"HTTP {call.status}{served}"
+        yield f"recorded call: {call.role}, draw {call.draw}, {call.endpoint}{call.path}, {answer}"
+
+
+def audit_trail(project: Project, texts: list[str]) -> list[Entry]:
+    suite = project.work_tree(hide_ignored=False)
+    suite.require_config()
+    selectors = [parse_selector(project, text) for text in texts]
+    if frozen := [selector for selector in selectors if selector.version]:
+        suite = select(project, [frozen[0].text], allow_empty=True)[0].suite
+    ledger = Ledger(suite)
+    everything = ledger.survey()
+    for selector in selectors:
+        if not any(map(selector.covers, everything)):
+            raise GoldenError(f"{selector.text!r} matches nothing in the audit trail")
+    waiting = [
+        subject for subject in everything if not selectors or any(s.covers(subject) for s in selectors)
+    ]
+    seen, ranked = set(waiting), []
+    for index, subject in enumerate(waiting):
+        for depth, entry in enumerate(parents_first(ledger.entries(subject))):
+            # Times have whole seconds. Within one, the parents decide, and an earlier name comes earlier.
+            ranked.append(((entry.time, -index, depth), entry))
+            ruleset, _, name = (entry.renamed_from or "").partition("/")
+            if name and Subject(ruleset, name) not in seen:
+                seen.add(Subject(ruleset, name))
+                waiting.append(Subject(ruleset, name))
+    return [entry for _, entry in sorted(ranked, key=lambda item: item[0], reverse=True)]
+
+
+def parents_first(entries: dict[str, Entry]) -> list[Entry]:
+    from graphlib import CycleError, TopologicalSorter
+
+    try:
+        order = list(
+            TopologicalSorter({entry.id: entry.parents for entry in entries.values()}).static_order()
+        )
+    except CycleError:
+        order = sorted(entries)
+    return [entries[entry_id] for entry_id in order if entry_id in entries]

@@ -1,0 +1,1 @@
+"""Model calls, replayed or live: the target's and goldentool's own, all through one client."""

@@ -1,0 +1,117 @@
+"""Which fields hold sensitive values, and which only look so because a model API has the same words."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import translate
+
+from goldentool.core.config import Redaction
+from goldentool.core.values import Json, json_or_text, nodes
+from goldentool.redaction.sensitive import SECRET
+
+FIELD = "FIELD"
+
+# Keys are matched in lower case, without "_", "-" and spaces.
+_SECRET_FIELDS = (
+    "password passwd passphrase secret clientsecret secretkey privatekey apikey xapikey authorization "
+    "accesstoken refreshtoken authtoken sessiontoken idtoken cookie token cvv cvc"
+)
+_PRESETS = {
+    "names": (
+        "NAME",
+        "name firstname lastname middlename fullname givenname familyname surname customername "
+        "cardholder cardholdername accountholder",
+    ),
+    "addresses": (
+        "ADDRESS",
+        "address address1 address2 addressline1 addressline2 billingaddress shippingaddress homeaddress "
+        "street streetaddress postcode postalcode zip zipcode",
+    ),
+    "birth_dates": ("BIRTH_DATE", "dob dateofbirth birthdate birthday"),
+}
+_PERSON = re.compile(r"(?:[^\W\d_a-z][^\W\d_]*[.'’-]?){1,2}(?: (?:[^\W\d_a-z][^\W\d_]*[.'’-]?){1,2}){1,3}")
+_KEY = re.compile(r"""["']([^"'\\]{1,100})\\{0,7}["']\s{0,9}:""")
+_VALUE = re.compile(r"""\s{0,9}(?:(\\{0,7}["'])(.{0,2000}?)(?:(?<!\\)\1|\Z)|(-?\d[\d.]{0,40}))""")
+
+_TYPES = frozenset(("string", "object", "integer", "number", "boolean", "array", "null"))
+_SCHEMA_MARKS = frozenset(("$ref", "anyOf", "any_of", "oneOf", "allOf", "enum", "properties"))
+_SCHEMA_KEY = re.compile(
+    r"\$.*|x-.*|(?:min|max|exclusive|additional|pattern|property|prefix|unique|multiple|content)\w*"
+    r"|type|title|description|default|examples?|format|items|required|nullable|const|deprecated|\w+Only"
+)
+_ROLES = frozenset(("system", "developer", "user", "assistant", "model", "tool", "function"))
+_BESIDE_A_TOOLS_NAME = frozenset(
+    ("arguments", "args", "input", "parameters", "input_schema", "schema", "tool_call_id", "response")
+)
+_LABELS = frozenset(("type", "object", "status", "model", "finish_reason", "stop_reason", "finishReason"))
+_WORD = re.compile(r"[A-Za-z_][\w./-]{0,63}", re.ASCII)
+
+
+def _squeeze(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "").replace(" ", "")
+
+
+class Fields:
+    def __init__(self, settings: Redaction) -> None:
+        self.paths = [field for field in settings.fields if field.startswith("$")]
+        own = [translate(_squeeze(field)) for field in settings.fields if not field.startswith("$")]
+        self._is_own = re.compile("|".join(own) or "(?!)").match
+        self._built_in = dict.fromkeys(_SECRET_FIELDS.split(), SECRET)
+        for kind, names in (_PRESETS[preset] for preset in settings.presets):
+            self._built_in |= dict.fromkeys(names.split(), kind)
+        self._seen: dict[str, str] = {}
+
+    def _kind_of_key(self, key: str) -> str:
+        if (kind := self._seen.get(key)) is None:
+            if len(self._seen) > 10_000:
+                self._seen = {}
+            plain = _squeeze(key)
+            kind = self._seen[key] = FIELD if self._is_own(plain) else self._built_in.get(plain, "")
+        return kind
+
+    def are_named_in(self, text: str) -> bool:
+        return any(map(self._kind_of_key, _KEY.findall(text)))
+
+    def kind(self, holder: dict[str, Json], key: str) -> str | None:
+        kind, value = self._kind_of_key(key), holder[key]
+        if not kind or _is_schema(value) or _is_role_or_tool(holder, key):
+            return None
+        # "name" is also a product's, and "token" a word piece's.
+        if kind == "NAME" and key.lower() == "name" and isinstance(value, str):
+            return kind if len(value) <= 80 and _PERSON.fullmatch(value) else None
+        if kind == SECRET and key.lower() == "token":
+            return kind if isinstance(value, str) and len(value) >= 16 and " " not in value else None
+        return kind
+
+    def in_text(self, text: str) -> Iterator[tuple[str, str]]:
+        """The values of "key": "value" pairs in prose, a code fence, a Python repr, or JSON that was cut."""
+        for key in _KEY.finditer(text):
+            if self._kind_of_key(key[1]) and (found := _VALUE.match(text, key.end())):
+                value = found[3] or found[2]
+                is_example = value.lower() in _TYPES or not value.strip(". …") or value[0] in "<{"
+                if not is_example and (kind := self.kind({key[1]: value}, key[1])):
+                    unescaped = json_or_text(f'"{value}"')
+                    yield (value if unescaped == f'"{value}"' else unescaped), kind
+
+
+def is_protocol(holder: dict[str, Json], key: str) -> bool:
+    """A word that a client needs to read a reply, even if somebody's surname or password is the same."""
+    return _is_role_or_tool(holder, key) or (key in _LABELS and _is_word(holder[key]))
+
+
+def _is_word(value: Json) -> bool:
+    return isinstance(value, str) and bool(_WORD.fullmatch(value))
+
+
+def _is_role_or_tool(holder: dict[str, Json], key: str) -> bool:
+    if key not in ("role", "name") or not _is_word(holder[key]):
+        return False
+    return holder[key] in _ROLES if key == "role" else not _BESIDE_A_TOOLS_NAME.isdisjoint(holder)
+
+
+def _is_schema(value: Json) -> bool:
+    if not isinstance(value, dict):
+        return False
+    has_type = any(str(node).lower() in _TYPES for _, node in nodes(value.get("type", "")))
+    return (has_type or not _SCHEMA_MARKS.isdisjoint(value)) and all(
+        key in _SCHEMA_MARKS or _SCHEMA_KEY.fullmatch(key) for key in value
+    )

@@ -1,0 +1,128 @@
+"""Redacting the parts of a run, all with the same placeholders."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from goldentool.core.config import Config
+from goldentool.core.findings import Finding
+from goldentool.core.outcome import Outcome
+from goldentool.core.recording import Call, Recording
+from goldentool.core.run import RawRun
+from goldentool.core.values import Json
+from goldentool.redaction.redactor import Found, Redactor
+from goldentool.store.project import Project
+
+_SECRET_VARIABLE = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD|APIKEY)$")
+
+
+def redactor_for(project: Project, config: Config) -> Redactor:
+    """The values of this environment's keys are secrets, whatever they look like."""
+    named = {name for endpoint in config.endpoints.values() for name in endpoint.key_env}
+    values = (
+        value.strip() for name, value in os.environ.items() if name in named or _SECRET_VARIABLE.search(name)
+    )
+    secrets = {
+        value for value in values if len(value) >= 12 and " " not in value and not value.startswith("/")
+    }
+    return Redactor(config.redaction, project.secret, secrets)
+
+
+def outcome_values(outcome: Outcome) -> list[Json]:
+    tools = (part for call in outcome.tools or () for part in (call.args, call.result, call.error))
+    return [outcome.output, outcome.error, *tools]
+
+
+def call_values(calls: Sequence[Call]) -> list[Json]:
+    values = []
+    for call in calls:
+        if call.stream:
+            from goldentool.providers.streams import stream_values
+
+            values += stream_values(call.body)
+        elif isinstance(call.body, list):
+            from goldentool.providers.streams import chunk_values
+
+            values += chunk_values(call.body)
+        else:
+            values.append(call.body)
+        values += [call.path, call.request]
+    return values
+
+
+def _tells_more(finding: Finding) -> bool:
+    """Whether its message can hold values that are nowhere else in the run."""
+    return finding.place == "effects" or finding.technique == "python"
+
+
+def raw_values(raw: RawRun) -> list[Json]:
+    shown = (
+        part for f in raw.findings for part in (f.actual, f.figures, f.message if _tells_more(f) else None)
+    )
+    calls = call_values(raw.recording.calls) if raw.recording else []
+    return [raw.input, raw.error, raw.trace_id, *outcome_values(raw.outcome), *shown, *calls]
+
+
+def changed_calls(calls: Sequence[Call], change: Callable[[Json], Json]) -> list[Call]:
+    from goldentool.providers.streams import drop_tokens, rewrite_chunks, rewrite_stream
+    from goldentool.providers.wire import with_body
+
+    def body(call: Call) -> Json:
+        if call.stream:
+            return rewrite_stream(call.body, change)
+        new = rewrite_chunks(call.body, change) if isinstance(call.body, list) else change(call.body)
+        if new != call.body:
+            drop_tokens([new])
+        return new
+
+    return [
+        with_body(replace(call, path=change(call.path), request=change(call.request)), body(call))
+        for call in calls
+    ]
+
+
+def changed_outcome(outcome: Outcome, change: Callable[[Json], Json]) -> Outcome:
+    tools = outcome.tools and [
+        replace(call, args=change(call.args), result=change(call.result), error=change(call.error))
+        for call in outcome.tools
+    ]
+    return replace(outcome, output=change(outcome.output), error=change(outcome.error), tools=tools)
+
+
+def _finding(finding: Finding, found: Found) -> Finding:
+    return replace(
+        finding,
+        path=found.text(finding.path),
+        expected=found.apply(finding.expected),
+        actual=found.apply(finding.actual),
+        message=found.message(finding.message),
+        figures=found.apply(finding.figures),
+    )
+
+
+def redacted(raw: RawRun, found: Found) -> RawRun:
+    if not found:
+        return raw
+    outcome = changed_outcome(raw.outcome, found.apply)
+    return replace(
+        raw,
+        input=found.apply(raw.input),
+        outcome=outcome,
+        findings=[_finding(finding, found) for finding in raw.findings],
+        error=raw.error and found.message(raw.error),
+        recording=raw.recording and Recording.fold(changed_calls(raw.recording.unfold(), found.apply)),
+        redacted=outcome != raw.outcome,
+        trace_id=found.apply(raw.trace_id),
+    )
+
+
+def text_of(document: bytes) -> str | None:
+    """None for a document that redaction cannot read, such as a PDF or a picture."""
+    if document.startswith(b"%PDF") or b"\0" in document:
+        return None
+    try:
+        return document.decode()
+    except UnicodeDecodeError:
+        return None

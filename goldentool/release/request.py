@@ -1,0 +1,172 @@
+"""Requesting activation: prepare, run the gate, and write the evidence."""
+
+from typing import NamedTuple
+
+from goldentool.audit.editor import Editor, Written, editing
+from goldentool.audit.rule import Guard
+from goldentool.audit.tags.states import Versions
+from goldentool.compare.schemas import Schemas
+from goldentool.core import clock, digest, layout
+from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.layout import Subject
+from goldentool.core.report import Report
+from goldentool.core.versions import Change, Evidence, Request, TagNote
+from goldentool.project.browse import parents_first
+from goldentool.recording.mode import Mode
+from goldentool.release.lifecycle import is_published
+from goldentool.runner.batch import Options, Progress, run_batch
+from goldentool.runner.selection import Group
+from goldentool.store.ledger import Ledger
+from goldentool.store.project import Project
+from goldentool.store.suite import Suite
+from goldentool.store.yaml.writing import dump
+
+
+class Requested(NamedTuple):
+    request: Request
+    report: Report
+    written: Written
+
+
+def require_sound(suite: Suite, ruleset: str) -> None:
+    """A version cannot hold a change that has no rationale, or a file that cannot be read."""
+    for notice in Guard(suite).whole_tree(layout.folder(ruleset)):
+        if notice.level == "rejected":
+            raise Refused(notice.message + (f"\nfix: {notice.fix}" if notice.fix else ""))
+
+
+def run_gate(
+    project: Project, suite: Suite, ruleset: str, outputs: str | None, jobs: int | None, progress: Progress
+) -> Report:
+    """The gate and the approval only ever replay: nothing that they are given can change that."""
+    group = Group(suite, ruleset, list(suite.fixture_paths(ruleset)))
+    report = run_batch(project, [group], Options(outputs, Mode.REPLAY, jobs=jobs, kind="gate"), progress)
+    if report.interrupted:
+        raise KeyboardInterrupt
+    return report
+
+
+def gate_holds(report: Report) -> bool:
+    return report.holds and any(fixture.status == "passed" for fixture in report.fixtures)
+
+
+def outside_contracts(suite: Suite, ruleset: str) -> dict[str, str]:
+    """The contract files that the ruleset's digest does not cover."""
+    roles = {path: layout.classify(path) for path in sorted(Schemas(suite, ruleset).contract_files)}
+    return {p: digest.of_value(suite.value(p)) for p, r in roles.items() if not r or r.ruleset != ruleset}
+
+
+def request_version(
+    project: Project, ruleset: str, rationale: str, record_missing: bool, options: Options, progress: Progress
+) -> Requested:
+    suite = project.work_tree()
+    suite.require_config()
+    version = suite.ruleset(ruleset).version
+    path = layout.request_file(ruleset, version)
+    if is_published(project, path):
+        raise Refused(
+            f"{ruleset} v{version} has a request on the main branch, which is permanent; "
+            f"go on with: goldentool version new {ruleset}"
+        )
+    if suite.lock(ruleset):
+        raise Refused(
+            f"{ruleset} v{version} is requested already. Take that back with "
+            f"`goldentool version withdraw {ruleset}`, or go on with `goldentool version new {ruleset}`"
+        )
+    if not suite.fixture_paths(ruleset):
+        raise GoldenError(f"{ruleset} has no fixtures, and an empty version cannot be activated")
+    require_sound(suite, ruleset)
+    previous, earlier_entries = _previous(project, ruleset, version)
+    written = Written()
+    if record_missing:
+        from goldentool.authoring.recording import record
+
+        group = Group(suite, ruleset, list(suite.fixture_paths(ruleset)))
+        written = record(project, [group], options, False, rationale, progress).written
+    with editing(project, rationale) as editor:
+        for name in editor.suite.fixture_paths(ruleset):
+            editor.refresh_drift(Subject(ruleset, name))
+    gated = Ledger(project.work_tree()).ruleset_digest(ruleset)
+    report = run_gate(project, project.work_tree(), ruleset, options.outputs, options.jobs, progress)
+    with editing(project, rationale) as editor:
+        if editor.ledger.ruleset_digest(ruleset) != gated or editor.suite.ruleset(ruleset).version != version:
+            raise Refused(f"{ruleset} changed while the gate ran; request it again")
+        request = _request(editor, ruleset, str(gated), report, previous, earlier_entries)
+        editor.write(path, dump(request.plain()))
+    return Requested(request, report, written)
+
+
+def _previous(project: Project, ruleset: str, version: int) -> tuple[TagNote | None, set[str]]:
+    """The last version that was tagged, and the audit files that it had."""
+    versions = Versions.here(project, ruleset)
+    for number in reversed(versions.numbers()):
+        found = versions.one(number)
+        if number >= version and found.tag:
+            advice = f"merge the main branch, then: goldentool version new {ruleset}"
+            raise Refused(f"{ruleset} v{number} is tagged already; {advice}")
+        if found.problem:
+            raise GoldenError(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
+        if found.tag and found.commit:
+            return TagNote(number, found.tag), set(
+                project.at(found.commit).snapshot.files(f"{layout.folder(ruleset)}/audit")
+            )
+    return None, set()
+
+
+def _request(
+    editor: Editor, ruleset: str, content: str, report: Report, previous: TagNote | None, earlier: set[str]
+) -> Request:
+    suite = editor.suite
+    entries = [
+        entry
+        for subject in editor.ledger.survey(layout.folder(ruleset))
+        for entry in parents_first(editor.ledger.entries(subject))
+        if f"{subject.audit}/{entry.id}.yaml" not in earlier
+    ]
+    failed: dict[str, set[str]] = {}
+    for result in report.results:
+        failed.setdefault(result.fixture, set()).update(f.technique for f in result.findings if f.fails)
+        if result.error:
+            failed[result.fixture].add(
+                "missing recording" if "recording" in result.error.partition("\n")[0] else "no verdict"
+            )
+    results: dict[str, Evidence] = {}
+    drift: dict[str, list[str]] = {}
+    datasets: dict[str, str] = {}
+    for summary in report.fixtures:
+        name = summary.fixture.partition("/")[2]
+        fixture = suite.fixture(Subject(ruleset, name))
+        bound = {
+            d.pin or f"{name}: {key}": d.digest or digest.of_value(d.inline)
+            for key, d in fixture.datasets.items()
+        }
+        results[name] = Evidence(
+            summary.status,
+            summary.pass_rate,
+            summary.runs,
+            sorted(failed[summary.fixture]),
+            summary.known_failure,
+            list(bound),
+        )
+        datasets |= bound
+        drift |= {name: fixture.drift} if fixture.drift else {}
+    return Request(
+        ruleset=ruleset,
+        version=suite.ruleset(ruleset).version,
+        digest=content,
+        gate="passed" if gate_holds(report) else "failed",
+        rationale=editor.rationale,
+        author=editor.author,
+        time=clock.now(),
+        commit=editor.project.repo.commit("HEAD"),
+        previous=previous,
+        models=sorted({model for result in report.results for model in result.models}),
+        contracts=outside_contracts(suite, ruleset),
+        datasets=datasets,
+        changes=[
+            Change(e.subject, e.action, e.rationale, e.author, e.id)
+            for e in sorted(entries, key=lambda e: (e.time, e.subject))
+        ],
+        drift=drift,
+        results=results,
+    )

@@ -1,1 +1,0 @@
-"""Turning results into text, JSON, Markdown, XML and HTML."""

@@ -1,0 +1,71 @@
+"""The report as one HTML page that needs no network. Its script draws the fixtures from JSON."""
+
+import base64
+import hashlib
+from collections import Counter
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from goldentool.core.plain import count, one_line
+from goldentool.core.report import Report
+from goldentool.reports.comparison import served
+from goldentool.reports.formats import Context
+from goldentool.reports.formats.comparing import TITLES, models_text, side_text
+from goldentool.reports.formats.json import json_text
+from goldentool.reports.formats.page.chart import chart
+from goldentool.reports.formats.page.entries import entries
+from goldentool.reports.formats.text import summary_text
+from goldentool.reports.formats.verdicts import KINDS, SEVERITIES, STATUSES, notices
+
+_SCRIPTS = ("dom.js", "words.js", "fixture.js", "list.js")
+
+
+def _asset(name: str) -> str:
+    return (files("goldentool.reports.formats.page") / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _inert(value: object) -> object:
+    """The page may be printed to a terminal or a CI log, where escaping for HTML is not enough."""
+    return one_line(value) if type(value) is str else value
+
+
+def render(report: Report, context: Context) -> str:
+    style, script = _asset("report.css"), "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
+    points = context.history()
+    data = {
+        "fixtures": entries(report, points, context.comparison),
+        "batches": [point.batch.time for point in points],
+        "statuses": STATUSES,
+        "kinds": KINDS,
+        "movements": TITLES,
+    }
+    findings = [finding for result in report.results for finding in result.findings]
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, finalize=_inert, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"counted": count, "models": models_text, "outcome": side_text}
+    return environment.from_string(_asset("report.html")).render(
+        report=report,
+        summary=summary_text(report.summary),
+        notices=notices(report),
+        models=served(report),
+        statuses=STATUSES,
+        counts=Counter(fixture.status for fixture in report.fixtures),
+        severities=SEVERITIES,
+        techniques=sorted({finding.technique for finding in findings}),
+        tags=sorted({tag for fixture in report.fixtures for tag in fixture.tags}),
+        chart=chart(points),
+        comparison=context.comparison,
+        movements=TITLES,
+        style=Markup(style),
+        script=Markup(script),
+        style_hash=Markup(_hash(style)),
+        script_hash=Markup(_hash(script)),
+        data=Markup(json_text(data, -1).replace("<", "\\u003c")),
+    )

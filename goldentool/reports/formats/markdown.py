@@ -1,0 +1,141 @@
+"""The report as Markdown that fits one GitHub comment."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import UNSET
+
+from goldentool.core.findings import Finding
+from goldentool.core.markdown import COMMENT_LIMIT, code, text
+from goldentool.core.plain import count
+from goldentool.core.report import Report
+from goldentool.core.values import brief
+from goldentool.reports.comparison import Comparison
+from goldentool.reports.formats import Context
+from goldentool.reports.formats.comparing import TITLES, models_text, move_text, side_text
+from goldentool.reports.formats.text import place_of, sentence, summary_text
+from goldentool.reports.formats.verdicts import (
+    KINDS,
+    STATUSES,
+    Verdict,
+    cut,
+    figures_text,
+    notices,
+    rate_text,
+    worst_first,
+)
+
+_HEADINGS = {
+    "failed": "Failed",
+    "error": "Errors",
+    "known_failure": "Known failures",
+    "erased": "Erased",
+    "passed": "Passed, with several draws or minor findings",
+}
+# What each part may take, in bytes, so that no single fixture, warning or list crowds out the rest.
+_FIXTURE, _NOTICES, _MOVES, _CLOSING, _QUIET_STATUS = 8000, 4000, 2500, 600, 3000
+
+
+def _size(part: str) -> int:
+    """Bytes, since a comment's characters are never more, however they are counted."""
+    return len(part.encode()) + 2
+
+
+def _fitting(parts: Iterator[str], room: int) -> list[str]:
+    kept = []
+    for part in parts:
+        room -= _size(part)
+        if room < 0:
+            break
+        kept.append(part)
+    return kept
+
+
+def _list(items: Iterator[str], total: int, room: int) -> str:
+    kept = _fitting((f"- {item}" for item in items), room)
+    return "\n".join(kept + ([f"- and {total - len(kept)} more, left out"] if len(kept) < total else []))
+
+
+def _row(finding: Finding) -> str:
+    said = [text(cut(sentence(finding), 500))]
+    if finding.kind == "change" and finding.expected is not UNSET and finding.actual is not UNSET:
+        old, new = brief(finding.expected), brief(finding.actual)
+        said = [] if finding.message == f"expected {old}, got {new}" else said
+        said.append(f"{code(old)} → {code(new)}")
+    if finding.figures and "in" in finding.figures:
+        said.append(f"in {code(brief(finding.figures['in'], 200))}")
+    if figures := figures_text(finding):
+        said.append(text(cut(figures, 300)))
+    severity = f"**{finding.severity}**" if finding.severity == "critical" else finding.severity
+    cells = severity, code(cut(place_of(finding), 200)), text(finding.technique), "<br>".join(said)
+    return f"| {' | '.join(cells)} |"
+
+
+def _details(verdict: Verdict) -> Iterator[tuple[str, int]]:
+    """Each piece, and how many findings it holds."""
+    for draws in verdict.draws():
+        if verdict.fixture.runs > 1:
+            yield f"\n*Draw {cut(', '.join(map(str, draws.numbers)), 200)}*", 0
+        if draws.error:
+            yield f"\n{text(cut(draws.error, 1000))}", 0
+        for kind, title in KINDS.items():
+            head = f"\n| {title} | Where | Technique | Finding |\n| --- | --- | --- | --- |\n"
+            for finding in draws.findings:
+                if finding.kind == kind:
+                    yield head + _row(finding), 1
+                    head = ""
+
+
+def _fixture(verdict: Verdict) -> str:
+    fixture = verdict.fixture
+    lines = [f"#### {code(cut(fixture.fixture, 200))}"]
+    lines += [f"\n{text(rate)}"] if (rate := rate_text(fixture)) else []
+    if fixture.status in ("known_failure", "erased"):
+        lines.append(f"\n{text(cut(verdict.headline, 300))}")
+    pieces = list(_details(verdict))
+    kept = _fitting((piece for piece, _ in pieces), _FIXTURE)
+    if rest := pieces[len(kept) :]:
+        findings = sum(number for _, number in rest)
+        kept.append(f"\n*Left out: {count(findings, 'more finding') if findings else 'more errors'}.*")
+    return "\n".join(lines + kept)
+
+
+def _comparison(comparison: Comparison) -> Iterator[str]:
+    yield "### Compared with another batch"
+    rows = ["| | Batch | Runs | Models served |", "| --- | --- | --- | --- |"]
+    for name, side in (("before", comparison.before), ("after", comparison.after)):
+        models = text(cut(models_text(side.models), 300))
+        rows.append(f"| {name} | {code(side.batch)} | {side_text(side)} | {models} |")
+    yield "\n".join(rows)
+    for movement, moves in comparison.groups().items():
+        if moves:
+            yield f"**{len(moves)} {TITLES[movement]}**"
+            yield _list((f"{code(move.fixture)}: {move_text(move)}" for move in moves), len(moves), _MOVES)
+    if not comparison.moves:
+        yield "No verdict changed."
+
+
+def render(report: Report, context: Context) -> str:
+    blocks = [f"## goldentool: {summary_text(report.summary)}"]
+    how = f"{count(len(report.fixtures), 'fixture')}, {count(len(report.results), 'run')}"
+    blocks.append(f"{how}, {'live' if report.live else 'no live calls'}, {report.seconds:.1f} s.")
+    if lines := notices(report):
+        blocks.append(_list((text(cut(line, 400)) for line in lines), len(lines), _NOTICES))
+    blocks += _comparison(context.comparison) if context.comparison else ()
+    listed = [verdict for verdict in worst_first(report) if not verdict.is_plain_pass]
+    groups = {status: [v for v in listed if v.fixture.status == status] for status in _HEADINGS}
+    left_out: Counter[str] = Counter()
+    for status in _HEADINGS:
+        if own := groups.pop(status):
+            blocks.append(f"### {_HEADINGS[status]} ({len(own)})")
+            reserved = _CLOSING + _QUIET_STATUS * sum(map(bool, groups.values()))
+            kept = _fitting(map(_fixture, own), COMMENT_LIMIT - reserved - sum(map(_size, blocks)))
+            blocks += kept
+            left_out[status] = len(own) - len(kept)
+    if +left_out:
+        which = ", ".join(f"{number} {STATUSES[status]}" for status, number in (+left_out).items())
+        blocks.append(
+            f"**Left out to fit a comment: {count(left_out.total(), 'fixture')} ({which}).**"
+            " `goldentool report` has them all."
+        )
+    return "\n\n".join(blocks)

@@ -1,0 +1,107 @@
+"""The fixtures as the page's script gets them. Values are text, since JavaScript would round big numbers."""
+
+import json
+from collections.abc import Sequence
+
+from msgspec import UNSET, Struct
+
+from goldentool.core.findings import Finding
+from goldentool.core.plain import one_line
+from goldentool.core.report import Report
+from goldentool.core.values import Json, as_text
+from goldentool.reports.comparison import Comparison, Move
+from goldentool.reports.formats.comparing import move_text
+from goldentool.reports.formats.text import place_of, sentence
+from goldentool.reports.formats.verdicts import Verdict, cut, figures_text, rate_text, worst_first
+from goldentool.reports.history import Point
+
+_LONGEST = 20_000
+# One letter a batch keeps the history of 10,000 fixtures small.
+_LETTERS = {"failed": "f", "error": "e", "known_failure": "k", "erased": "x", "passed": "p", None: "-"}
+
+
+class Shown(Struct, frozen=True, omit_defaults=True):
+    kind: str
+    severity: str
+    technique: str
+    where: str
+    message: str
+    figures: str = ""
+    expected: str | None = None
+    actual: str | None = None
+    searched: str | None = None
+
+
+class Group(Struct, frozen=True):
+    draws: list[int]
+    error: str | None
+    findings: list[Shown]
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    name: str
+    status: str
+    headline: str = ""
+    rate: str = ""
+    tags: tuple[str, ...] = ()
+    file: str | None = None
+    runs: list[str] = []
+    groups: list[Group] = []
+    history: str = ""
+    movement: str = ""
+    move: str = ""
+
+
+def _shown(finding: Finding) -> Shown:
+    # Quotes are left off only where they could not be the difference, as between "1" and 1.
+    is_text = all(value is UNSET or isinstance(value, str) for value in (finding.expected, finding.actual))
+
+    def spelled(value: Json) -> str | None:
+        if value is UNSET:
+            return None
+        return cut(value if is_text and value else json.dumps(value, indent=2, ensure_ascii=False), _LONGEST)
+
+    searched = (finding.figures or {}).get("in")
+    return Shown(
+        finding.kind,
+        finding.severity,
+        finding.technique,
+        place_of(finding),
+        cut(sentence(finding), _LONGEST),
+        figures_text(finding),
+        spelled(finding.expected),
+        spelled(finding.actual),
+        None if searched is None else cut(as_text(searched), _LONGEST),
+    )
+
+
+def _entry(verdict: Verdict, points: Sequence[Point], move: Move | None) -> Entry:
+    fixture = verdict.fixture
+    return Entry(
+        fixture.fixture,
+        fixture.status,
+        cut(verdict.headline, 300),
+        rate_text(fixture),
+        tuple(map(one_line, fixture.tags)),
+        fixture.file,
+        [result.run for result in verdict.results],
+        [
+            Group(
+                draws.numbers, draws.error and cut(draws.error, _LONGEST), list(map(_shown, draws.findings))
+            )
+            for draws in verdict.draws()
+        ],
+        "".join([_LETTERS[point.statuses.get(fixture.fixture)] for point in points]),
+        move.movement if move else "",
+        move_text(move) if move else "",
+    )
+
+
+def entries(report: Report, points: Sequence[Point], comparison: Comparison | None) -> list[Entry]:
+    moves = {move.fixture: move for move in comparison.moves} if comparison else {}
+    ran = [_entry(verdict, points, moves.get(verdict.fixture.fixture)) for verdict in worst_first(report)]
+    return ran + [
+        Entry(move.fixture, "not_run", movement=move.movement, move=move_text(move))
+        for move in moves.values()
+        if move.after is None
+    ]

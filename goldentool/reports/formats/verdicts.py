@@ -1,0 +1,136 @@
+"""Each fixture with its draws, in the order and the words that the formats share."""
+
+from collections import defaultdict, deque
+from typing import NamedTuple
+
+from goldentool.core.findings import Finding
+from goldentool.core.plain import Paint, count, one_line
+from goldentool.core.report import FixtureResult, ModelChange, Report, Result
+from goldentool.core.values import brief
+from goldentool.reports.formats import Context
+from goldentool.reports.formats.text import fixture_text, place_of, sentence
+from goldentool.reports.lines import line_for
+
+STATUSES = {
+    "failed": "failed",
+    "error": "error",
+    "known_failure": "known failure",
+    "erased": "erased",
+    "passed": "passed",
+}
+SEVERITIES = ("critical", "major", "minor")
+KINDS = {"violation": "Violations of checks", "change": "Changes from what was approved"}
+ERASED = "its content was erased, so it cannot run"
+
+
+class Draws(NamedTuple):
+    """The draws that went the same way. `findings` has the gravest first."""
+
+    numbers: list[int]
+    error: str | None
+    findings: list[Finding]
+
+
+class Verdict(NamedTuple):
+    fixture: FixtureResult
+    results: list[Result]
+
+    @property
+    def gravest(self) -> Finding | None:
+        return min((f for result in self.results for f in result.findings), key=_gravity, default=None)
+
+    @property
+    def is_plain_pass(self) -> bool:
+        return self.fixture.status == "passed" and self.fixture.runs == 1 and not self.gravest
+
+    @property
+    def headline(self) -> str:
+        if self.fixture.status == "known_failure":
+            return f"known failure: {self.fixture.known_failure or 'its reason is no longer in the file'}"
+        if self.fixture.status == "erased":
+            return f"erased: {ERASED}"
+        if error := next((result.error for result in self.results if result.error), None):
+            return error
+        return f"{place_of(self.gravest)}: {sentence(self.gravest)}" if self.gravest else ""
+
+    def draws(self) -> list[Draws]:
+        groups: dict[str, Draws] = {}
+        for result in self.results:
+            if result.error or result.findings:
+                group = Draws([], result.error, sorted(result.findings, key=_gravity))
+                groups.setdefault(repr(group), group).numbers.append(result.draw)
+        return list(groups.values())
+
+    def line(self, context: Context) -> int | None:
+        """Slow: it parses the fixture's file."""
+        finding = self.gravest
+        text = context.read(self.fixture.file) if finding and self.fixture.file else None
+        return line_for(text, finding) if text and finding else None
+
+    def plain_text(self) -> str:
+        """The terminal's words, and the figures that it leaves out."""
+        figures = (
+            f"  {one_line(place_of(finding))}  {finding.technique}: {one_line(text)}"
+            for group in self.draws()
+            for finding in group.findings
+            if (text := figures_text(finding))
+        )
+        return "\n".join([fixture_text(self.fixture, self.results, Paint()), *figures])
+
+
+def _gravity(finding: Finding) -> tuple[int, bool]:
+    return SEVERITIES.index(finding.severity), finding.kind == "change"
+
+
+def verdicts(report: Report) -> list[Verdict]:
+    """Two traces can have one name, so each fixture takes only as many results as it had runs."""
+    waiting: defaultdict[str, deque[Result]] = defaultdict(deque)
+    for result in report.results:
+        waiting[result.fixture].append(result)
+    return [Verdict(f, [waiting[f.fixture].popleft() for _ in range(f.runs)]) for f in report.fixtures]
+
+
+def worst_first(report: Report) -> list[Verdict]:
+    order = list(STATUSES)
+
+    def rank(verdict: Verdict) -> tuple[int, int, float]:
+        finding = verdict.gravest
+        severity = SEVERITIES.index(finding.severity) if finding else len(SEVERITIES)
+        return order.index(verdict.fixture.status), severity, verdict.fixture.pass_rate
+
+    return sorted(verdicts(report), key=rank)
+
+
+def rate_text(fixture: FixtureResult) -> str:
+    if not fixture.interval:
+        return ""
+    low, high = fixture.interval
+    text = f"{round(fixture.pass_rate * fixture.runs)} of {fixture.runs} passed"
+    text += f" ({fixture.pass_rate:.0%}; 95% interval {low:.0%} to {high:.0%})"
+    known = len(fixture.pass_k)
+    text += "".join(f", pass^{k} {fixture.pass_k[k - 1]:.2f}" for k in sorted({2, known}) if 1 < k <= known)
+    return text + (f"; needs {fixture.min_pass_rate:.0%}" if fixture.min_pass_rate else "")
+
+
+def figures_text(finding: Finding) -> str:
+    """Leaves out `in`, which is the text that was searched, and words that the message has."""
+    return ", ".join(
+        f"{key} {brief(value)}"
+        for key, value in (finding.figures or {}).items()
+        if key != "in" and not (isinstance(value, str) and value in finding.message)
+    )
+
+
+def model_change_text(change: ModelChange) -> str:
+    models = f"recorded with {', '.join(change.recorded)}, now served by {', '.join(change.served)}"
+    return f"{models} ({count(change.runs, 'run')})"
+
+
+def notices(report: Report) -> list[str]:
+    stopped = ["the batch was interrupted, so some fixtures have no result"] if report.interrupted else []
+    part = [f"this is shard {report.shard.index} of {report.shard.count}"] if report.shard else []
+    return [*stopped, *part, *map(model_change_text, report.model_changes), *report.warnings]
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}… ({len(text) - length} more characters)"

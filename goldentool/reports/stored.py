@@ -1,0 +1,124 @@
+"""A past batch's report, rebuilt from the results and the raw runs."""
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+from typing import Literal, cast
+
+from msgspec.structs import replace
+
+from goldentool.core.errors import GoldenError
+from goldentool.core.findings import Finding
+from goldentool.core.fixture import Fixture
+from goldentool.core.layout import Subject
+from goldentool.core.report import FixtureResult, Report, Result, Status, Summary, summarize
+from goldentool.core.run import RawRun
+from goldentool.history.catalogue import Catalogue
+from goldentool.store.project import Project
+from goldentool.store.results import Batch, Row
+
+PURGED = "no details: the run's raw content was purged"
+
+
+class Archive:
+    """Verdicts are those of the time. Tags, files and settings are read from the work tree as it is now."""
+
+    def __init__(self, project: Project) -> None:
+        self._catalogue = Catalogue(project)
+        self.results, self._suite = self._catalogue.results, self._catalogue.content.suite
+
+    def up_to(self, batch: Batch) -> list[Batch]:
+        """This batch, then the ones that this worktree ran before it, the newest first."""
+        batches = self.results.batches(tuple({"run", batch.kind}), limit=-1)
+        return batches[batches.index(batch) :] if batch in batches else [batch]
+
+    def rows(self, batch: Batch) -> list[Row]:
+        """The runs of fixtures. One that derives from an erased run counts as erased, whatever it was."""
+        rows = [row for row in self.results.of_batch(batch.id) if row.fixture]
+        erased = self._catalogue.content.erased_runs
+        gone = {row.label for row in rows if erased and erased & {row.id, *row.derives_from.split()}}
+        return [
+            row._replace(status="erased", fixture_status="erased") if gone and row.label in gone else row
+            for row in rows
+        ]
+
+    def report(self, batch: Batch) -> Report:
+        rows = self.rows(batch)
+        if not rows:
+            raise GoldenError(f"the batch {batch.id} judged no fixture; make one with: goldentool run")
+        draws: defaultdict[Subject, list[Row]] = defaultdict(list)
+        for row in rows:
+            draws[Subject(row.ruleset, row.fixture or "")].append(row)
+        fixtures, results, purged = [], {}, 0
+        for subject, own in draws.items():
+            summary, fixture = self._fixture(subject, own)
+            fixtures.append(summary)
+            for row in own:
+                raw = None if row.status == "erased" else self._catalogue.runs.load(row.id)
+                purged += raw is None and row.status != "erased"
+                results[row.id] = _from_raw(row, raw, fixture) if raw else _from_row(row)
+        warning = (
+            f"the raw content of {purged} of {len(rows)} runs was purged; their status and techniques remain"
+        )
+        return Report(
+            format=1,
+            summary=Summary.of(row.status for row in rows),
+            fixtures=fixtures,
+            results=[results[row.id] for row in rows],
+            batch=batch.id,
+            time=batch.time,
+            seconds=round(sum(row.seconds for row in rows), 3),
+            live=batch.live,
+            interrupted=not batch.finished,
+            warnings=[warning] if purged else [],
+        )
+
+    def _fixture(self, subject: Subject, rows: list[Row]) -> tuple[FixtureResult, Fixture | None]:
+        summary = summarize(subject.label, [cast(Status, row.status) for row in rows])
+        summary = replace(summary, status=rows[0].fixture_status)
+        # A fixture that has since been deleted or broken still has its results.
+        with suppress(GoldenError):
+            file = self._suite.fixture_path(subject)
+            fixture = self._suite.load(file, Fixture)
+            known = fixture.known_failure
+            return replace(
+                summary,
+                min_pass_rate=fixture.min_pass_rate or self._suite.ruleset(subject.ruleset).min_pass_rate,
+                known_failure=f"{known.reason} (until {known.until})" if known else None,
+                file=file,
+                tags=tuple(fixture.tags),
+            ), fixture
+        return summary, None
+
+
+def _from_row(row: Row) -> Result:
+    findings = [
+        Finding(
+            kind=kind,
+            technique=technique,
+            place="fixture",
+            path="$",
+            severity=severity,
+            requirement=f"{technique} holds",
+            message=PURGED,
+        )
+        for kind, technique, severity in (json.loads(row.findings) if row.status != "erased" else ())
+    ]
+    error = PURGED if row.status == "error" else None
+    status, models = cast(Status, row.status), tuple(row.models.splitlines())
+    return Result(row.label, row.id, row.draw, status, findings, error, row.seconds, models)
+
+
+def _from_raw(row: Row, raw: RawRun, fixture: Fixture | None) -> Result:
+    models = tuple(row.models.splitlines())
+    status, private = cast(Status, row.status), _privacy(raw, fixture)
+    return Result(row.label, row.id, row.draw, status, raw.findings, raw.error, row.seconds, models, private)
+
+
+def _privacy(raw: RawRun, fixture: Fixture | None) -> Literal["", "vault", "sealed"]:
+    """Where today's fixture is not the one that ran, nothing shows that its content was public."""
+    if not raw.derives_from:
+        return ""
+    if fixture is None or fixture.sealed or fixture.lineage != raw.derives_from or raw.frozen_version:
+        return "sealed"
+    return "vault" if fixture.vault or raw.documents or raw.recording else ""

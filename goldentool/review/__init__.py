@@ -1,0 +1,1 @@
+"""Deciding on the changes that a batch found."""

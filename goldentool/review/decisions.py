@@ -1,0 +1,183 @@
+"""Going through the last batch's failures. What is stored is what was shown: no target runs here."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from goldentool.audit.editor import Editor, Written, editing
+from goldentool.authoring.fixtures import expectation_of
+from goldentool.compare.expectation import changes
+from goldentool.compare.rule import Difference
+from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.findings import Finding
+from goldentool.core.fixture import Fixture
+from goldentool.core.layout import Subject
+from goldentool.core.paths import quote
+from goldentool.core.run import RawRun
+from goldentool.core.values import Json, is_number
+from goldentool.runner.selection import parse_selector
+from goldentool.store.project import Project
+from goldentool.store.results import Results, Row
+from goldentool.store.runs import Runs
+from goldentool.store.yaml.typed import convert
+
+
+class Failure(NamedTuple):
+    """`obstacle` says why it cannot be accepted."""
+
+    subject: Subject
+    raw: RawRun | None
+    obstacle: str | None
+
+
+class Relaxation(NamedTuple):
+    """One looser rule. `rule` is "ignore", "free", or what goes under compare."""
+
+    path: str
+    rule: Json
+    for_tools: bool = False
+
+
+@dataclass
+class Decision:
+    failure: Failure
+    accept: bool = False
+    relaxations: list[Relaxation] = field(default_factory=list)
+    rationale: str | None = None
+
+
+def failures(project: Project, texts: list[str], with_rejected: bool = False) -> list[Failure]:
+    """One for each fixture that failed: an error if it had one, or else its first failing draw."""
+    selectors, results, runs = (
+        [parse_selector(project, text) for text in texts],
+        Results(project),
+        Runs(project),
+    )
+    rows: dict[Subject, Row] = {}
+    for row in sorted(results.of_batch(results.batch().id), key=lambda row: row.status != "error"):
+        subject = Subject(row.ruleset, row.fixture or "")
+        is_selected = not selectors or any(selector.covers(subject) for selector in selectors)
+        if is_selected and row.status in ("failed", "error") and row.fixture_status != "passed":
+            rows.setdefault(subject, row)
+    if unmatched := [selector.text for selector in selectors if not any(map(selector.covers, rows))]:
+        raise GoldenError(f"nothing that {unmatched[0]!r} names failed in the last batch")
+    editor = Editor(project)
+    editor.ledger.cover(rows)
+    found = [
+        (s, runs.load(row.id))
+        for s, row in sorted(rows.items())
+        if with_rejected or not runs.is_rejected(row.id)
+    ]
+    return [Failure(subject, raw, _obstacle(editor, subject, raw)) for subject, raw in found]
+
+
+def _obstacle(editor: Editor, subject: Subject, raw: RawRun | None) -> str | None:
+    if raw is None:
+        return "its raw content was purged or erased"
+    if raw.error:
+        return "it ended in an error, and an error is no output"
+    if raw.frozen_version:
+        return f"it ran from the frozen v{raw.frozen_version}"
+    if broken := next((f for f in raw.findings if f.kind == "violation" and f.fails), None):
+        return f"it breaks the check {broken.requirement!r}; mend the output, or change the check"
+    if raw.redacted:
+        return "redaction altered its output, so what is stored is not what the target gave"
+    if raw.digest != editor.ledger.digest(subject):
+        return "the fixture has changed since this run; run it again"
+    try:
+        editor.require_editable(subject)
+    except Refused as error:
+        return str(error)
+    return None
+
+
+def reject(project: Project, failure: Failure) -> None:
+    if failure.raw:
+        Runs(project).reject(failure.raw.id)
+
+
+def relaxations(project: Project, decision: Decision, finding: Finding) -> list[Relaxation]:
+    """The looser rules that would clear a finding, the strictest first."""
+
+    def clears(choice: Relaxation) -> bool:
+        try:
+            left = still_failing(project, decision.failure, [*decision.relaxations, choice])
+        except GoldenError:
+            return False
+        return all((other.place, other.path) != (finding.place, finding.path) for other in left)
+
+    return list(filter(clears, _candidates(finding)))
+
+
+def _candidates(finding: Finding) -> list[Relaxation]:
+    if finding.technique == "tools":
+        return [Relaxation(finding.tool, "free", True)] if finding.tool else []
+    if finding.place not in ("output", "tools") or finding.technique == "failure":
+        return []
+    path, expected, actual = finding.path, finding.expected, finding.actual
+    if finding.tool:
+        path = f"$[?@.name=={quote(finding.tool)}]{path.partition(']')[2]}"
+    rules: list[Json] = []
+    if isinstance(expected, str) and isinstance(actual, str):
+        rules += [rule for rule in ("normalized", "prose", "shape") if rule != finding.technique]
+    if is_number(expected) and is_number(actual):
+        rules.append({"within": float(abs(Decimal(str(actual)) - Decimal(str(expected))))})
+    if UNSET not in (expected, actual):
+        rules.append({"one_of": [*expected, actual] if finding.technique == "one_of" else [expected, actual]})
+    found = [Relaxation(path, rule, bool(finding.tool)) for rule in rules]
+    if (item := re.search(r"^(.*)\[\d+\]", path)) and not finding.tool:
+        found.append(Relaxation(item[1], "unordered"))
+    return [*found, Relaxation(path, "ignore", bool(finding.tool))]
+
+
+def _relaxed(value: dict[str, Json], chosen: list[Relaxation]) -> dict[str, Json]:
+    for path, rule, for_tools in chosen:
+        holder = value.setdefault("compare_tools", {}) if for_tools else value
+        if rule in ("ignore", "free"):
+            holder.setdefault(rule, []).append(path)
+            holder.get("compare", {}).pop(path, None)
+        else:
+            holder.setdefault("compare", {})[path] = rule
+    return value
+
+
+def still_failing(project: Project, failure: Failure, chosen: list[Relaxation]) -> list[Finding]:
+    """The changes that would fail under these looser rules."""
+    assert failure.raw
+    editor, subject = Editor(project), failure.subject
+    fixture = convert(_relaxed(editor.fixture_value(subject), chosen), Fixture, subject.path)
+    comparison = changes(
+        editor.suite.ruleset(subject.ruleset), fixture, failure.raw.outcome, failure.raw.input
+    )
+    asked = {question.finding(Difference("")).path for question in comparison.questions}
+    judged = [f for f in failure.raw.findings if f.technique in ("judge", "similar") and f.path in asked]
+    return [finding for finding in comparison.findings + judged if finding.fails]
+
+
+def apply(project: Project, decisions: list[Decision], rationale: str) -> Written:
+    """All or nothing. `rationale` is for the decisions that have none of their own."""
+    with editing(project, rationale) as editor:
+        editor.ledger.cover(decision.failure.subject for decision in decisions)
+        for decision in decisions:
+            subject, raw = decision.failure.subject, decision.failure.raw
+            if (obstacle := _obstacle(editor, subject, raw)) or raw is None:
+                raise Refused(f"{subject.label} cannot be accepted: {obstacle}")
+            value, calls = _relaxed(editor.fixture_value(subject), decision.relaxations), None
+            if decision.accept:
+                old, new = value.get("expect", {}), expectation_of(raw.outcome)
+                keys = {"output", "failure", "reply", *(["tools"] if "tools" in old else [])}
+                kept: dict[str, Json] = {"tools": []} if "tools" in old else {}
+                kept |= {"reply": old["reply"]} if "reply" in old else {}
+                value["expect"] = {key: item for key, item in new.items() if key in keys}
+                value["expect"] |= {key: item for key, item in kept.items() if key not in new}
+                if raw.live and not raw.made_elsewhere:
+                    calls = (
+                        [replace(call, draw=0) for call in raw.recording.unfold()] if raw.recording else []
+                    )
+            editor.rationale = decision.rationale or rationale
+            editor.put_fixture(subject, value, calls=calls)
+    return editor.written

@@ -1,0 +1,1 @@
+"""A run in five steps: select, expand, execute, evaluate, save."""

@@ -1,1 +1,0 @@
-"""Running targets and judging their outcomes."""

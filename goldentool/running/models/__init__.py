@@ -1,1 +1,0 @@
-"""Model calls: replayed or live, the target's or goldentool's own, all through one client."""

@@ -1,0 +1,44 @@
+"""The lines of an input, decoded one at a time."""
+
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import IO, cast
+
+from goldentool.core.errors import BadFile
+from goldentool.core.limits import FILE_BYTES
+
+
+def read_lines(path: str, name: str) -> Iterator[str]:
+    try:
+        with ExitStack() as opened:
+            stream = sys.stdin.buffer if path == "-" else opened.enter_context(open(path, "rb"))
+            if path.lower().endswith(".gz"):
+                import gzip
+
+                stream = cast(IO[bytes], opened.enter_context(gzip.open(stream)))
+            yield from decode_lines(stream, name)
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadFile(name, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def decode_lines(stream: IO[bytes], name: str) -> Iterator[str]:
+    """Lines with their endings as they are."""
+    # Bad bytes are let through as surrogates, so that the fault is reported on its own line.
+    text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
+    number = 0
+    try:
+        while line := text.readline(FILE_BYTES + 1):
+            number += 1
+            if len(line) > FILE_BYTES:
+                raise BadFile(name, f"the line is over {FILE_BYTES >> 20} MiB; write one run a line", number)
+            if not line.isascii():
+                line.encode()
+            yield line
+    except UnicodeError:
+        raise BadFile(name, "not UTF-8; save the file as UTF-8", number) from None
+    finally:
+        if not stream.closed:
+            text.detach()

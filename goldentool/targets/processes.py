@@ -1,0 +1,215 @@
+"""Child processes that cannot outlast their deadline, flood memory, or leave others behind."""
+
+import os
+import selectors
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from goldentool.core.errors import NoVerdict
+from goldentool.git.repo import outside_environment
+
+_MARK = "GOLDENTOOL_CHILD"
+_LOG_TAIL = 2000
+
+
+class Bounds(NamedTuple):
+    """`grace` gives the seconds spent waiting out rate limits, which do not count."""
+
+    seconds: float
+    output_bytes: int
+    grace: Callable[[], float] = float
+
+
+class Ended(NamedTuple):
+    code: int
+    output: bytes
+    log: str
+
+
+class Processes:
+    """All children of one batch."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._env = outside_environment()
+        self._mark = os.urandom(8).hex()
+        self._children: set[Child] = set()
+        self._started = 0
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def start(self, argv: Sequence[str], env: Mapping[str, str]) -> "Child":
+        with self._lock:
+            if self._closed:
+                raise NoVerdict("the batch was stopped")
+            self._started += 1
+            mark = f"{self._mark}-{self._started}."
+        try:
+            process = subprocess.Popen(
+                argv,
+                cwd=self.root,
+                env={**self._env, **env, _MARK: mark},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            raise NoVerdict(f"cannot start {argv[0]}: {getattr(error, 'strerror', error)}") from None
+        child = Child(process, mark, self._children.discard)
+        self._children.add(child)
+        if self._closed:
+            child.kill()
+        return child
+
+    def run(
+        self,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        input: bytes,
+        bounds: Bounds,
+        keep_children: bool = False,
+    ) -> Ended:
+        """With `keep_children`, what the command started lives on until the batch ends."""
+        child = self.start(argv, env)
+        try:
+            output = child.exchange(input, bounds, until_exit=True)
+        finally:
+            code = child.stop(keep_children)
+        return Ended(code, output, child.log)
+
+    def close(self) -> None:
+        self._closed = True
+        for child in list(self._children):
+            child.kill()
+        if self._started:
+            _kill_marked(self._mark)
+
+
+def _kill_marked(mark: str) -> None:
+    """A process that left its group still carries our variable, and Linux shows that."""
+    needle = f"{_MARK}={mark}".encode()
+    killed: set[str] = set()
+    # One of them may fork while the list is read, so the search goes on until it finds nothing new.
+    while found := {pid for pid in _pids() if pid not in killed and _carries(pid, needle)}:
+        for pid in found:
+            with suppress(OSError):
+                os.kill(int(pid), signal.SIGKILL)
+        killed |= found
+
+
+def _pids() -> list[str]:
+    return [name for name in os.listdir("/proc") if name.isdigit()] if os.path.isdir("/proc") else []
+
+
+def _carries(pid: str, needle: bytes) -> bool:
+    with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as environ:
+        return needle in environ.read()
+    return False
+
+
+class Child:
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", mark: str, forget: Callable[["Child"], None]
+    ) -> None:
+        assert process.stdin and process.stdout and process.stderr
+        self._process, self._mark, self._forget = process, mark, forget
+        self._pipes = process.stdin, process.stdout, process.stderr
+        self._log = b""
+        self._selector = selectors.PollSelector()
+        for pipe in self._pipes:
+            os.set_blocking(pipe.fileno(), False)
+        for pipe in self._pipes[1:]:
+            self._selector.register(pipe, selectors.EVENT_READ)
+
+    @property
+    def log(self) -> str:
+        """The last whole lines on its stderr. A part of a line could be a part of a secret."""
+        tail = self._log if len(self._log) < _LOG_TAIL else self._log.partition(b"\n")[2]
+        return tail.decode(errors="replace").strip()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def exchange(self, input: bytes, bounds: Bounds, until_exit: bool = False) -> bytes:
+        """Send the input, and read one line or, with `until_exit`, all. Less comes back if it ends early."""
+        stdin, stdout, _ = self._pipes
+        deadline = time.monotonic() + bounds.seconds
+        unsent, output, self._log = memoryview(input), bytearray(), b""
+        pause = 0.0005
+        while until_exit or not output.endswith(b"\n"):
+            if unsent:
+                try:
+                    unsent = unsent[stdin.write(unsent) or 0 :]
+                except BrokenPipeError:
+                    unsent = unsent[:0]
+            if until_exit and not unsent:
+                stdin.close()
+            # Its pipes may stay open in a process that it forked, so their end is not what is waited for.
+            ended = self.has_ended
+            ready = self._selector.select(0 if ended else 0.0005 if unsent else pause)
+            pause = min(pause * 4, 0.05) if self._selector.get_map() else min(pause, 0.001)
+            for key, _ in ready:
+                data = os.read(key.fd, 2**16)
+                if not data:
+                    self._selector.unregister(key.fileobj)
+                elif key.fileobj is stdout:
+                    output += data
+                else:
+                    self._log = (self._log + data)[-_LOG_TAIL:]
+            if ended and not ready:
+                break
+            flooded = len(output) > bounds.output_bytes
+            if flooded or time.monotonic() > deadline + bounds.grace():
+                self.kill_all()
+                limit = f"put out more than {bounds.output_bytes} bytes (limits.output_bytes)"
+                raise NoVerdict(limit if flooded else f"timed out after {bounds.seconds:g} s")
+        return bytes(output)
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+
+    def kill_all(self) -> None:
+        """Also what left its process group, which takes a search."""
+        self.kill()
+        _kill_marked(self._mark)
+
+    def stop(self, keep_children: bool = False, patience: float = 0) -> int:
+        """`patience` is how long it may take to leave by itself once its input ends."""
+        self._pipes[0].close()
+        if patience:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(patience)
+        if not keep_children or not self.has_ended:
+            self.kill()
+        if keep_children and self._selector.get_map():
+            threading.Thread(target=self._drain, daemon=True).start()
+        else:
+            self._release()
+        return self._process.wait()
+
+    def _drain(self) -> None:
+        """A server that a set-up started still logs to these pipes, and would die of a closed one."""
+        while self._selector.get_map():
+            for key, _ in self._selector.select():
+                if not os.read(key.fd, 2**16):
+                    self._selector.unregister(key.fileobj)
+        self._release()
+
+    def _release(self) -> None:
+        self._forget(self)
+        for pipe in self._pipes:
+            pipe.close()
+
+
+def how_it_ended(code: int, log: str) -> str:
+    how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
+    return how + (f": {log}" if log else "")

@@ -1,1 +1,0 @@
-"""What the commands do. A workflow returns data and prints nothing."""

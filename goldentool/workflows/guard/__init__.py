@@ -1,1 +1,0 @@
-"""The audit rule, for the hooks and `verify`. Nothing here runs code from the tree that it judges."""

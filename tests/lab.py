@@ -1,0 +1,112 @@
+"""A repository with one ruleset, `bot`, and goldentool run on it in this process, which is quick."""
+
+import json
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+from goldentool.cli.app import run_app
+from goldentool.core.errors import GoldenError
+from goldentool.store.yaml.writing import dump
+from tests.checkout import Done
+
+HOME = "golden/rulesets/bot"
+CONFIG = "golden/goldentool.yaml"
+
+# A model client with no import to pay for. `ask` sends settings.json along, so a test can change a request.
+CLIENT = """
+import json, os, urllib.error, urllib.request
+
+def post(body, path="/chat/completions", base="OPENAI_BASE_URL", headers={}):
+    request = urllib.request.Request(os.environ[base] + path, json.dumps(body).encode(), headers)
+    try:
+        return urllib.request.urlopen(request).read().decode()
+    except urllib.error.HTTPError as error:
+        return error.read().decode()
+
+def ask(text, **more):
+    settings = json.load(open("settings.json")) if os.path.exists("settings.json") else {}
+    body = {"model": "m", "messages": [{"role": "user", "content": text}], **more, **settings}
+    return json.loads(post(body))["choices"][0]["message"]["content"]
+"""
+
+
+class Lab:
+    def __init__(self, checkout, capsys):
+        self.checkout, self._capsys = checkout, capsys
+        self.root, self.write, self.load = checkout.root, checkout.write, checkout.load
+        self.write("llm.py", CLIENT)
+
+    def __call__(self, *args, code=0):
+        self._capsys.readouterr()
+        message = ""
+        try:
+            status = run_app([json.dumps(a) if isinstance(a, dict | list) else str(a) for a in args])
+        except GoldenError as error:
+            status, message = error.exit_code, str(error)
+        out, err = self._capsys.readouterr()
+        done = Done(SimpleNamespace(returncode=status, stdout=out, stderr=err + message))
+        assert code is None or status == code, f"{args} exited with {status}:\n{done.text}"
+        return done
+
+    def config(self, **keys):
+        self.write(CONFIG, dump({"format": 1, **keys}))
+
+    def beside(self, name, value):
+        self.write(f"{HOME}/{name}", value.encode() if isinstance(value, str) else dump(value))
+
+    def ruleset(self, **keys):
+        self.beside("ruleset.yaml", {"version": 1, **keys})
+
+    def app(self, source, **keys):
+        """A Python target, app:run."""
+        self.write("app.py", source)
+        self.ruleset(**{"target": {"python": "app:run"}, **keys})
+
+    def fixture(self, name, input, output=..., **keys):
+        expect = {} if output is ... else {"expect": {"output": output}}
+        self.beside(f"fixtures/{name}.yaml", {"input": input, **expect, **keys})
+
+    def record(self, *args, **options):
+        self("justify", "-m", "set up", code=None)
+        return self("record", *args, "-m", "why", **options)
+
+    def recording(self, name):
+        return self.load(f"{HOME}/recordings/{name}.yaml")["calls"]
+
+    def run(self, *args, code=0):
+        """Each fixture's last result, by id."""
+        return _by_id(self("run", *args, "--format", "json", code=code))
+
+    def traces(self, *rows, flags=(), code=0):
+        self.checkout.lines("../traces.jsonl", *rows)
+        return _by_id(
+            self("traces", "check", "bot", "../traces.jsonl", *flags, "--format", "json", code=code)
+        )
+
+    def files_holding(self, *values):
+        """In the work tree, git's directory and git's objects."""
+        objects = self.checkout.git("cat-file", "--batch-all-objects", "--batch").out.encode()
+        files = {str(path): path.read_bytes() for path in self.root.rglob("*") if path.is_file()}
+        return [
+            (name, value)
+            for name, data in (files | {"git's objects": objects}).items()
+            for value in values
+            if value.encode() in data
+        ]
+
+
+def _by_id(done):
+    return {result["fixture"].removeprefix("bot/"): result for result in done.json["results"]}
+
+
+def is_gone(pid):
+    """A killed process takes a moment to go, and stays a zombie where nothing reaps it."""
+    for _ in range(200):
+        try:
+            if Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z":
+                return True
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+        time.sleep(0.05)
+    return False

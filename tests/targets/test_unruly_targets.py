@@ -1,0 +1,137 @@
+"""A target that hangs, forks, floods or dies takes only its own run with it."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from email.utils import formatdate
+
+import pytest
+
+from goldentool.providers import transport
+from tests.lab import is_gone
+from tests.service import Reply, chat
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are looked up in /proc")
+
+UNRULY = """
+import json, os, signal, subprocess, sys, time
+
+def leave_behind():
+    sleepers = [subprocess.Popen(["sleep", "600"], start_new_session=apart) for apart in (False, True)]
+    with open("../pids", "a") as file:
+        print(os.getpid(), *(sleeper.pid for sleeper in sleepers), file=file)
+
+def run(how):
+    if how != "fine":
+        leave_behind()
+    if how == "hangs":
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        time.sleep(600)
+    while how == "chatters":
+        print("oops " * 1000, file=sys.stderr)
+        time.sleep(0.001)
+    if how == "dies":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if how == "exits":
+        print("oops", file=sys.stderr, flush=True)
+        os._exit(1)
+    if how == "forks" and os.fork() == 0:
+        time.sleep(600)
+    return "x" * 500_000 if how == "floods" else "ok"
+
+if __name__ == "__main__":
+    print(run(json.load(sys.stdin)))
+"""
+ERRORS = {
+    "hangs": "timed out after 3 s",
+    "chatters": "timed out after 3 s",
+    "dies": "killed by signal 9",
+    "exits": "exited with 1: oops",
+    "floods": "more than 100000 bytes",
+}
+
+
+def pids(lab):
+    return (lab.root.parent / "pids").read_text().split()
+
+
+@pytest.mark.parametrize("target", [{"python": "app:run"}, {"command": [sys.executable, "app.py"]}])
+def test_each_takes_only_its_own_run_and_leaves_no_process(lab, target):
+    lab.config(limits={"output_bytes": 100_000})
+    lab.app(UNRULY, target=target | {"timeout": 3}, checks=[{"not": {"contains": "oops"}}])
+    for how in (*ERRORS, "forks"):
+        lab.fixture(f"{how}-then", "fine")
+        lab.fixture(how, how)
+    results = lab.run("--jobs", 2, code=1)
+    for how, cause in ERRORS.items():
+        assert (results[how]["status"], results[how]["findings"]) == ("error", [])
+        assert cause in results.pop(how)["error"]
+    assert {result["status"] for result in results.values()} == {"passed"}
+    assert len(pids(lab)) == 18 and all(map(is_gone, pids(lab)))
+
+
+def test_a_worker_that_dies_between_runs_costs_no_run(lab):
+    lab.app("import os\ndef run(x):\n    open('../pid', 'w').write(str(os.getpid()))\n    return x")
+    kill = "p=$(cat ../pid); kill -9 $p; until grep -q ') Z' /proc/$p/stat; do sleep 0.05; done; sleep 0.2"
+    lab.fixture("a", 1, 1, teardown=["sh", "-c", kill])
+    lab.fixture("b", 2, 2)
+    lab.run()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_batch_keeps_its_results_and_leaves_no_process(lab, stop):
+    lab.app(UNRULY)
+    lab.fixture("a", "fine", "ok")
+    lab.fixture("b", "hangs", "ok")
+    before = lab.checkout.files()
+    with subprocess.Popen(
+        ["goldentool", "run", "--jobs", "1"],
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as batch:
+        while batch.poll() is None and not (os.path.exists("../pids") and pids(lab)):
+            time.sleep(0.05)
+        batch.send_signal(stop)
+        assert "Interrupted: 1 passed" in batch.communicate()[0] and batch.returncode == 130
+    assert all(map(is_gone, pids(lab))) and lab.checkout.files() == before
+
+
+def test_gits_hook_variables_do_not_reach_a_target(lab):
+    names = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
+    lab.app(f"import os\ndef run(x): return [name for name in {names} if name in os.environ]")
+    lab.fixture("a", 1, [], setup=["sh", "-c", 'test -z "$GIT_DIR$GIT_INDEX_FILE"'])
+    values = (f"{lab.root}/.git", f"{lab.root}/.git/index", str(lab.root), "")
+    lab.checkout("run", env=dict(zip(names, values, strict=True)))
+
+
+def test_a_rate_limit_is_waited_out_and_does_not_count_against_the_timeout(lab, service):
+    lab.app("from llm import ask as run", timeout=3)
+    lab.fixture("a", "hi", "ok")
+    service.answers(Reply({}, 429, {"retry-after": 4}), chat("ok"))
+    assert "1 live call " in lab.record().err
+    assert [call["status"] for call in lab.recording("a")] == [200]
+
+
+@pytest.mark.parametrize(
+    ("limited", "waits"),
+    [
+        (Reply({}, 429, {"retry-after": 7}), [7, 7]),
+        (Reply({}, 529, {"retry-after": 7, "retry-after-ms": 1500}), [1.5, 1.5]),
+        (Reply({"error": {"details": [{"retryDelay": "3s"}]}}, 429), [3, 3]),
+        (Reply({}, 503, {"retry-after": formatdate(0, usegmt=True)}), [0.05, 0.05]),
+        (Reply({}, 429, {"retry-after": 200}), [200]),
+        (Reply({}, 429), []),
+    ],
+)
+def test_the_wait_is_what_was_asked_for_up_to_the_limit(lab, service, monkeypatch, limited, waits):
+    slept = []
+    clock = type("Clock", (), {"sleep": slept.append, "monotonic": time.monotonic, "time": time.time})
+    monkeypatch.setattr(transport, "time", clock)
+    lab.ruleset(target={"http": {"url": service.url}})
+    lab.fixture("a", 1, "ok")
+    service.answers(limited, limited, "ok")
+    lab.run(code=0 if len(waits) == 2 else 1)
+    assert slept == waits
