@@ -15,12 +15,12 @@ import time
 from pathlib import Path
 
 from goldentool.calibration.pairs import read_pairs
-from goldentool.calibration.rates import Pair
+from goldentool.calibration.rates import LabelledPair
 from goldentool.core.values import to_json
 from goldentool.store.yaml.writing import dump
 
 
-def sample(pairs: list[Pair], size: int) -> list[Pair]:
+def sample(pairs: list[LabelledPair], size: int) -> list[LabelledPair]:
     """Half of each kind, and none that would skip the judge."""
     chosen = []
     for kind in (True, False):

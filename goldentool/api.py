@@ -15,12 +15,12 @@ from goldentool.core.report import Status
 from goldentool.core.values import Json, parse_json
 from goldentool.importers.run_shapes import to_trace
 from goldentool.recording.mode import Mode
-from goldentool.reports.formats.text import fixture_text
-from goldentool.runner.batch_runner import Engine
+from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.expansion import load_case, open_benches
-from goldentool.runner.jobs import Bench, Case
+from goldentool.runner.jobs import Job, LoadedRuleset
 from goldentool.runner.saving import settle
 from goldentool.runner.selection import select
+from goldentool.runner.text import fixture_text
 from goldentool.store.project import Project
 
 __all__ = ["Finding", "Fixture", "GoldenError", "Ruleset", "Verdict", "load_ruleset"]
@@ -56,7 +56,7 @@ class Verdict:
 class Ruleset:
     """Made by `load_ruleset`."""
 
-    def __init__(self, project: Project, bench: Bench) -> None:
+    def __init__(self, project: Project, bench: LoadedRuleset) -> None:
         self._project, self._bench = project, bench
         self.name: str = bench.name
         self.version: int = bench.ruleset.version
@@ -93,13 +93,13 @@ class Ruleset:
             case = case._replace(given=to_trace(_as_json(run | {"tools": tools}), 0))
         except (TypeError, ValueError, RecursionError) as error:
             raise GoldenError(f"{case.label}: cannot check this run: {error}") from None
-        with Engine(self._project, self._bench.config, Mode.LIVE if live else Mode.REPLAY) as engine:
+        with BatchRunner(self._project, self._bench.config, Mode.LIVE if live else Mode.REPLAY) as engine:
             summary, (finished,) = settle(case, [engine.run(case)])
         result = finished.result
         message = fixture_text(summary, [result], Paint())
         return Verdict(summary.status, tuple(result.findings), result.error, message)
 
-    def _case(self, fixture_id: str) -> Case:
+    def _case(self, fixture_id: str) -> Job:
         known = self._bench.suite.fixture_paths(self.name)
         fixture_id = fixture_id if fixture_id in known else fixture_id.removeprefix(f"{self.name}/")
         if fixture_id not in known:

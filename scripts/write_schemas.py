@@ -7,17 +7,17 @@ import msgspec
 
 from goldentool.core.audit import Entry, Erasure, Tombstone
 from goldentool.core.config import Config
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.recording import Recording
 from goldentool.core.report import Report
-from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge, Ruleset
-from goldentool.core.versions import FormerSigners, Request, TagNote
+from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge, RulesetFile
+from goldentool.core.versions import ActivationRequest, FormerSigners, TagNote
 
 FOLDER = Path(__file__).resolve().parent.parent / "schemas"
 KINDS = {
     "goldentool": Config,
-    "ruleset": Ruleset,
-    "fixture": Fixture,
+    "ruleset": RulesetFile,
+    "fixture": FixtureFile,
     "recording": Recording,
     "judge": Judge,
     "critic": Critic,
@@ -26,7 +26,7 @@ KINDS = {
     "audit-entry": Entry,
     "tombstone": Tombstone,
     "erasure": Erasure,
-    "request": Request,
+    "request": ActivationRequest,
     "tag-note": TagNote,
     "former-signers": FormerSigners,
     "report": Report,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.fixture import RECORDING, SEALED, Fixture
+from goldentool.core.fixture import RECORDING, SEALED, FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.names import fold, require_file_name
 from goldentool.core.recording import Call, Recording
@@ -46,7 +46,7 @@ def as_files(subject: Subject, parts: Parts) -> Parts:
 
 
 def into_vault(
-    content: Content, value: dict[str, Json], fixture: Fixture, parts: Parts, seal: bool, first: bool
+    content: Content, value: dict[str, Json], fixture: FixtureFile, parts: Parts, seal: bool, first: bool
 ) -> dict[str, Json]:
     """Store the parts, and return the fixture as it is tracked."""
     value, parts = dict(value), dict(parts)

@@ -1,31 +1,18 @@
 """The audit rule applied to a commit that is being made, and to a branch."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from goldentool.audit.notice import Notice, exit_code
 from goldentool.audit.rule import JUSTIFY, Guard
 from goldentool.core import layout
-from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.errors import BadFile
 from goldentool.core.layout import Kind, Role, Subject
 from goldentool.git.snapshot import Tree
 from goldentool.store.project import Project
-from goldentool.store.suite import Suite
+from goldentool.store.suite import Suite, main_branch
 
 # Up to this many files the untouched subjects are read too, which bounds what that can cost.
 _SMALL_TREE = 300
-
-
-def main_branch(*suites: Suite) -> str:
-    return main_branch_in(suites)
-
-
-def main_branch_in(suites: Iterable[Suite]) -> str:
-    """The first usable configuration says. Put the base first, or a change could name another branch."""
-    for suite in suites:
-        with suppress(GoldenError):
-            return suite.config.main_branch
-    return "main"
 
 
 def justify_since(base: str) -> str:

@@ -13,7 +13,7 @@ from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensit
 from goldentool.core import clock, digest, layout
 from goldentool.core.audit import Action, Entry, Standing, Tombstone, is_blank, lapse
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.fixture import KEY_ORDER, Fixture
+from goldentool.core.fixture import KEY_ORDER, FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.names import clashes, fold, require_id
 from goldentool.core.recording import Call
@@ -254,7 +254,7 @@ class Editor:
         attached = attachments.parts_of(documents or {}, calls)
         existing = [path for path in self.ledger.holding(subject).content if path in subject.spellings]
         path = existing[0] if existing else subject.path
-        fixture = convert(value, Fixture, path, text)
+        fixture = convert(value, FixtureFile, path, text)
         require_runnable(self._rules.suite.ruleset(subject.ruleset), fixture, path)
         seal = seal or fixture.sealed
         drift = self._drift_of(subject, fixture)
@@ -269,7 +269,7 @@ class Editor:
         ordered = {key: value[key] for key in KEY_ORDER if key in value}
         self.change(subject, {path: self.updated(path, ordered), **files}, action)
 
-    def _drift_of(self, subject: Subject, fixture: Fixture) -> list[str]:
+    def _drift_of(self, subject: Subject, fixture: FixtureFile) -> list[str]:
         try:
             drift = self._rules.schemas(subject.ruleset).drift(fixture)
         except GoldenError as error:

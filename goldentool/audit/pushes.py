@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from goldentool.audit.commits import check_change, justify_since, main_branch_in
+from goldentool.audit.commits import check_change, justify_since
 from goldentool.audit.notice import Notice
 from goldentool.audit.rule import JUSTIFY
 from goldentool.audit.tags.tag_check import parse_tag_name, require_any_signer, require_content
@@ -10,7 +10,9 @@ from goldentool.audit.tags.trust import Trust
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
 from goldentool.git.tags import read_tag
+from goldentool.git.vault import Vault
 from goldentool.store.project import Project
+from goldentool.store.suite import main_branch_in
 
 
 class Update(NamedTuple):
@@ -41,7 +43,6 @@ def before_receive(project: Project, lines: list[list[str]]) -> list[Notice]:
 
 
 def before_push(project: Project, remote: str, lines: list[list[str]]) -> list[Notice]:
-    from goldentool.project.status import unpushed_notice
 
     updates = [_update(ref, old, new) for *_, new, ref, old in lines]
     branch = _main_branch(project, updates, f"refs/remotes/{remote}/HEAD", f"refs/remotes/{remote}")
@@ -108,4 +109,13 @@ def _tag(
         require_any_signer(project, tag, peers, request, trust)
     except GoldenError as error:
         return [Notice("rejected", f"the tag does not hold: {error}")]
+    return []
+
+
+def unpushed_notice(project: Project) -> list[Notice]:
+    if refs := Vault(project.state).unpushed():
+        message = (
+            f"the vault has content or erasures that were not pushed ({len(refs)}); other clones lack them"
+        )
+        return [Notice("warning", message, "goldentool vault push")]
     return []

@@ -10,14 +10,14 @@ from goldentool.core.errors import BadFile
 from goldentool.core.layout import Kind, Role
 from goldentool.core.record import Record
 from goldentool.core.values import equal
-from goldentool.core.versions import Request, TagNote
+from goldentool.core.versions import ActivationRequest, TagNote
 from goldentool.store.suite import Suite
 from goldentool.store.yaml.reading import parse_file
 
 _MODELS: dict[Kind, type[Record]] = {
     Kind.ENTRY: Entry,
     Kind.TOMBSTONE: Tombstone,
-    Kind.REQUEST: Request,
+    Kind.REQUEST: ActivationRequest,
     Kind.TAG_NOTE: TagNote,
     Kind.ERASURE: Erasure,
 }
@@ -31,9 +31,9 @@ def load_record(suite: Suite, path: str, role: Role) -> Record:
         raise BadFile(path, "has a blank rationale")
     if isinstance(record, Erasure) and not path.endswith(f"/{record.run}.yaml"):
         raise BadFile(path, f"is the erasure record of another run, {record.run}")
-    if isinstance(record, Request | TagNote) and record.version != layout.version_of(path):
+    if isinstance(record, ActivationRequest | TagNote) and record.version != layout.version_of(path):
         raise BadFile(path, f"is about another version, v{record.version}")
-    if isinstance(record, Request) and record.ruleset != role.ruleset:
+    if isinstance(record, ActivationRequest) and record.ruleset != role.ruleset:
         raise BadFile(path, f"is about another ruleset, {record.ruleset}")
     is_misplaced = isinstance(record, Entry) and (
         not path.endswith(f"/{record.id}.yaml") or (role.subject and record.subject != role.subject.label)

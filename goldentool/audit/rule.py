@@ -10,10 +10,10 @@ from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensit
 from goldentool.core import layout, parallel
 from goldentool.core.audit import Lapse, Standing, Tombstone, is_blank, lapse
 from goldentool.core.errors import BadFile, GoldenError
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Kind, Role, Subject
 from goldentool.core.names import clashes
-from goldentool.core.versions import Request
+from goldentool.core.versions import ActivationRequest
 from goldentool.git.snapshot import WorkTree
 from goldentool.redaction import sensitive
 from goldentool.store.ledger import Ledger
@@ -27,7 +27,7 @@ def frozen_message(ruleset: str, version: int) -> str:
     return f"{ruleset} v{version} is frozen by its activation request, and cannot change"
 
 
-def lock_on(ruleset: str, now: Suite, base: Suite | None) -> Request | None:
+def lock_on(ruleset: str, now: Suite, base: Suite | None) -> ActivationRequest | None:
     """A deleted ruleset is still locked, unless `version new` closed that version first."""
     if now.has_ruleset(ruleset):
         return now.lock(ruleset)
@@ -172,7 +172,7 @@ class Guard:
         shown = tuple((name, edit if show_values else None) for name, edit in changed)
         return Notice("rejected", f"{path} {fault.value}", self._justify, shown, path)
 
-    def _drift(self, subject: Subject, fixture: Fixture) -> Iterator[Notice]:
+    def _drift(self, subject: Subject, fixture: FixtureFile) -> Iterator[Notice]:
         try:
             for line in self._validator.schemas(subject.ruleset).drift(fixture):
                 yield Notice("warning", f"{subject.label} drifted from the {line}", path=subject.path)

@@ -7,15 +7,15 @@ from goldentool.compare.check import Prepared
 from goldentool.compare.expectation import can_fail
 from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
-from goldentool.core.checks import Fact, SchemaAt
+from goldentool.core.checks import FactCheck, SchemaAt
 from goldentool.core.config import FORMAT, Config
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict
-from goldentool.core.fixture import Defaults, Fixture
+from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_file_name, require_id, require_ruleset_name
 from goldentool.core.record import Record
 from goldentool.core.rules import unpack
-from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge, Ruleset
+from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge, RulesetFile
 from goldentool.core.values import Json, nodes, to_json
 from goldentool.core.versions import FormerSigners
 from goldentool.redaction import sensitive
@@ -33,7 +33,7 @@ NAMED_FILES: dict[str, type[Record]] = {
 _SIGNER_FILES = (layout.ALLOWED_SSH, layout.ALLOWED_GPG, layout.FORMER_SIGNERS)
 
 
-def require_runnable(ruleset: Ruleset, fixture: Fixture, path: str) -> None:
+def require_runnable(ruleset: RulesetFile, fixture: FixtureFile, path: str) -> None:
     """What a fixture must be, given its ruleset."""
     failure = fixture.expect.failure if fixture.expect else None
     if failure and failure not in ruleset.failure_codes:
@@ -76,7 +76,7 @@ class Validator:
             self._schemas[ruleset] = Schemas(self.suite, ruleset)
         return self._schemas[ruleset]
 
-    def subject(self, subject: Subject, paths: list[str]) -> Fixture | None:
+    def subject(self, subject: Subject, paths: list[str]) -> FixtureFile | None:
         """`paths` are the subject's content. Returns the fixture, if it is one."""
         if not paths:
             return None
@@ -89,14 +89,14 @@ class Validator:
             raise BadFile(paths[0], str(error)) from None
         return None
 
-    def _fixture(self, subject: Subject, paths: list[str]) -> Fixture:
+    def _fixture(self, subject: Subject, paths: list[str]) -> FixtureFile:
         own = [path for path in paths if path in subject.spellings]
         if len(own) != 1:
             cause = (
                 f"has the same id as {own[1]}" if own else f"belongs to {subject.path}, which does not exist"
             )
             raise BadFile((own or paths)[0], cause)
-        fixture = self.suite.load(own[0], Fixture)
+        fixture = self.suite.load(own[0], FixtureFile)
         ruleset = self.suite.ruleset(subject.ruleset)
         require_runnable(ruleset, fixture, own[0])
         self._references(subject.ruleset, fixture)
@@ -116,7 +116,7 @@ class Validator:
                 raise BadFile(own[0], f"a template carries its data: give the dataset {name} as inline")
         return fixture
 
-    def _inline(self, path: str, name: str, data: Json, ruleset: Ruleset) -> None:
+    def _inline(self, path: str, name: str, data: Json, ruleset: RulesetFile) -> None:
         if not ruleset.template:
             raise BadFile(path, f"only a template holds inline data; pin {name} with: goldentool dataset add")
         limits = self._config.limits
@@ -162,7 +162,7 @@ class Validator:
                 self.suite.named(ruleset, "critics", settings, Critic)
             elif technique == "schema":
                 self.schemas(ruleset).get(SchemaAt.of(settings).source)
-            elif isinstance(settings, Fact) and settings.extract:
+            elif isinstance(settings, FactCheck) and settings.extract:
                 self.suite.named(ruleset, "judges", settings.extract.judge, Judge)
 
     def sensitive_values(self, subject: Subject, path: str) -> Iterator[tuple[str, str]]:

@@ -3,20 +3,24 @@
 from collections.abc import Callable
 
 from goldentool.audit.editor import Editor, Written, editing
-from goldentool.authoring.fixtures import Fields, expectation_of
+from goldentool.authoring.fixtures import FixtureFields
 from goldentool.core.errors import Refused
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.report import Usage
 from goldentool.core.values import Json, to_json
-from goldentool.history.calling import call_target
 from goldentool.redaction.runs import call_values, changed_calls, outcome_values
+from goldentool.runner.batch_runner import call_target
 from goldentool.store.project import Project
 from goldentool.store.yaml.typed import convert
 
 
 def add_by_calling(
-    project: Project, subject: Subject, fields: Fields, max_calls: int | None, approve: Callable[[Json], str]
+    project: Project,
+    subject: Subject,
+    fields: FixtureFields,
+    max_calls: int | None,
+    approve: Callable[[Json], str],
 ) -> tuple[Written, Usage | None]:
     """`approve` is shown the expectation, and gives the rationale or raises."""
     trial_run = Editor(project)
@@ -25,7 +29,7 @@ def add_by_calling(
     value = fields.applied_to({}, trial_run, subject.ruleset)
     documents = {name: data for name, data in fields.documents.items() if data is not None}
     trial, error = call_target(
-        project, subject.ruleset, convert(value, Fixture, subject.path), documents, max_calls
+        project, subject.ruleset, convert(value, FixtureFile, subject.path), documents, max_calls
     )
     redactor = trial.engine.redactor
     if error:

@@ -10,13 +10,12 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Dataset
 from goldentool.core.layout import Subject
 from goldentool.core.names import fold
-from goldentool.core.outcome import Outcome
 from goldentool.core.values import Json
 from goldentool.store.project import Project
 
 
 @dataclass(frozen=True)
-class Fields:
+class FixtureFields:
     """The parts of a fixture that a command sets. A document given as None is removed."""
 
     input: Json = UNSET
@@ -55,19 +54,7 @@ class Fields:
         return value | {key: item for key, item in others.items() if item}
 
 
-def expectation_of(outcome: Outcome, empty_tools: bool = True) -> dict[str, Json]:
-    """The `expect` that this outcome would meet. Without `empty_tools`, no call asserts nothing."""
-    expect: dict[str, Json] = {}
-    if outcome.failure or outcome.output is not UNSET:
-        expect = {"failure": outcome.failure} if outcome.failure else {"output": outcome.output}
-    if outcome.tools or (empty_tools and outcome.tools is not None):
-        expect["tools"] = [{"name": call.name, "args": call.args} | call.plain() for call in outcome.tools]
-    if outcome.reply:
-        expect["reply"] = outcome.reply.plain()
-    return expect
-
-
-def add_fixture(project: Project, subject: Subject, fields: Fields, rationale: str) -> Written:
+def add_fixture(project: Project, subject: Subject, fields: FixtureFields, rationale: str) -> Written:
     with editing(project, rationale) as editor:
         editor.require_new([subject])
         editor.put_fixture(
@@ -76,7 +63,7 @@ def add_fixture(project: Project, subject: Subject, fields: Fields, rationale: s
     return editor.written
 
 
-def edit_fixture(project: Project, subject: Subject, fields: Fields, rationale: str) -> Written:
+def edit_fixture(project: Project, subject: Subject, fields: FixtureFields, rationale: str) -> Written:
     with editing(project, rationale) as editor:
         value = editor.fixture_value(subject)
         present = {

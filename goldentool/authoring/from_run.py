@@ -7,9 +7,9 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.audit.editor import Editor, Written, editing
-from goldentool.authoring.fixtures import Fields, expectation_of
+from goldentool.authoring.fixtures import FixtureFields
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.fixture import Source
+from goldentool.core.fixture import Source, expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.recording import Call
 from goldentool.core.values import Json, nodes, to_json
@@ -29,7 +29,7 @@ class Candidate(NamedTuple):
     calls: list[Call]
 
 
-def candidate_from(project: Project, subject: Subject, run: str, fields: Fields) -> Candidate:
+def candidate_from(project: Project, subject: Subject, run: str, fields: FixtureFields) -> Candidate:
     catalogue = Catalogue(project)
     listed, raw = catalogue.one(run)
     if raw is None or listed.why_not:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET
 
 from goldentool.audit.editor import Editor, Written, editing
-from goldentool.authoring.fixtures import expectation_of
 from goldentool.core.errors import BadFile
+from goldentool.core.fixture import expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_id
 from goldentool.core.outcome import Trace

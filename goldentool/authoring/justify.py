@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from goldentool.audit.commits import main_branch
 from goldentool.audit.differences import differences, parts
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.audit.records import is_rewritten
@@ -20,6 +19,7 @@ from goldentool.git.repo import split_paths
 from goldentool.runner.selection import parse_selector
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
+from goldentool.store.suite import main_branch
 from goldentool.store.yaml.writing import dump
 
 _HISTORY = 20  # commits searched for a subject's earlier content, or for a revert

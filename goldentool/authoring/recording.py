@@ -19,8 +19,8 @@ from goldentool.core.values import Json, to_json
 from goldentool.recording.mode import Mode
 from goldentool.recording.pinning import match
 from goldentool.redaction.redactor import PLACEHOLDER
-from goldentool.runner.batch import Options, Progress, run_batch
-from goldentool.runner.selection import Group, working
+from goldentool.runner.batch import BatchOptions, Progress, run_batch
+from goldentool.runner.selection import Selection, working
 from goldentool.store.project import Project
 from goldentool.store.results import Results
 from goldentool.store.runs import Runs
@@ -32,7 +32,12 @@ class Recorded(NamedTuple):
 
 
 def record(
-    project: Project, groups: list[Group], options: Options, again: bool, rationale: str, progress: Progress
+    project: Project,
+    groups: list[Selection],
+    options: BatchOptions,
+    again: bool,
+    rationale: str,
+    progress: Progress,
 ) -> Recorded:
     """What was paid for is kept: a fixture's error, or Ctrl-C, loses no other fixture's calls."""
     require_rationale(rationale)
@@ -55,7 +60,7 @@ def record(
 
 
 def record_from_batch(
-    project: Project, groups: list[Group], batch_name: str | None, rationale: str
+    project: Project, groups: list[Selection], batch_name: str | None, rationale: str
 ) -> Written:
     """Keep the exchanges of a live batch that was looked at already, and call nobody."""
     subjects, results, runs = set(working(groups)), Results(project), Runs(project)

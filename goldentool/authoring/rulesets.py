@@ -5,7 +5,7 @@ from goldentool.core import layout
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
 from goldentool.core.names import fold, require_ruleset_name
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json
 from goldentool.store.project import Project
 from goldentool.store.yaml.typed import convert
@@ -41,7 +41,7 @@ def new_ruleset(
         value = {key: item for key, item in value.items() if item}
         subject = ruleset_subject(name)
         try:
-            convert(value, Ruleset, "the target")
+            convert(value, RulesetFile, "the target")
         except GoldenError as error:
             raise GoldenError(
                 f"{error}; a Python target is MODULE:FUNCTION, and a command is not empty"

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from msgspec import UNSET
 
-from goldentool.calibration.rates import Pair
-from goldentool.calibration.request import Request
+from goldentool.calibration.rates import LabelledPair
+from goldentool.calibration.request import CalibrationRequest
 from goldentool.core.config import Config
 from goldentool.core.errors import GoldenError
 from goldentool.core.ruleset import Volatile
@@ -23,7 +23,9 @@ T = TypeVar("T")
 class Asker:
     """`endpoint` is None for a model in this process."""
 
-    def __init__(self, project: Project, config: Config, request: Request, endpoint: str | None) -> None:
+    def __init__(
+        self, project: Project, config: Config, request: CalibrationRequest, endpoint: str | None
+    ) -> None:
         self._config, self._request, self._endpoint = config, request, endpoint
         self.redactor = redactor_for(project, config)
         self.gateway = Gateway(config, Mode.LIVE, request.max_calls, self.redactor.secrets)
@@ -34,7 +36,7 @@ class Asker:
             )
 
     def ask_all(
-        self, pairs: Sequence[Pair], ask: Callable[[ModelClient, dict[str, Json]], T]
+        self, pairs: Sequence[LabelledPair], ask: Callable[[ModelClient, dict[str, Json]], T]
     ) -> list[T | None]:
         """None for a pair of equal texts, which needs no model."""
         request, limits = self._request, self._config.limits
@@ -47,7 +49,7 @@ class Asker:
                 )
             request.announce(f"{len(pairs)} pairs; expecting {calls} live calls to {self._endpoint}")
 
-        def one(pair: Pair) -> T | None:
+        def one(pair: LabelledPair) -> T | None:
             if pair.is_equal:
                 return None
             values = {"approved": pair.approved, "actual": pair.actual}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from goldentool.calibration.asking import Asker
 from goldentool.calibration.pairs import read_pairs
 from goldentool.calibration.rates import Rates, digest_of
-from goldentool.calibration.request import Measured, Request, doubts, require_writable, store
+from goldentool.calibration.request import CalibrationRequest, Measured, doubts, require_writable, store
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict
 from goldentool.core.ruleset import Calibration, Judge
 from goldentool.core.values import Json
@@ -23,7 +23,7 @@ BASELINES = "calibrations/judges"
 
 
 @dataclass(frozen=True)
-class Limits:
+class JudgeLimits:
     """`unanswered` pairs are let through, and still count as wrong. `reset` sets the baseline aside."""
 
     false_alarms: float | None = None
@@ -32,7 +32,7 @@ class Limits:
     reset: bool = False
 
 
-def calibrate_judge(project: Project, request: Request, limits: Limits) -> Measured:
+def calibrate_judge(project: Project, request: CalibrationRequest, limits: JudgeLimits) -> Measured:
     suite = project.work_tree()
     config = suite.config
     suite.ruleset(request.ruleset)
@@ -79,7 +79,7 @@ def calibrate_judge(project: Project, request: Request, limits: Limits) -> Measu
     return amend(measured, written=store(project, rationale, files))
 
 
-def _faults(rates: Rates, baseline: Rates | None, unanswered: int, limits: Limits) -> list[str]:
+def _faults(rates: Rates, baseline: Rates | None, unanswered: int, limits: JudgeLimits) -> list[str]:
     faults = []
     if unanswered > limits.unanswered:
         faults.append(
@@ -97,7 +97,7 @@ def _faults(rates: Rates, baseline: Rates | None, unanswered: int, limits: Limit
     return faults
 
 
-def _baseline(suite: Suite, request: Request) -> Calibration | None:
+def _baseline(suite: Suite, request: CalibrationRequest) -> Calibration | None:
     path = request.file(BASELINES).path
     stored = suite.load_optional(path, Calibration)
     if stored and not all(0 <= rate.wrong <= rate.total > 0 for rate in Rates.stored(stored)):
@@ -105,7 +105,7 @@ def _baseline(suite: Suite, request: Request) -> Calibration | None:
     return stored
 
 
-def _judge(suite: Suite, request: Request) -> tuple[Judge, bool]:
+def _judge(suite: Suite, request: CalibrationRequest) -> tuple[Judge, bool]:
     """The judge to measure, and whether its file has to be written."""
     path = request.file("judges").path
     stored = suite.load_optional(path, Judge)

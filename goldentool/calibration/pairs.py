@@ -5,7 +5,7 @@ from itertools import chain
 
 from msgspec import UNSET
 
-from goldentool.calibration.rates import Pair, has_both_kinds
+from goldentool.calibration.rates import LabelledPair, has_both_kinds
 from goldentool.core.errors import BadFile
 from goldentool.core.values import Json, as_text, brief
 from goldentool.store.json_values import read_values
@@ -16,7 +16,7 @@ _SHAPES = (("approved", "actual", "acceptable"), ("a", "b", "same_meaning"))
 _VERDICTS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def read_pairs(path: str) -> list[Pair]:
+def read_pairs(path: str) -> list[LabelledPair]:
     name = "<stdin>" if path == "-" else path
     lines, head = read_lines(path, name), ""
     blank = []
@@ -57,7 +57,7 @@ def _read_rows(lines: Iterator[str], path: str) -> Iterator[tuple[int, str, Json
         yield line, "", dict(zip(map(_key, names), cells, strict=True))
 
 
-def _pair(line: int, value: Json) -> Pair:
+def _pair(line: int, value: Json) -> LabelledPair:
     shape = next((s for s in _SHAPES if isinstance(value, dict) and value.keys() >= set(s)), None)
     if shape is None:
         found = (
@@ -71,4 +71,4 @@ def _pair(line: int, value: Json) -> Pair:
     acceptable = _VERDICTS.get(as_text(verdict).strip().lower())
     if acceptable is None:
         raise ValueError(f"{shape[2]} is true or false, not {brief(verdict, 40)}")
-    return Pair(line, approved, actual, acceptable, value.get("input", UNSET))
+    return LabelledPair(line, approved, actual, acceptable, value.get("input", UNSET))

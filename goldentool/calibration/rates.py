@@ -13,7 +13,7 @@ from goldentool.core.ruleset import Calibration
 from goldentool.core.values import Json
 
 
-class Pair(NamedTuple):
+class LabelledPair(NamedTuple):
     line: int
     approved: str
     actual: str
@@ -46,7 +46,7 @@ class Rates(NamedTuple):
     misses: Rate
 
     @classmethod
-    def of(cls, verdicts: Iterable[tuple[Pair, bool | None]]) -> "Rates":
+    def of(cls, verdicts: Iterable[tuple[LabelledPair, bool | None]]) -> "Rates":
         """None is no verdict, which is wrong for either kind of pair."""
         count = Counter((pair.acceptable, passed == pair.acceptable) for pair, passed in verdicts)
         return cls(
@@ -61,28 +61,28 @@ class Rates(NamedTuple):
         )
 
     def record(
-        self, model: str, pairs: Sequence[Pair], threshold: float | None = None, errors: int = 0
+        self, model: str, pairs: Sequence[LabelledPair], threshold: float | None = None, errors: int = 0
     ) -> Calibration:
         alarms, misses = self
         rates = round(alarms.value, 6), round(misses.value, 6)
         return Calibration(model, digest_of(pairs), alarms.total, misses.total, *rates, threshold, errors)
 
 
-def digest_of(pairs: Sequence[Pair]) -> str:
+def digest_of(pairs: Sequence[LabelledPair]) -> str:
     """The same for any order of the pairs, and any form of their file."""
     return digest.of_value(sorted([pair.approved, pair.actual, pair.acceptable] for pair in pairs))
 
 
-def has_both_kinds(pairs: Sequence[Pair]) -> bool:
+def has_both_kinds(pairs: Sequence[LabelledPair]) -> bool:
     return len({pair.acceptable for pair in pairs}) == 2
 
 
-def split(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
+def split(pairs: Sequence[LabelledPair]) -> tuple[list[LabelledPair], list[LabelledPair]]:
     """Two halves, each with its share of both kinds. Pairs with one approved text stay together."""
-    groups: defaultdict[str, list[Pair]] = defaultdict(list)
+    groups: defaultdict[str, list[LabelledPair]] = defaultdict(list)
     for pair in pairs:
         groups[digest.of_value(" ".join(pair.approved.casefold().split()))].append(pair)
-    halves: tuple[list[Pair], list[Pair]] = ([], [])
+    halves: tuple[list[LabelledPair], list[LabelledPair]] = ([], [])
     held: Counter[tuple[int, bool]] = Counter()
     for key in sorted(groups, key=lambda key: (not has_both_kinds(groups[key]), key)):
         kinds = [pair.acceptable for pair in groups[key]]
@@ -92,7 +92,7 @@ def split(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
     return halves
 
 
-def best_cut(scored: Sequence[tuple[Pair, float]]) -> float:
+def best_cut(scored: Sequence[tuple[LabelledPair, float]]) -> float:
     """The threshold with the lowest sum of the two rates, half-way between two scores. A tie goes up."""
     count = Counter((score, pair.acceptable) for pair, score in scored)
     kinds = Counter(pair.acceptable for pair, _ in scored)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from goldentool.audit.editor import Editor, Written, editing
-from goldentool.calibration.rates import Pair, Rates
+from goldentool.calibration.rates import LabelledPair, Rates
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_file_name
@@ -17,7 +17,7 @@ _FEW = 10
 
 
 @dataclass(frozen=True)
-class Request:
+class CalibrationRequest:
     """`rationale` is called before any model is, and only if there will be something to write."""
 
     ruleset: str
@@ -47,7 +47,7 @@ class Measured:
     threshold: float | None = None
     fitted: int = 0
     baseline: Rates | None = None
-    unanswered: list[tuple[Pair, str]] = field(default_factory=list)
+    unanswered: list[tuple[LabelledPair, str]] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     usage: Usage | None = None

@@ -3,7 +3,7 @@
 from goldentool.calibration.asking import Asker
 from goldentool.calibration.pairs import read_pairs
 from goldentool.calibration.rates import Rates, best_cut, has_both_kinds, split
-from goldentool.calibration.request import Measured, Request, doubts, require_writable, store
+from goldentool.calibration.request import CalibrationRequest, Measured, doubts, require_writable, store
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict
 from goldentool.core.ruleset import Embedding
 from goldentool.judges.similarity import cosine
@@ -13,7 +13,7 @@ from goldentool.store.suite import Suite
 _ADVICE = "Do not rely on this rule alone: guard facts with `prose` or `fact`, or use a judge"
 
 
-def calibrate_similar(project: Project, request: Request) -> Measured:
+def calibrate_similar(project: Project, request: CalibrationRequest) -> Measured:
     suite = project.work_tree()
     config = suite.config
     suite.ruleset(request.ruleset)
@@ -54,7 +54,7 @@ def calibrate_similar(project: Project, request: Request) -> Measured:
     )
 
 
-def _embedding(suite: Suite, request: Request) -> tuple[Embedding, bool]:
+def _embedding(suite: Suite, request: CalibrationRequest) -> tuple[Embedding, bool]:
     """The model to measure, and whether its file has to be written."""
     path = request.file("embeddings").path
     stored = suite.load_optional(path, Embedding)

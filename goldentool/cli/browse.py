@@ -4,9 +4,9 @@ import sys
 
 from goldentool.cli import terminal
 from goldentool.cli.options import OneSelector, Selectors, TextOrJson
+from goldentool.core.json_text import json_text
 from goldentool.project import browse
 from goldentool.project import text as listings
-from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
 
 

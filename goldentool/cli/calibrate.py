@@ -52,21 +52,21 @@ def calibrate(
       goldentool calibrate triage pairs.csv --judge same --model gpt-4o-2024-11-20 -m "baseline"
       goldentool calibrate triage pairs.csv --judge same --max-misses 0.05
     """
-    from goldentool.calibration.judge import Limits, calibrate_judge
-    from goldentool.calibration.request import Request
+    from goldentool.calibration.judge import JudgeLimits, calibrate_judge
+    from goldentool.calibration.request import CalibrationRequest
     from goldentool.calibration.similar import calibrate_similar
     from goldentool.calibration.text import calibration_text
     from goldentool.cli.progress import say_usage
 
     if (similar is None) == (judge is None):
         raise GoldenError("say what to calibrate: either --similar NAME or --judge NAME")
-    limits = Limits(max_false_alarms, max_misses, max_errors, reset)
-    if judge is None and limits != Limits():
+    limits = JudgeLimits(max_false_alarms, max_misses, max_errors, reset)
+    if judge is None and limits != JudgeLimits():
         raise GoldenError("--max-false-alarms, --max-misses, --max-errors and --reset go with --judge")
     if any(rate is not None and not 0 <= rate <= 1 for rate in (max_false_alarms, max_misses)):
         raise GoldenError("a rate is a number from 0 to 1")
     name = similar or judge or ""
-    request = Request(
+    request = CalibrationRequest(
         ruleset,
         name,
         pairs,

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from goldentool.authoring.fixtures import expectation_of
 from goldentool.cli import terminal
 from goldentool.cli.options import Documents, MaxCalls, Pins, RulesetName, json_option, read_documents
 from goldentool.cli.progress import say_usage
+from goldentool.core.fixture import expectation_of
 from goldentool.core.plain import safe
 from goldentool.history.calling import call_and_keep
 from goldentool.store.project import Project

@@ -9,7 +9,7 @@ from typer import Argument
 from goldentool.cli import terminal
 from goldentool.cli.options import Yes
 from goldentool.core.plain import indented, one_line
-from goldentool.project.demo import Event, run_demo
+from goldentool.project.demo import DemoStep, run_demo
 
 
 def demo(
@@ -28,7 +28,7 @@ def demo(
     """
     paint = terminal.paint_for(sys.stdout)
 
-    def tell(event: Event) -> None:
+    def tell(event: DemoStep) -> None:
         forms = {
             "heading": "\n" + paint(f"== {event.text}", "bold"),
             "edit": paint(f"(edit) {event.text}", "dim"),

@@ -85,7 +85,7 @@ def edit(
     fields = fields_from(input, output, failure, tools, documents, dataset, ignore, tag, description)
     project = Project.open()
     terminal.require_rationale_source(message)
-    if fields != fixtures.Fields():
+    if fields != fixtures.FixtureFields():
         written = fixtures.edit_fixture(
             project, one_fixture(project, selector), fields, terminal.rationale(message)
         )

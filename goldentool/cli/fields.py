@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import UNSET
 
-from goldentool.authoring.fixtures import Fields
+from goldentool.authoring.fixtures import FixtureFields
 from goldentool.cli.options import json_option
 
 
@@ -18,8 +18,8 @@ def fields_from(
     ignore: list[str] | None,
     tags: list[str] | None,
     description: str | None,
-) -> Fields:
-    return Fields(
+) -> FixtureFields:
+    return FixtureFields(
         input=UNSET if input is None else json_option(input, "--input"),
         output=UNSET if output is None else json_option(output, "--output"),
         failure=failure,

@@ -4,7 +4,7 @@ from collections import Counter
 
 from goldentool.audit.editor import Written
 from goldentool.authoring import from_run
-from goldentool.authoring.fixtures import Fields
+from goldentool.authoring.fixtures import FixtureFields
 from goldentool.cli import terminal
 from goldentool.cli.edit import discard, in_editor
 from goldentool.core.errors import Refused
@@ -20,7 +20,7 @@ def save_run(
     project: Project,
     subject: Subject,
     run: str,
-    fields: Fields,
+    fields: FixtureFields,
     sealed: bool,
     replace: bool | None,
     message: str | None,

@@ -6,7 +6,7 @@ from typer import Option
 
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, Selectors, Yes
-from goldentool.learning import Choice, Decision, Proposal
+from goldentool.learning import Choice, Disagreement, Proposal
 from goldentool.learning.teaching import learn_from_batch
 from goldentool.learning.text import decision_text, proposal_text, unguarded_facts
 from goldentool.runner.selection import select
@@ -19,7 +19,7 @@ class TerminalTeacher:
     def __init__(self, yes: bool) -> None:
         self._yes = yes
 
-    def decide(self, decision: Decision) -> Choice:
+    def decide(self, decision: Disagreement) -> Choice:
         if self._yes or not terminal.is_interactive():
             return Choice.KEEP
         terminal.show(decision_text(decision))

@@ -13,10 +13,10 @@ from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Repeat, Sel
 from goldentool.cli.progress import progress_bar, say_afterword
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
-from goldentool.reports.formats.text import fixture_text, summary_text
 from goldentool.reports.publishing import published
-from goldentool.runner.batch import Options
+from goldentool.runner.batch import BatchOptions
 from goldentool.runner.selection import select
+from goldentool.runner.text import fixture_text, summary_text
 from goldentool.store.project import Project
 
 
@@ -50,7 +50,7 @@ def record(
         if outputs or repeat:
             raise GoldenError("--from-batch makes no run, so it takes no --outputs or --repeat")
         return terminal.report_written(recording.record_from_batch(project, groups, batch, rationale))
-    options = Options(outputs, repeat=repeat, jobs=jobs, max_calls=max_calls)
+    options = BatchOptions(outputs, repeat=repeat, jobs=jobs, max_calls=max_calls)
     with progress_bar() as progress:
         written, report = recording.record(project, groups, options, again, rationale, progress)
     _show(report if sys.stdout.isatty() else published(project, report))

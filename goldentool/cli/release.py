@@ -14,7 +14,7 @@ from goldentool.core.plain import count, one_line
 from goldentool.git.repo import split_paths
 from goldentool.release.activation import ComparisonFailed, Signed, activate_version, push_tag
 from goldentool.release.request import request_version
-from goldentool.runner.batch import Options
+from goldentool.runner.batch import BatchOptions
 from goldentool.store.project import Project
 
 Push = Annotated[bool, Option("--push", help="Push the tag.")]
@@ -61,7 +61,7 @@ def request(
             ruleset,
             rationale,
             record_missing,
-            Options(outputs, jobs=jobs, max_calls=max_calls),
+            BatchOptions(outputs, jobs=jobs, max_calls=max_calls),
             progress,
         )
     terminal.report_written(made.written)

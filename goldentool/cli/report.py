@@ -14,9 +14,9 @@ from goldentool.core.report import Report
 from goldentool.reports import comparison, shards
 from goldentool.reports.formats import FORMATS, Context, render_report
 from goldentool.reports.formats.comparing import comparison_text
-from goldentool.reports.formats.text import summary_text
 from goldentool.reports.publishing import published
 from goldentool.reports.stored import Archive
+from goldentool.runner.text import summary_text
 from goldentool.store.project import Project
 
 DEFAULT_FILE = Path("goldentool-report.html")

@@ -5,16 +5,16 @@ from typing import Annotated
 
 from typer import Option, getchar
 
-from goldentool.authoring.fixtures import expectation_of
 from goldentool.cli import terminal
 from goldentool.cli.options import Message, Selectors, Yes
 from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
+from goldentool.core.fixture import expectation_of
 from goldentool.core.plain import count, indented, one_line, safe
 from goldentool.core.report import Result
-from goldentool.reports.formats.text import finding_lines, heading, place_of, result_lines
 from goldentool.review import decisions as reviewing
 from goldentool.review.decisions import Decision, Failure
+from goldentool.runner.text import finding_lines, heading, place_of, result_lines
 from goldentool.store.project import Project
 from goldentool.store.yaml.writing import dump, flow
 

@@ -10,7 +10,7 @@ from goldentool.cli.progress import progress_bar, say_afterword
 from goldentool.cli.reporting import ReportFile, ReportFormat, emit
 from goldentool.core.errors import GoldenError
 from goldentool.recording.mode import Mode
-from goldentool.runner.batch import Options, only_failed, run_batch
+from goldentool.runner.batch import BatchOptions, only_failed, run_batch
 from goldentool.runner.selection import select, with_tags
 from goldentool.store.project import Project
 
@@ -49,7 +49,7 @@ def run(
     groups = select(project, selectors or [])
     groups = with_tags(groups, tag) if tag else groups
     groups = only_failed(project, groups) if failed else groups
-    options = Options(
+    options = BatchOptions(
         outputs, Mode.LIVE if live else Mode.REPLAY, repeat, jobs, _shard(shard) if shard else None, max_calls
     )
     with progress_bar() as progress:

@@ -7,11 +7,11 @@ from typer import Argument, Option
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, RulesetName, Selectors, TextOrJson, Yes
+from goldentool.core.json_text import json_text
 from goldentool.core.plain import count
 from goldentool.history import erasure
 from goldentool.history.catalogue import Catalogue
 from goldentool.history.text import out_of_reach, run_text, runs_text
-from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
 
 app = new_app("Import, find, purge and erase stored runs.")

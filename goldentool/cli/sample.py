@@ -11,7 +11,7 @@ from goldentool.cli.progress import progress_bar, say_usage
 from goldentool.learning.sampling import draw_samples
 from goldentool.learning.text import samples_json, samples_text
 from goldentool.recording.mode import Mode
-from goldentool.runner.batch import Options
+from goldentool.runner.batch import BatchOptions
 from goldentool.runner.selection import select
 from goldentool.store.project import Project
 
@@ -34,7 +34,7 @@ def sample(
       goldentool sample triage/double-charge -n 10 --live
     """
     project = Project.open()
-    options = Options(
+    options = BatchOptions(
         outputs,
         Mode.LIVE if live else Mode.REPLAY,
         None if outputs else draws,

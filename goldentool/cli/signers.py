@@ -8,9 +8,9 @@ from goldentool.audit.tags.trust import Trust
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, TextOrJson, Yes
+from goldentool.core.json_text import json_text
 from goldentool.core.plain import table
 from goldentool.release.signers import add_signer, end_signer, list_keys
-from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
 
 app = new_app("Manage who may activate a version.")

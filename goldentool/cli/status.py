@@ -4,9 +4,9 @@ import sys
 
 from goldentool.cli import terminal
 from goldentool.cli.options import TextOrJson
+from goldentool.core.json_text import json_text
 from goldentool.project.status import project_status
 from goldentool.project.text import status_text
-from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
 
 

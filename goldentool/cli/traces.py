@@ -15,11 +15,11 @@ from goldentool.cli.app import new_app
 from goldentool.cli.options import Jobs, Live, MaxCalls, RulesetName
 from goldentool.cli.progress import say_usage
 from goldentool.cli.reporting import ReportFormat, emit
+from goldentool.core.json_text import json_text
 from goldentool.core.report import FixtureResult, Report, Result, Summary
 from goldentool.recording.mode import Mode
-from goldentool.reports.formats.json import json_text
-from goldentool.reports.formats.text import heading, result_lines, summary_text
-from goldentool.runner.batch import Options
+from goldentool.runner.batch import BatchOptions
+from goldentool.runner.text import heading, result_lines, summary_text
 from goldentool.runner.traces import TraceCheck
 from goldentool.store.project import Project
 
@@ -55,7 +55,7 @@ def check(
         project,
         ruleset,
         file,
-        Options(mode=Mode.LIVE if live else Mode.REPLAY, jobs=jobs, max_calls=max_calls),
+        BatchOptions(mode=Mode.LIVE if live else Mode.REPLAY, jobs=jobs, max_calls=max_calls),
     )
     statuses: Counter[str] = Counter()
 

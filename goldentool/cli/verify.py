@@ -34,7 +34,7 @@ def verify(
     notices = verify_project(Project.open(), base, [path.read_bytes() for path in signers or ()])
     code = exit_code(notices)
     if format == "json":
-        from goldentool.reports.formats.json import json_text
+        from goldentool.core.json_text import json_text
 
         listed = [{"level": n.level, "message": n.message, "path": n.path, "fix": n.fix} for n in notices]
         terminal.out(json_text({"format": 1, "holds": not code, "notices": listed}))

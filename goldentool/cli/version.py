@@ -10,10 +10,10 @@ from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, RulesetName, TextOrJson, Yes
 from goldentool.cli.release import Push, announce, split_version
 from goldentool.core.errors import GoldenError
+from goldentool.core.json_text import json_text
 from goldentool.core.plain import table
 from goldentool.release.activation import retire_version
 from goldentool.release.lifecycle import open_next_version, withdraw_request
-from goldentool.reports.formats.json import json_text
 from goldentool.store.project import Project
 
 app = new_app("Open, list, withdraw and retire versions.")

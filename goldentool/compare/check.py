@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from goldentool.compare.evidence import Evidence, Violation
-from goldentool.core.checks import AtPath, Check, Fact
+from goldentool.core.checks import AtPath, Check, FactCheck
 from goldentool.core.findings import Finding, Place
 from goldentool.core.paths import wildcards
 
@@ -80,7 +80,7 @@ class Prepared:
         settings = self.settings
         if not isinstance(settings, AtPath) or not (self.inverted or getattr(settings, "absent", False)):
             return False
-        asks_for_no_field = isinstance(settings, Fact) and settings == Fact(
+        asks_for_no_field = isinstance(settings, FactCheck) and settings == FactCheck(
             settings.path, absent=settings.absent
         )
         return not asks_for_no_field and not wildcards(settings.path) and not evidence.at(settings.path)

@@ -3,11 +3,11 @@
 from msgspec import UNSET
 
 from goldentool.compare.contracts import Schema
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.paths import format_path
 
 
-def drift(fixture: Fixture, input_schema: Schema | None, output_schema: Schema | None) -> list[str]:
+def drift(fixture: FixtureFile, input_schema: Schema | None, output_schema: Schema | None) -> list[str]:
     output = fixture.expect.output if fixture.expect else UNSET
     # A fixture that expects a failure may well hold an input that the contract forbids.
     input = UNSET if fixture.expect and fixture.expect.failure else fixture.input

@@ -6,13 +6,13 @@ from goldentool.compare.precedence import Plan, claims, describe
 from goldentool.compare.tools import compare_tools, settings_for
 from goldentool.compare.walk import Comparison, Walk
 from goldentool.core.findings import Finding, Place
-from goldentool.core.fixture import Expect, Fixture
+from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome, Reply
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json, brief, nodes
 
 
-def changes(ruleset: Ruleset, fixture: Fixture, outcome: Outcome, input: Json) -> Comparison:
+def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input: Json) -> Comparison:
     """`unmatched` is left holding the ruleset's rules that match nothing; the fixture's become findings."""
     expect = fixture.expect or Expect()
 
@@ -88,7 +88,7 @@ def _reply_changes(approved: Reply, actual: Reply) -> list[Finding]:
     ]
 
 
-def can_fail(ruleset: Ruleset, fixture: Fixture) -> bool:
+def can_fail(ruleset: RulesetFile, fixture: FixtureFile) -> bool:
     """Whether the fixture asserts anything at all."""
     expect = fixture.expect or Expect()
     if expect.failure or any(check.severity != "minor" for check in ruleset.checks_for(fixture)):

@@ -6,7 +6,7 @@ from goldentool.compare.contracts import Schema
 from goldentool.compare.drift import drift
 from goldentool.core import layout
 from goldentool.core.digest import canonical
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.values import Json
 from goldentool.store.suite import Suite
 
@@ -47,5 +47,5 @@ class Schemas:
     def contract_files(self) -> set[str]:
         return {path for schema in (self.input, self.output) if schema for path in schema.files}
 
-    def drift(self, fixture: Fixture) -> list[str]:
+    def drift(self, fixture: FixtureFile) -> list[str]:
         return drift(fixture, self.input, self.output)

@@ -127,3 +127,15 @@ def edits(old: Json, new: Json, location: Location = ()) -> list[Edit]:
     else:
         return [] if equal(old, new) else [Edit(location, old, new)]
     return [edit for key, left, right in pairs for edit in edits(left, right, (*location, key))]
+
+
+def parents_first(entries: dict[str, Entry]) -> list[Entry]:
+    from graphlib import CycleError, TopologicalSorter
+
+    try:
+        order = list(
+            TopologicalSorter({entry.id: entry.parents for entry in entries.values()}).static_order()
+        )
+    except CycleError:
+        order = sorted(entries)
+    return [entries[entry_id] for entry_id in order if entry_id in entries]

@@ -30,7 +30,7 @@ class Extract(Record, frozen=True):
     schema: dict[str, Json] = field(default_factory=lambda: {"type": "string"})
 
 
-class Fact(AtPath, frozen=True):
+class FactCheck(AtPath, frozen=True):
     """A value found by pattern, by a model, or else the field at `path` itself."""
 
     pattern: Text | None = None
@@ -135,7 +135,7 @@ class PythonCheck(Record, frozen=True):
 class Assertion(Record, frozen=True):
     """One technique and its settings."""
 
-    fact: Fact | None = None
+    fact: FactCheck | None = None
     contains: Text | Texts | Contains | None = None
     matches: Text | Matches | None = None
     schema: Text | dict[str, Json] | None = None

@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta
 
 from goldentool.core.checks import Check
 from goldentool.core.names import require_file_name
-from goldentool.core.outcome import Reply, ToolCall
+from goldentool.core.outcome import Outcome, Reply, ToolCall
 from goldentool.core.record import Argv, Record, Text
 from goldentool.core.rules import CompareTools, PathRules
 from goldentool.core.values import Json
@@ -80,7 +80,7 @@ class Defaults(PathRules, frozen=True):
             raise ValueError(f"two checks are named {max(names, key=names.count)!r}")
 
 
-class Fixture(Defaults, frozen=True):
+class FixtureFile(Defaults, frozen=True):
     description: str | None = None
     tags: list[Text] = []
     input: Json = UNSET
@@ -119,3 +119,15 @@ KEY_ORDER = (
     *("description", "tags", "input", "documents", "datasets", "expect", "ignore", "compare"),
     *("compare_tools", "checks", "min_pass_rate", "known_failure", "setup", "teardown", "source", "drift"),
 )
+
+
+def expectation_of(outcome: Outcome, empty_tools: bool = True) -> dict[str, Json]:
+    """The `expect` that this outcome would meet. Without `empty_tools`, no call asserts nothing."""
+    expect: dict[str, Json] = {}
+    if outcome.failure or outcome.output is not UNSET:
+        expect = {"failure": outcome.failure} if outcome.failure else {"output": outcome.output}
+    if outcome.tools or (empty_tools and outcome.tools is not None):
+        expect["tools"] = [{"name": call.name, "args": call.args} | call.plain() for call in outcome.tools]
+    if outcome.reply:
+        expect["reply"] = outcome.reply.plain()
+    return expect

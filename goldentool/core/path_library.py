@@ -22,11 +22,11 @@ class _TimedPattern(Match):
         return patterns.is_found(self._template.format(pattern), string)
 
 
-class _Environment(JSONPathEnvironment):
+class _TimedPaths(JSONPathEnvironment):
     max_recursion_depth = NESTING + 10
 
 
-_ENVIRONMENT = _Environment()
+_ENVIRONMENT = _TimedPaths()
 _ENVIRONMENT.function_extensions.update(match=_TimedPattern(r"\A(?:{})\Z"), search=_TimedPattern("{}"))
 
 

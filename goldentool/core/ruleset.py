@@ -3,7 +3,7 @@
 from typing import Literal
 
 from goldentool.core.checks import Check, FunctionName
-from goldentool.core.fixture import Defaults, Fixture
+from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
 from goldentool.core.record import Argv, Count, Positive, Record, Seconds, Text
@@ -29,7 +29,7 @@ class PromptTarget(Record, frozen=True):
     settings: dict[str, Json] = {}
 
 
-class Target(Record, frozen=True):
+class TargetSettings(Record, frozen=True):
     python: FunctionName | None = None
     command: Argv | None = None
     http: HttpTarget | None = None
@@ -73,11 +73,11 @@ class Adoption(Record, frozen=True):
     tag: str | None = None
 
 
-class Ruleset(Defaults, frozen=True, kw_only=True):
+class RulesetFile(Defaults, frozen=True, kw_only=True):
     version: Positive
     description: str | None = None
     template: bool = False
-    target: Target | None = None
+    target: TargetSettings | None = None
     conversation: bool = False
     timeout: Seconds | None = None
     repeat: Positive = 1
@@ -86,7 +86,7 @@ class Ruleset(Defaults, frozen=True, kw_only=True):
     requests: Volatile = Volatile()
     adopted_from: Adoption | None = None
 
-    def checks_for(self, fixture: Fixture) -> list[Check]:
+    def checks_for(self, fixture: FixtureFile) -> list[Check]:
         if not fixture.checks:
             return self.checks
         overridden = {check.name for check in fixture.checks if check.name}

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
@@ -147,3 +148,13 @@ def includes(whole: Json, part: Json) -> bool:
     if isinstance(whole, dict) and isinstance(part, dict):
         return all(key in whole and includes(whole[key], item) for key, item in part.items())
     return equal(whole, part)
+
+
+def excerpt(text: str, width: int = 300) -> str:
+    """The start of a text, for a message. It ends on a whole word: half a secret would not be recognised."""
+    text = " ".join(text[: width * 20].split())
+    if len(text) <= width:
+        return text
+    backwards = text[:width][::-1]
+    last_word = re.match(r"[^\s\"',]*(?: [A-Z0-9]{4,6}\b)*", backwards)
+    return text[: width - (last_word.end() if last_word else 0)] + "…"

@@ -20,7 +20,7 @@ class Change(Record, frozen=True):
     entry: str
 
 
-class Evidence(Record, frozen=True):
+class GateResult(Record, frozen=True):
     """A fixture's result in the gate. `failed` names techniques, and nothing from the run."""
 
     status: str
@@ -31,7 +31,7 @@ class Evidence(Record, frozen=True):
     datasets: list[str] = []
 
 
-class Request(Record, frozen=True):
+class ActivationRequest(Record, frozen=True):
     """versions/vN.yaml. One whose gate passed locks the version."""
 
     ruleset: Text
@@ -48,7 +48,7 @@ class Request(Record, frozen=True):
     datasets: dict[str, str]
     changes: list[Change]
     drift: dict[str, list[str]]
-    results: dict[str, Evidence]
+    results: dict[str, GateResult]
 
 
 class FormerSigner(Record, frozen=True):

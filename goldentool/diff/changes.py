@@ -11,7 +11,7 @@ Area: TypeAlias = Literal["output", "input", "tools", "settings", "documents", "
 Action: TypeAlias = Literal["changed", "deleted", "erased", "renamed", "affected", "added"]
 
 
-class Difference(Struct, frozen=True, omit_defaults=True):
+class FieldChange(Struct, frozen=True, omit_defaults=True):
     """A side that lacks the place is UNSET. `note` stands in where there is no value to show."""
 
     area: Area = field(name="in")
@@ -33,7 +33,7 @@ class Reason(Struct, frozen=True):
     time: str
 
 
-class Change(Struct, frozen=True, kw_only=True):
+class SubjectChange(Struct, frozen=True, kw_only=True):
     """`problem` says why a side could not be read; what else is listed may then be incomplete."""
 
     subject: str
@@ -42,7 +42,7 @@ class Change(Struct, frozen=True, kw_only=True):
     file: str
     renamed_from: str | None = None
     weakened: list[Weakening] = []
-    differences: list[Difference] = []
+    differences: list[FieldChange] = []
     drift: list[str] = []
     drift_resolved: list[str] = []
     reasons: list[Reason] = []
@@ -53,7 +53,7 @@ class Change(Struct, frozen=True, kw_only=True):
 class Diff(Struct, frozen=True):
     base: str
     head: str
-    changes: list[Change]
+    changes: list[SubjectChange]
 
     @property
     def problems(self) -> list[str]:

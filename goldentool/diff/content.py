@@ -9,12 +9,12 @@ from msgspec import UNSET
 from goldentool.core import digest
 from goldentool.core.outcome import ToolCall
 from goldentool.core.values import Json, equal
-from goldentool.diff.changes import Area, Difference
+from goldentool.diff.changes import Area, FieldChange
 from goldentool.diff.tool_calls import call_differences
 from goldentool.diff.values import aligned_edits, dotted
 
 
-def fixture_differences(old: Json, new: Json) -> Iterator[Difference]:
+def fixture_differences(old: Json, new: Json) -> Iterator[FieldChange]:
     if not all(value is UNSET or isinstance(value, dict) for value in (old, new)):
         yield from file_differences(old, new)
         return
@@ -34,11 +34,11 @@ def _take(value: dict[str, Json], parent: str, key: str) -> Json:
     return value[parent].pop(key, UNSET)
 
 
-def _data(area: Area, root: str, old: Json, new: Json) -> Iterator[Difference]:
-    return (Difference(area, dotted(root, edit), edit.old, edit.new) for edit in aligned_edits(old, new))
+def _data(area: Area, root: str, old: Json, new: Json) -> Iterator[FieldChange]:
+    return (FieldChange(area, dotted(root, edit), edit.old, edit.new) for edit in aligned_edits(old, new))
 
 
-def _tools(old: Json, new: Json) -> list[Difference]:
+def _tools(old: Json, new: Json) -> list[FieldChange]:
     with suppress(msgspec.ValidationError):
         before, after = (msgspec.convert(value or [], list[ToolCall]) for value in (old, new))
         if found := list(call_differences(before, after)):
@@ -46,7 +46,7 @@ def _tools(old: Json, new: Json) -> list[Difference]:
     return list(_data("tools", "expect.tools", old, new))
 
 
-def setting_differences(old: Json, new: Json, path: str = "") -> Iterator[Difference]:
+def setting_differences(old: Json, new: Json, path: str = "") -> Iterator[FieldChange]:
     """Settings are named without an index, so that the same edit reads the same in every file."""
     if old is UNSET and isinstance(new, dict | list) and new:
         old = type(new)()
@@ -58,16 +58,16 @@ def setting_differences(old: Json, new: Json, path: str = "") -> Iterator[Differ
             if key == "checks" and not path:
                 yield from _checks(*pair)
             elif path.endswith("compare"):
-                yield from [] if equal(*pair) else [Difference("settings", f"{path} {key}", *pair)]
+                yield from [] if equal(*pair) else [FieldChange("settings", f"{path} {key}", *pair)]
             elif path or key not in ("expect", "source") or any(pair):
                 yield from setting_differences(*pair, f"{path}.{key}".removeprefix("."))
         return
     for edit in aligned_edits(old, new):
         name = path if len(edit.location) == 1 else dotted(path, edit)
-        yield Difference("settings", name, edit.old, edit.new)
+        yield FieldChange("settings", name, edit.old, edit.new)
 
 
-def _checks(old: Json, new: Json) -> Iterator[Difference]:
+def _checks(old: Json, new: Json) -> Iterator[FieldChange]:
     def split(checks: Json) -> tuple[dict[str, Json], list[Json]]:
         listed = checks if isinstance(checks, list) else [] if checks is UNSET else [checks]
         named = {c["name"]: c for c in listed if isinstance(c, dict) and isinstance(c.get("name"), str)}
@@ -80,13 +80,13 @@ def _checks(old: Json, new: Json) -> Iterator[Difference]:
     yield from setting_differences(old_rest, new_rest, "checks")
 
 
-def file_differences(old: Json, new: Json, area: Area = "file", name: str = "") -> list[Difference]:
+def file_differences(old: Json, new: Json, area: Area = "file", name: str = "") -> list[FieldChange]:
     """Each side is a parsed value, bytes, or UNSET."""
     if all(value is UNSET or isinstance(value, dict) for value in (old, new)):
         return list(setting_differences(old, new))
     before, after = _readable(old), _readable(new)
     if isinstance(old, bytes) or isinstance(new, bytes):
-        return [] if old == new else [Difference(area, name or "content", before, after)]
+        return [] if old == new else [FieldChange(area, name or "content", before, after)]
     return list(_data(area, "$", before, after))
 
 

@@ -8,7 +8,7 @@ from goldentool.core import layout
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.layout import Kind
 from goldentool.core.values import equal
-from goldentool.diff.changes import Action, Change, Difference
+from goldentool.diff.changes import Action, FieldChange, SubjectChange
 from goldentool.diff.content import file_differences, fixture_differences
 from goldentool.diff.masking import publishable
 from goldentool.diff.recordings import recording_differences
@@ -16,26 +16,26 @@ from goldentool.store.content import parse_recording
 from goldentool.store.yaml.reading import parse_file
 
 
-def file_change(arguments: list[str]) -> Change:
+def file_change(arguments: list[str]) -> SubjectChange:
     """git gives PATH, then FILE ID MODE for each side, and for a rename the new path and a note."""
     if len(arguments) not in (1, 7, 8, 9):
         raise GoldenError("--git-driver is for git to call; set it up with: goldentool init --diff-driver")
     path = arguments[7] if len(arguments) > 7 else arguments[0]
     action: Action = "changed"
     if len(arguments) == 1:
-        differences = [Difference("file", "", note="has an unresolved merge conflict")]
+        differences = [FieldChange("file", "", note="has an unresolved merge conflict")]
     else:
         old, new = (None if arguments[at + 1] == "." else Path(arguments[at]).read_bytes() for at in (1, 4))
         action = "added" if old is None else "deleted" if new is None else "changed"
         try:
             note = "only its comments or layout differ; to see them: git diff --no-ext-diff"
-            differences = _differences(path, old, new) or [Difference("file", "", note=note)] * (old != new)
+            differences = _differences(path, old, new) or [FieldChange("file", "", note=note)] * (old != new)
         except BadFile as error:
             # A failing driver would stop git's whole diff.
             texts = file_differences(UNSET if old is None else old, UNSET if new is None else new)
-            differences = [Difference("file", "", note=f"shown as text: {error.cause}"), *texts]
+            differences = [FieldChange("file", "", note=f"shown as text: {error.cause}"), *texts]
     origin = arguments[0] if arguments[0] != path else None
-    change = Change(
+    change = SubjectChange(
         subject=path,
         kind="file",
         action="renamed" if origin else action,
@@ -46,7 +46,7 @@ def file_change(arguments: list[str]) -> Change:
     return publishable(change)
 
 
-def _differences(path: str, *sides: bytes | None) -> list[Difference]:
+def _differences(path: str, *sides: bytes | None) -> list[FieldChange]:
     old, new = (UNSET if data is None else parse_file(data, path) for data in sides)
     role = layout.classify(path)
     if equal(old, new):

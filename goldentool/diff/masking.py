@@ -3,12 +3,12 @@
 import msgspec
 
 from goldentool.core.values import map_text
-from goldentool.diff.changes import Change
+from goldentool.diff.changes import SubjectChange
 from goldentool.redaction import sensitive
 
 
-def publishable(change: Change) -> Change:
-    return msgspec.convert(map_text(msgspec.to_builtins(change), _masked), Change)
+def publishable(change: SubjectChange) -> SubjectChange:
+    return msgspec.convert(map_text(msgspec.to_builtins(change), _masked), SubjectChange)
 
 
 def _masked(text: str) -> str:

@@ -10,7 +10,7 @@ from goldentool.core.digest import of_value
 from goldentool.core.outcome import ToolCall
 from goldentool.core.recording import Call
 from goldentool.core.values import Json, to_json
-from goldentool.diff.changes import Difference
+from goldentool.diff.changes import FieldChange
 from goldentool.diff.tool_calls import call_differences
 from goldentool.diff.values import aligned_edits, dotted
 from goldentool.providers.apis import requested_model
@@ -19,12 +19,12 @@ from goldentool.providers.wire import reply_of
 _CALL_IDS = ("id", "call_id", "tool_call_id", "tool_use_id")
 
 
-def recording_differences(old: list[Call], new: list[Call]) -> list[Difference]:
+def recording_differences(old: list[Call], new: list[Call]) -> list[FieldChange]:
     if not old or not new:
-        return [Difference("recording", "recording", _outline(*old), _outline(*new))]
+        return [FieldChange("recording", "recording", _outline(*old), _outline(*new))]
     found = []
     if len(old) != len(new):
-        found.append(Difference("recording", "recording, model calls", len(old), len(new)))
+        found.append(FieldChange("recording", "recording, model calls", len(old), len(new)))
     before, after = _threads(old), _threads(new)
     # Each request of a conversation repeats the prompt, and each draw repeats the first request.
     said: set[str] = set()
@@ -32,17 +32,17 @@ def recording_differences(old: list[Call], new: list[Call]) -> list[Difference]:
         for number, (was, now) in enumerate(zip_longest(before[role, draw], after[role, draw]), 1):
             name = f"{role} call {number}" + (f", draw {draw}" if draw else "")
             if not was or not now:
-                found.append(Difference("recording", name, _outline(was), _outline(now)))
+                found.append(FieldChange("recording", name, _outline(was), _outline(now)))
                 continue
             for edit in aligned_edits(_asked(was), _asked(now)):
                 key = to_json([role, edit.path, *(v for v in (edit.old, edit.new) if v is not UNSET)])
                 is_id = edit.location[-1] in _CALL_IDS and len(edit.location) > 3
                 if key not in said and not (is_id and edit.location[1] in ("messages", "input")):
                     said.add(key)
-                    found.append(Difference("recording", f"{name}: {dotted('', edit)}", edit.old, edit.new))
+                    found.append(FieldChange("recording", f"{name}: {dotted('', edit)}", edit.old, edit.new))
             found += _reply_differences(name, was, now)
     note = "recorded again, with the same requests and the same text, tool calls and structure in the replies"
-    return found or [Difference("recording", "recording", note=note)]
+    return found or [FieldChange("recording", "recording", note=note)]
 
 
 def _threads(calls: list[Call]) -> defaultdict[tuple[str, int], list[Call]]:
@@ -72,8 +72,8 @@ def _answered(call: Call) -> tuple[dict[str, Json], list[ToolCall]]:
     return reply.structure.plain() | facts, [ToolCall(made.name, made.args) for made in reply.tool_calls]
 
 
-def _reply_differences(name: str, old: Call, new: Call) -> Iterator[Difference]:
+def _reply_differences(name: str, old: Call, new: Call) -> Iterator[FieldChange]:
     (was, old_calls), (now, new_calls) = _answered(old), _answered(new)
     for edit in aligned_edits(was, now):
-        yield Difference("recording", f"{name}: {dotted('reply', edit)}", edit.old, edit.new)
+        yield FieldChange("recording", f"{name}: {dotted('reply', edit)}", edit.old, edit.new)
     yield from call_differences(old_calls, new_calls, "recording", f"{name}: reply's call ")

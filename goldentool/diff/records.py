@@ -10,34 +10,36 @@ from goldentool.core.audit import Erasure, is_blank
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Kind, Role, Subject, stray_cause
 from goldentool.core.values import equal
-from goldentool.core.versions import Request
-from goldentool.diff.changes import Change, Difference, Reason, Weakening
+from goldentool.core.versions import ActivationRequest
+from goldentool.diff.changes import FieldChange, Reason, SubjectChange, Weakening
 from goldentool.diff.content import file_differences
 from goldentool.store.suite import Suite
 
 
-def record_changes(path: str, role: Role, old: Suite, new: Suite) -> Iterator[tuple[Subject | None, Change]]:
+def record_changes(
+    path: str, role: Role, old: Suite, new: Suite
+) -> Iterator[tuple[Subject | None, SubjectChange]]:
     """Each with the fixture that it is about, if there is one."""
-    change = Change(subject=path, kind=role.kind.value, action="added", file=path)
+    change = SubjectChange(subject=path, kind=role.kind.value, action="added", file=path)
     try:
         was, now = old.snapshot.read(path), new.snapshot.read(path)
         if role.kind is Kind.STRAY:
             if now is not None and now != was:
-                yield None, replace(change, differences=[Difference("file", "", note=stray_cause(path))])
+                yield None, replace(change, differences=[FieldChange("file", "", note=stray_cause(path))])
         elif was is not None:
             if now is None or (was != now and not equal(old.value(path), new.value(path))):
                 yield role.subject, _rewritten(change, role, old, new if now is not None else None)
         elif now is not None and role.kind is Kind.ERASURE:
             yield from _erasure(change, new.load(path, Erasure))
         elif now is not None and role.kind is Kind.REQUEST:
-            yield None, _request(change, new.load(path, Request))
+            yield None, _request(change, new.load(path, ActivationRequest))
         elif now is not None and role.kind is Kind.TAG_NOTE:
             yield None, replace(change, differences=file_differences(UNSET, new.value(path)))
     except GoldenError as error:
         yield role.subject, replace(change, action="changed", problem=str(error))
 
 
-def _rewritten(change: Change, role: Role, old: Suite, new: Suite | None) -> Change:
+def _rewritten(change: SubjectChange, role: Role, old: Suite, new: Suite | None) -> SubjectChange:
     how = "rewritten" if new else "deleted"
     return replace(
         change,
@@ -47,16 +49,16 @@ def _rewritten(change: Change, role: Role, old: Suite, new: Suite | None) -> Cha
     )
 
 
-def _explained(change: Change, record: Erasure | Request) -> Change:
+def _explained(change: SubjectChange, record: Erasure | ActivationRequest) -> SubjectChange:
     reason = Reason(record.rationale, record.author, record.time)
     return (
         replace(change, unexplained=True) if is_blank(record.rationale) else replace(change, reasons=[reason])
     )
 
 
-def _erasure(change: Change, erasure: Erasure) -> Iterator[tuple[Subject | None, Change]]:
+def _erasure(change: SubjectChange, erasure: Erasure) -> Iterator[tuple[Subject | None, SubjectChange]]:
     change = _explained(
-        replace(change, differences=[Difference("file", "erased run", new=erasure.run)]), erasure
+        replace(change, differences=[FieldChange("file", "erased run", new=erasure.run)]), erasure
     )
     if not erasure.fixtures:
         yield None, change
@@ -66,7 +68,7 @@ def _erasure(change: Change, erasure: Erasure) -> Iterator[tuple[Subject | None,
         yield subject, replace(change, subject=label, kind="fixture", action="erased", weakened=lost)
 
 
-def _request(change: Change, request: Request) -> Change:
+def _request(change: SubjectChange, request: ActivationRequest) -> SubjectChange:
     facts = {
         "gate": request.gate,
         "results": dict(Counter(evidence.status for evidence in request.results.values())),
@@ -74,6 +76,6 @@ def _request(change: Change, request: Request) -> Change:
         "models": request.models,
         "digest": request.digest,
     }
-    differences = [Difference("file", name, new=value) for name, value in facts.items() if value]
+    differences = [FieldChange("file", name, new=value) for name, value in facts.items() if value]
     subject = f"{request.ruleset}@v{request.version}"
     return _explained(replace(change, subject=subject, differences=differences), request)

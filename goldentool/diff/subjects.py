@@ -14,10 +14,10 @@ from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
 from goldentool.core.audit import is_blank, lapse
 from goldentool.core.errors import GoldenError
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json, equal
-from goldentool.diff.changes import Action, Change, Difference, Reason, Weakening
+from goldentool.diff.changes import Action, FieldChange, Reason, SubjectChange, Weakening
 from goldentool.diff.content import file_differences, fixture_differences
 from goldentool.diff.weakening.files import weakened_file
 from goldentool.diff.weakening.fixtures import Test, overrides, weakened_defaults, weakened_test
@@ -28,7 +28,7 @@ from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
-_ERASED = Difference("vault", "", note="its values are not shown: they came from a run that was erased")
+_ERASED = FieldChange("vault", "", note="its values are not shown: they came from a run that was erased")
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Reader:
     def parts(self, subject: Subject) -> dict[str, Json]:
         return parts(self.suite, subject, self.ledger.holding(subject).content)
 
-    def drift(self, ruleset: str, fixture: Fixture) -> list[str]:
+    def drift(self, ruleset: str, fixture: FixtureFile) -> list[str]:
         return self.schemas(ruleset).drift(fixture)
 
 
@@ -61,13 +61,13 @@ class Comparer:
     def _erased_runs(self) -> set[str]:
         return recorded_erasures(self._project, self._old.suite, self._new.suite)
 
-    def change(self, was: Subject, now: Subject) -> Change | None:
+    def change(self, was: Subject, now: Subject) -> SubjectChange | None:
         """`was` is another subject for a rename. None where only the layout differs."""
         existed, exists = self._old.ledger.holding(was).content, self._new.ledger.holding(now).content
         if not existed and not exists:
             return None
         action: Action = "renamed" if was != now else "changed" if existed and exists else "added"
-        change = Change(
+        change = SubjectChange(
             subject=now.label,
             kind=_kind(now),
             action=action if exists else "deleted",
@@ -96,31 +96,31 @@ class Comparer:
             return replace(change, problem=str(error))
         if change.action == "changed" and not change.differences:
             note = "only the order of its checks, or an empty key, changed"
-            return replace(change, differences=[Difference("settings", "", note=note)])
+            return replace(change, differences=[FieldChange("settings", "", note=note)])
         return change
 
-    def affected(self, subject: Subject) -> Change | None:
+    def affected(self, subject: Subject) -> SubjectChange | None:
         """A fixture whose own content is the same on both sides."""
-        change = Change(subject=subject.label, kind="fixture", action="affected", file=subject.path)
+        change = SubjectChange(subject=subject.label, kind="fixture", action="affected", file=subject.path)
         try:
             change = self._judged(change, subject, subject)
         except GoldenError as error:
             return replace(change, problem=str(error))
         return change if change.weakened or change.drift or change.drift_resolved else None
 
-    def _new_version(self, change: Change, subject: Subject) -> Change | None:
+    def _new_version(self, change: SubjectChange, subject: Subject) -> SubjectChange | None:
         found = self._version(subject)
         return replace(change, differences=found) if found else None
 
-    def _version(self, subject: Subject) -> list[Difference]:
+    def _version(self, subject: Subject) -> list[FieldChange]:
         """The number is outside the digest, and needs no rationale."""
         if subject.path == layout.ruleset_file(subject.ruleset):
             with suppress(GoldenError):
                 was, now = (side.suite.ruleset(subject.ruleset).version for side in (self._old, self._new))
-                return [Difference("settings", "version", was, now)] if was != now else []
+                return [FieldChange("settings", "version", was, now)] if was != now else []
         return []
 
-    def _explained(self, change: Change, was: Subject, now: Subject) -> Change:
+    def _explained(self, change: SubjectChange, was: Subject, now: Subject) -> SubjectChange:
         reasons: dict[tuple[str, str], Reason] = {}
         unexplained = False
         for subject in dict.fromkeys((was, now)):
@@ -136,7 +136,7 @@ class Comparer:
 
     def _fixture_parts(
         self, was: Subject, now: Subject, before: dict[str, Json], after: dict[str, Json]
-    ) -> Iterator[Difference]:
+    ) -> Iterator[FieldChange]:
         for name in sorted(before.keys() | after.keys()):
             old, new = before.get(name, UNSET), after.get(name, UNSET)
             if equal(old, new):
@@ -155,16 +155,16 @@ class Comparer:
             else:
                 yield from file_differences(old, new, "documents", name)
 
-    def _file(self, subject: Subject, before: dict[str, Json], after: dict[str, Json]) -> list[Difference]:
+    def _file(self, subject: Subject, before: dict[str, Json], after: dict[str, Json]) -> list[FieldChange]:
         old, new = (next(iter(content.values()), UNSET) for content in (before, after))
         if _kind(subject) == "dataset" and (old is UNSET) != (new is UNSET):
             side = self._old if new is UNSET else self._new
             data = parse_dataset(side.suite.read(subject.path), subject.path)
             size = len(data) if isinstance(data, list | dict) else 1
-            return [Difference("file", "rows", *((size, UNSET) if new is UNSET else (UNSET, size)))]
+            return [FieldChange("file", "rows", *((size, UNSET) if new is UNSET else (UNSET, size)))]
         return self._version(subject) + file_differences(old, new)
 
-    def _judged(self, change: Change, was: Subject | None, now: Subject | None) -> Change:
+    def _judged(self, change: SubjectChange, was: Subject | None, now: Subject | None) -> SubjectChange:
         old = self._old.suite.fixture(was) if was else None
         new = self._new.suite.fixture(now) if now else None
         lineage = [run for fixture in (old, new) if fixture for run in fixture.lineage]

@@ -10,7 +10,7 @@ from goldentool.core import layout
 from goldentool.core.checks import SchemaAt
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Kind, Role, Subject
-from goldentool.diff.changes import Change, Diff
+from goldentool.diff.changes import Diff, SubjectChange
 from goldentool.diff.content import file_differences
 from goldentool.diff.masking import publishable
 from goldentool.diff.records import record_changes
@@ -68,7 +68,7 @@ class _Survey:
         """A fixture's rules and contract are part of what it asserts."""
         return all(any(not s.subject and s.covers_ruleset(ruleset) for s in group) for group in self._filters)
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self) -> Iterator[SubjectChange]:
         subjects = sorted({role.subject for role in self._roles.values() if role.subject})
         for side in (self._old, self._new):
             side.ledger.cover(subjects)
@@ -83,7 +83,7 @@ class _Survey:
         yield from self._dependents(set(subjects))
         yield from self._records()
 
-    def _records(self) -> Iterator[Change]:
+    def _records(self) -> Iterator[SubjectChange]:
         def is_news(path: str, role: Role) -> bool:
             if role.subject and role.kind in (Kind.ENTRY, Kind.TOMBSTONE):
                 holding = self._old.ledger.holding(role.subject)
@@ -96,7 +96,7 @@ class _Survey:
                     if self._wants(subject or Subject(role.ruleset, path, False)):
                         yield change
 
-    def _dependents(self, done: set[Subject]) -> Iterator[Change]:
+    def _dependents(self, done: set[Subject]) -> Iterator[SubjectChange]:
         """Schemas outside golden/, and untouched fixtures under rules or a contract that changed."""
         suite = self._new.suite
         touched = {role.ruleset for role in self._roles.values() if role.kind is Kind.FILE} - {""}
@@ -150,9 +150,9 @@ class _Survey:
                         files |= side.schemas(name).get(SchemaAt.of(settings).source).files
         return files - {layout.ruleset_file(name)}
 
-    def _outside_schema(self, path: str) -> Iterator[Change]:
+    def _outside_schema(self, path: str) -> Iterator[SubjectChange]:
         """It is the application's file, so it has no audit entry."""
-        change = Change(subject=path, kind="schema", action="changed", file=path)
+        change = SubjectChange(subject=path, kind="schema", action="changed", file=path)
         try:
             suites = self._old.suite, self._new.suite
             old, new = (UNSET if s.snapshot.read(path) is None else s.value(path) for s in suites)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from goldentool.compare.matching import closest, pair_up
 from goldentool.core.audit import edits
 from goldentool.core.outcome import ToolCall
-from goldentool.diff.changes import Area, Difference
+from goldentool.diff.changes import Area, FieldChange
 from goldentool.diff.values import aligned_edits, dotted
 
 
@@ -21,21 +21,21 @@ def pair_calls(old: list[ToolCall], new: list[ToolCall]) -> dict[int, int]:
 
 def call_differences(
     old: list[ToolCall], new: list[ToolCall], area: Area = "tools", prefix: str = "call "
-) -> Iterator[Difference]:
+) -> Iterator[FieldChange]:
     pairs = pair_calls(old, new)
     before, after = (_labels(calls, prefix) for calls in (old, new))
     for left, call in enumerate(old):
         if left not in pairs:
-            yield Difference(area, before[left], old=call.args)
+            yield FieldChange(area, before[left], old=call.args)
             continue
         for edit in aligned_edits(_whole(call), _whole(new[pairs[left]])):
-            yield Difference(area, dotted(after[pairs[left]], edit), edit.old, edit.new)
+            yield FieldChange(area, dotted(after[pairs[left]], edit), edit.old, edit.new)
     for right in sorted(set(range(len(new))) - set(pairs.values())):
-        yield Difference(area, after[right], new=new[right].args)
+        yield FieldChange(area, after[right], new=new[right].args)
     was = [after[pairs[left]].removeprefix(prefix) for left in sorted(pairs)]
     now = [after[right].removeprefix(prefix) for right in sorted(pairs.values())]
     if was != now:
-        yield Difference(area, f"{prefix}order", was, now)
+        yield FieldChange(area, f"{prefix}order", was, now)
 
 
 def _whole(call: ToolCall) -> dict[str, object]:

@@ -4,40 +4,20 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core import clock
-from goldentool.core.errors import GoldenError, NoVerdict
-from goldentool.core.fixture import Fixture
+from goldentool.core.errors import GoldenError
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.report import Usage
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, to_json
 from goldentool.importers import read_traces
-from goldentool.recording.mode import Mode
 from goldentool.redaction.redactor import Redactor
 from goldentool.redaction.runs import raw_values, redacted, redactor_for, text_of
 from goldentool.redaction.sensitive import is_synthetic
-from goldentool.runner.batch_runner import Engine
-from goldentool.runner.execution import Trial
-from goldentool.runner.jobs import Bench, Case
-from goldentool.runner.saving import Recorder
-from goldentool.store.content import Content
+from goldentool.runner.batch_runner import call_target
+from goldentool.runner.saving import ResultWriter
 from goldentool.store.datasets import Datasets
 from goldentool.store.project import Project
 from goldentool.store.runs import Runs
-
-
-def call_target(
-    project: Project, ruleset: str, fixture: Fixture, documents: dict[str, bytes], max_calls: int | None
-) -> tuple[Trial, str | None]:
-    """One live run, and its error if it had one. Nothing in it is redacted yet."""
-    bench = Bench(Content(project, project.work_tree(hide_ignored=False)), ruleset)
-    with Engine(project, bench.config, Mode.LIVE, max_calls) as engine:
-        trial = Trial(engine, engine.seat, Case(bench, None, fixture))
-        trial.documents = documents
-        try:
-            with trial.staged():
-                trial.produce()
-        except NoVerdict as error:
-            return trial, str(error)
-    return trial, None
 
 
 def _redact(
@@ -64,11 +44,11 @@ def call_and_keep(
     suite = project.work_tree(hide_ignored=False)
     datasets = {pin.partition("@")[0]: Datasets(suite).pin(pin) for pin in pins}
     trial, error = call_target(
-        project, ruleset, Fixture(input=input, datasets=datasets), documents, max_calls
+        project, ruleset, FixtureFile(input=input, datasets=datasets), documents, max_calls
     )
     raw = replace(trial.engine.raw(trial, [], error), documents=tuple(documents))
     raw, documents = _redact(trial.engine.redactor, raw, documents, keep_examples=True)
-    recorder = Recorder(project, suite.config, "call", live=True)
+    recorder = ResultWriter(project, suite.config, "call", live=True)
     recorder.keep(0, raw, documents)
     recorder.close()
     return raw, trial.engine.usage
@@ -78,7 +58,7 @@ def import_traces(project: Project, ruleset: str, path: str) -> list[str]:
     """All of the file, or none. Returns the new runs' ids, in the file's order."""
     suite = project.work_tree(hide_ignored=False)
     config, codes = suite.config, suite.ruleset(ruleset).failure_codes
-    redactor, recorder = redactor_for(project, config), Recorder(project, config, "import")
+    redactor, recorder = redactor_for(project, config), ResultWriter(project, config, "import")
     ids: list[str] = []
     try:
         for trace in read_traces(path):

@@ -22,7 +22,7 @@ from goldentool.store.runs import Runs
 from goldentool.store.yaml.reading import parse_file
 
 
-class Listed(Struct, frozen=True):
+class ListedRun(Struct, frozen=True):
     """`raw` is kept, purged or erased. `why_not` says why it cannot become a fixture, if it cannot."""
 
     run: str
@@ -43,28 +43,28 @@ class Catalogue:
         self.results, self.runs = Results(project), Runs(project)
         expire(project, self.content.suite.config)
 
-    def describe(self, row: Row) -> Listed:
+    def describe(self, row: Row) -> ListedRun:
         raw = None if self._is_erased(row) else self.runs.load(row.id)
         state = "erased" if self._is_erased(row) else "kept" if raw else "purged"
         techniques = sorted({technique for _, technique, _ in json.loads(row.findings)})
         why_not = f"its raw content was {state}" if raw is None else obstacle(raw)
-        return Listed(
+        return ListedRun(
             row.id, row.time, row.label, row.draw, row.status, state, why_not, row.batch, techniques
         )
 
     def _is_erased(self, row: Row) -> bool:
         return not self.content.erased_runs.isdisjoint([row.id, *row.derives_from.split()])
 
-    def one(self, run: str) -> tuple[Listed, RawRun | None]:
+    def one(self, run: str) -> tuple[ListedRun, RawRun | None]:
         row = self.results.run(run)
         if row is None:
             if run in self.content.erased_runs:
-                return Listed(run, "", "", 0, "erased", "erased", "its raw content was erased"), None
+                return ListedRun(run, "", "", 0, "erased", "erased", "its raw content was erased"), None
             raise GoldenError(f"this clone has no run {run}; see: goldentool runs list")
         listed = self.describe(row)
         return listed, self.runs.load(run) if listed.raw == "kept" else None
 
-    def select(self, texts: list[str], limit: int) -> tuple[list[Listed], int]:
+    def select(self, texts: list[str], limit: int) -> tuple[list[ListedRun], int]:
         """The last `limit` runs, oldest first, and how many there are. A deleted fixture's are among them."""
         selectors = [parse_selector(self._project, text) for text in texts]
         rows = self.results.history(
@@ -82,7 +82,7 @@ class Catalogue:
                 raise GoldenError(f"{selector.text!r} matches no fixture and no run")
         return [self.describe(row) for row in rows[-limit:]], len(rows)
 
-    def find(self, text: str) -> list[Listed]:
+    def find(self, text: str) -> list[ListedRun]:
         """Runs that mention the text, in their raw content or in the vault, also where it was redacted."""
         if not text.strip():
             raise GoldenError("give some text to look for")
@@ -117,7 +117,7 @@ class Catalogue:
         found = []
         for run in sorted(hits - self.content.erased_runs):
             row = self.results.run(run)
-            elsewhere = Listed(run, "", "", 0, "saved", "purged", "it was made in another clone")
+            elsewhere = ListedRun(run, "", "", 0, "saved", "purged", "it was made in another clone")
             found += [elsewhere] if row is None else [] if self._is_erased(row) else [self.describe(row)]
         return found
 

@@ -11,7 +11,7 @@ from goldentool.core import clock, layout
 from goldentool.core.audit import Erasure
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
-from goldentool.git.vault import Vault, erased_in, runs_of
+from goldentool.git.vault import Vault, runs_of
 from goldentool.store import transaction
 from goldentool.store.content import recorded_erasures
 from goldentool.store.project import Project
@@ -89,11 +89,3 @@ def destroy(project: Project, erased: set[str]) -> Destroyed:
         with suppress(FileNotFoundError):
             shutil.rmtree(os.path.join(project.state, "scratch"))
     return Destroyed(removed, refs)
-
-
-def sweep_runs(project: Project) -> None:
-    """For the end of a batch, during which a run may have been erased."""
-    if erased := recorded_erasures(project) | erased_in(Vault(project.state).refs):
-        Runs(project).remove(
-            row.id for row in Results(project).derived() if erased & set(row.derives_from.split())
-        )

@@ -5,21 +5,21 @@ from msgspec import UNSET
 from goldentool.core import layout
 from goldentool.core.plain import Paint, count, indented, safe, table
 from goldentool.core.run import RawRun
-from goldentool.history.catalogue import Listed
+from goldentool.history.catalogue import ListedRun
 from goldentool.history.erasure import Destroyed, Scope
-from goldentool.reports.formats.text import finding_lines
+from goldentool.runner.text import finding_lines
 from goldentool.store.yaml.writing import dump
 
 
-def _prospect(listed: Listed) -> str:
+def _prospect(listed: ListedRun) -> str:
     return f"cannot become a fixture: {listed.why_not}" if listed.why_not else "can become a fixture"
 
 
-def runs_text(runs: list[Listed]) -> str:
+def runs_text(runs: list[ListedRun]) -> str:
     return table([(r.run, r.fixture, r.status, ", ".join(r.techniques), _prospect(r)) for r in runs])
 
 
-def run_text(listed: Listed, raw: RawRun | None) -> str:
+def run_text(listed: ListedRun, raw: RawRun | None) -> str:
     lines = [runs_text([listed])]
     if raw:
         parts = {

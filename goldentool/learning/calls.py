@@ -7,12 +7,12 @@ from functools import cached_property
 from goldentool.compare.precedence import Plan, claims
 from goldentool.compare.tools import has_failed, is_named, rooted, settings_for
 from goldentool.core.paths import quote
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json, nodes
 from goldentool.learning.alignment import align
-from goldentool.learning.proposal import Approved, Decision, Draw, tally
+from goldentool.learning.proposal import Approved, Disagreement, Draw, tally
 from goldentool.learning.rulebook import Rulebook
-from goldentool.learning.samples import Sample, descend, name_parts
+from goldentool.learning.samples import FieldDraws, descend, name_parts
 from goldentool.learning.variation import Field, Variation, word_count
 
 # A name never frees a tool. It sets how much evidence does.
@@ -43,16 +43,16 @@ class _Use:
         return len(set(self.counts)) > 1
 
     @cached_property
-    def samples(self) -> list[Sample]:
+    def samples(self) -> list[FieldDraws]:
         lists = [list(calls.values()) for calls in self.calls]
         orders = [align(lists[0], arguments) for arguments in lists]
         general = f"$[?@.name=={quote(self.name)}].args"
-        found: list[Sample] = []
+        found: list[FieldDraws] = []
         for nth, index in enumerate(self.calls[0]):
             values = [arguments[order[nth]] for arguments, order in zip(lists, orders, strict=True)]
             path = general if len(lists[0]) == 1 else f"$[{index}].args"
             claim = self.plans[0].at.get((index,)) if self.plans else None
-            root = Sample(
+            root = FieldDraws(
                 self.fixture,
                 "tools",
                 self.draws,
@@ -75,7 +75,7 @@ class _Use:
         )
 
 
-def _uses(ruleset: Ruleset, fixture_id: str, approved: Approved) -> Iterator[_Use]:
+def _uses(ruleset: RulesetFile, fixture_id: str, approved: Approved) -> Iterator[_Use]:
     draws = approved.comparable
     settings = settings_for(ruleset.compare_tools, approved.fixture.compare_tools)
     rules = list(map(rooted, claims(ruleset.compare_tools, approved.fixture.compare_tools)))
@@ -137,7 +137,7 @@ def _without_any_one_draw(counts: list[int]) -> bool:
     return max(map(counts.count, set(counts))) < len(counts) - 1
 
 
-def learn_calls(book: Rulebook, ruleset: Ruleset, approved: Mapping[str, Approved]) -> list[Sample]:
+def learn_calls(book: Rulebook, ruleset: RulesetFile, approved: Mapping[str, Approved]) -> list[FieldDraws]:
     """Free the tools whose calls vary, and return the arguments of the others."""
     by_name: dict[str, list[_Use]] = {}
     for fixture_id, item in approved.items():
@@ -145,7 +145,7 @@ def learn_calls(book: Rulebook, ruleset: Ruleset, approved: Mapping[str, Approve
             by_name.setdefault(use.name, []).append(use)
     tools = [_Tool(name, uses) for name, uses in sorted(by_name.items())]
     free_readers = sum(tool.reads and tool.varies_by_nature for tool in tools)
-    samples: list[Sample] = []
+    samples: list[FieldDraws] = []
     for tool in tools:
         counts = f"{len(tool.varied)} of the {tool.tried} fixtures that use it and have several draws"
         if tool.varies_by_nature:
@@ -169,6 +169,6 @@ def _free_in_fixture(book: Rulebook, tool: _Tool, use: _Use) -> None:
     how = f"{low} to {high} times" if low < high else "with different arguments"
     reason = f"{len(use.draws)} approved draws call {tool.name} {how}"
     if tool.writes:
-        book.ask(Decision(use.fixture, "tools", tool.name, tally(use.counts), reason, "free"))
+        book.ask(Disagreement(use.fixture, "tools", tool.name, tally(use.counts), reason, "free"))
     else:
         book.add(use.fixture, "tools", tool.name, "free", reason)

@@ -8,9 +8,9 @@ from goldentool.compare.rule import Pair
 from goldentool.compare.rules import within
 from goldentool.core.prose_options import ProseOptions
 from goldentool.core.values import Json, nodes
-from goldentool.learning.proposal import Decision, tally
+from goldentool.learning.proposal import Disagreement, tally
 from goldentool.learning.rulebook import Rulebook
-from goldentool.learning.samples import Sample
+from goldentool.learning.samples import FieldDraws
 from goldentool.learning.tolerance import tolerance
 from goldentool.learning.variation import Field, Variation
 from goldentool.learning.wording import Wording, rule_for
@@ -26,11 +26,11 @@ _RULES = {
 }
 # A rule that gives up a field's content needs most fixtures behind it; the others need a tenth.
 _SWEEPING = (Variation.VOLATILE, Variation.OPTIONAL, Variation.LENGTH)
-_Classified = list[tuple[Sample, Variation]]
+_Classified = list[tuple[FieldDraws, Variation]]
 
 
-def learn_fields(book: Rulebook, samples: Iterable[Sample]) -> None:
-    by_path: dict[tuple[str, str], list[Sample]] = {}
+def learn_fields(book: Rulebook, samples: Iterable[FieldDraws]) -> None:
+    by_path: dict[tuple[str, str], list[FieldDraws]] = {}
     for sample in samples:
         by_path.setdefault((sample.place, sample.general), []).append(sample)
     for group in by_path.values():
@@ -41,7 +41,7 @@ def learn_fields(book: Rulebook, samples: Iterable[Sample]) -> None:
             _learn_field(book, group)
 
 
-def _learn_field(book: Rulebook, group: list[Sample]) -> None:
+def _learn_field(book: Rulebook, group: list[FieldDraws]) -> None:
     field = Field(group)
     _refine_prose(book, group)
     found = [(sample, field.variation(sample)) for sample in group if sample.claim is None]
@@ -80,13 +80,13 @@ def _learn_field(book: Rulebook, group: list[Sample]) -> None:
                 book.add(sample.fixture, place, f"{path}[*]", "shape", _reason(sample, kind))
 
 
-def _is_text(sample: Sample) -> bool:
+def _is_text(sample: FieldDraws) -> bool:
     return all(isinstance(value, str) for value in sample.values)
 
 
-def _refine_prose(book: Rulebook, group: list[Sample]) -> None:
+def _refine_prose(book: Rulebook, group: list[FieldDraws]) -> None:
     """Where the ruleset already says `prose`, learn which facts each fixture may omit."""
-    by_claim: dict[str, tuple[ProseOptions, list[Sample]]] = {}
+    by_claim: dict[str, tuple[ProseOptions, list[FieldDraws]]] = {}
     for sample in group:
         claim = sample.claim
         if claim and not claim.from_fixture and _is_text(sample) and len(claim.rules) == 1:
@@ -97,7 +97,7 @@ def _refine_prose(book: Rulebook, group: list[Sample]) -> None:
         Wording(samples).write(book, options)
 
 
-def _pooled(found: _Classified, group: Sequence[Sample]) -> tuple[Variation, str]:
+def _pooled(found: _Classified, group: Sequence[FieldDraws]) -> tuple[Variation, str]:
     """The variation that is the field's nature rather than one fixture's, and the counts that say so."""
     # A deeper rule wins, so the ruleset's would override what somebody wrote further up.
     if any(sample.claim and (sample.inherited or not sample.claim.from_fixture) for sample in group):
@@ -120,25 +120,25 @@ def _pooled(found: _Classified, group: Sequence[Sample]) -> tuple[Variation, str
     return Variation.NONE, ""
 
 
-def _could_vary(sample: Sample) -> bool:
+def _could_vary(sample: FieldDraws) -> bool:
     return len(sample.values) > 1 and not all(
         type(value) is list and len(value) < 2 for value in sample.values
     )
 
 
-def _within(sample: Sample, rule: Json) -> bool:
+def _within(sample: FieldDraws, rule: Json) -> bool:
     return not any(
         within.differences(Pair(sample.values[0], value, rule["within"])) for value in sample.values
     )
 
 
-def _reason(sample: Sample, kind: Variation) -> str:
+def _reason(sample: FieldDraws, kind: Variation) -> str:
     return (
         f"the field {kind.value}: {len(tally(sample.values))} values in {len(sample.values)} approved draws"
     )
 
 
-def _ask(book: Rulebook, sample: Sample, *, shield: bool) -> None:
+def _ask(book: Rulebook, sample: FieldDraws, *, shield: bool) -> None:
     """With `shield`, the ruleset's new rule for this field would let the flip through unasked."""
     values = tally(sample.values)
     allow: Json = {"one_of": [value for value, _ in values]}
@@ -149,5 +149,8 @@ def _ask(book: Rulebook, sample: Sample, *, shield: bool) -> None:
     ):
         allow = "shape"
     reason = _reason(sample, Variation.CHOICE)
-    if not book.ask(Decision(sample.fixture, sample.place, sample.path, values, reason, allow)) and shield:
+    if (
+        not book.ask(Disagreement(sample.fixture, sample.place, sample.path, values, reason, allow))
+        and shield
+    ):
         book.add(sample.fixture, sample.place, sample.path, "exact", f"{reason}; kept exact until decided")

@@ -9,16 +9,16 @@ from goldentool.compare.precedence import Plan, claims
 from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
 from goldentool.core.paths import find
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.learning.calls import learn_calls
 from goldentool.learning.fields import learn_fields
-from goldentool.learning.proposal import Approved, Choice, Decision, Proposal, tally
+from goldentool.learning.proposal import Approved, Choice, Disagreement, Proposal, tally
 from goldentool.learning.rulebook import Rulebook, with_rules
-from goldentool.learning.samples import Sample, descend
+from goldentool.learning.samples import FieldDraws, descend
 
 
 def learn(
-    ruleset: Ruleset, approved: Mapping[str, Approved], resolve: Callable[[Decision], Choice]
+    ruleset: RulesetFile, approved: Mapping[str, Approved], resolve: Callable[[Disagreement], Choice]
 ) -> Proposal:
     """Every draw passes the proposal, unless its fixture is in `undecided`.
 
@@ -52,20 +52,20 @@ def _check_endings(book: Rulebook, fixture_id: str, item: Approved) -> None:
     endings = tally(f"the failure {code}" if code else "an output" for code in failures)
     if len(endings) > 1:
         reason = f"{len(failures)} approved draws end in {len(endings)} ways, and a fixture expects one"
-        book.ask(Decision(fixture_id, "output", "$", endings, reason))
+        book.ask(Disagreement(fixture_id, "output", "$", endings, reason))
 
 
-def _output_samples(ruleset: Ruleset, approved: Mapping[str, Approved]) -> Iterator[Sample]:
+def _output_samples(ruleset: RulesetFile, approved: Mapping[str, Approved]) -> Iterator[FieldDraws]:
     for fixture_id, item in approved.items():
         if item.expect.output is not UNSET:
             draws = tuple(draw for draw in item.comparable if draw.outcome.output is not UNSET)
             outputs = [draw.outcome.output for draw in draws]
             rules = claims(ruleset, item.fixture)
             plans = [Plan(rules, output) for output in outputs] if rules else []
-            yield from descend(Sample(fixture_id, "output", draws, outputs), plans)
+            yield from descend(FieldDraws(fixture_id, "output", draws, outputs), plans)
 
 
-def _keep_able_to_fail(book: Rulebook, ruleset: Ruleset, approved: Mapping[str, Approved]) -> None:
+def _keep_able_to_fail(book: Rulebook, ruleset: RulesetFile, approved: Mapping[str, Approved]) -> None:
     def toothless() -> list[str]:
         learned = with_rules(ruleset, book.changed(None))
         return [
@@ -90,7 +90,7 @@ def _keep_able_to_fail(book: Rulebook, ruleset: Ruleset, approved: Mapping[str, 
             book.add(fixture_id, "output", own.subject, "shape", reason)
 
 
-def _still_failing(ruleset: Ruleset, fixture_id: str, item: Approved) -> Iterator[Decision]:
+def _still_failing(ruleset: RulesetFile, fixture_id: str, item: Approved) -> Iterator[Disagreement]:
     """What no learned rule covers, such as a difference under a rule that the user wrote."""
     failing: dict[tuple[str, str], dict[int, Finding]] = {}
     draws = item.comparable[1:]
@@ -105,4 +105,4 @@ def _still_failing(ruleset: Ruleset, fixture_id: str, item: Approved) -> Iterato
         reason = (
             f"{len(by_draw)} of {len(draws) + 1} approved draws still fail {first.technique}: {first.message}"
         )
-        yield Decision(fixture_id, first.place, first.path, values, reason)
+        yield Disagreement(fixture_id, first.place, first.path, values, reason)

@@ -10,7 +10,7 @@ from msgspec import UNSET
 
 from goldentool.core.digest import canonical
 from goldentool.core.findings import Place
-from goldentool.core.fixture import Expect, Fixture
+from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome
 from goldentool.core.values import Json
 
@@ -27,7 +27,7 @@ class Draw(NamedTuple):
 class Approved(NamedTuple):
     """The fixture's own `expect` is the first approved draw, and `draws` are the others."""
 
-    fixture: Fixture
+    fixture: FixtureFile
     draws: tuple[Draw, ...] = ()
 
     @property
@@ -49,7 +49,7 @@ class Choice(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class Disagreement:
     """Approved draws that disagree on more than wording.
 
     `values` has each value with its count of draws, the fixture's own first; UNSET stands for absent.
@@ -65,7 +65,7 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class Grounds:
     """Why a rule is proposed. `scope` is a fixture's id, or None for the ruleset."""
 
     scope: str | None
@@ -81,8 +81,8 @@ class Proposal:
 
     ruleset: dict[str, Json]
     fixtures: dict[str, dict[str, Json]]
-    evidence: tuple[Evidence, ...]
-    undecided: tuple[Decision, ...]
+    evidence: tuple[Grounds, ...]
+    undecided: tuple[Disagreement, ...]
 
 
 def identity(value: Json) -> str:

@@ -12,13 +12,13 @@ from goldentool.compare.text.extraction import facts, facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.core.prose_options import ProseOptions
 from goldentool.core.values import Json
-from goldentool.learning.samples import Sample
+from goldentool.learning.samples import FieldDraws
 
 _STRICT = ProseOptions()
 
 
 class Retellings:
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: FieldDraws) -> None:
         self.sample = sample
         self.texts: list[str] = list(sample.values)
         self.facts = [fact for fact in facts(self.texts[0]) if not fact.weak]

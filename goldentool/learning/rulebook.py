@@ -9,9 +9,9 @@ import msgspec
 
 from goldentool.core.findings import Place
 from goldentool.core.fixture import Defaults
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json
-from goldentool.learning.proposal import Approved, Choice, Decision, Evidence
+from goldentool.learning.proposal import Approved, Choice, Disagreement, Grounds
 
 _File = TypeVar("_File", bound=Defaults)
 _KEYS = ("ignore", "compare", "compare_tools")
@@ -38,22 +38,25 @@ def _quotes_values(rule: Json) -> bool:
 
 class Rulebook:
     def __init__(
-        self, ruleset: Ruleset, approved: Mapping[str, Approved], resolve: Callable[[Decision], Choice]
+        self,
+        ruleset: RulesetFile,
+        approved: Mapping[str, Approved],
+        resolve: Callable[[Disagreement], Choice],
     ) -> None:
         self._ruleset, self._approved, self._resolve = ruleset, approved, resolve
-        self._added: dict[str | None, dict[tuple[Place, str, bool], Evidence]] = {}
-        self.undecided: list[Decision] = []
+        self._added: dict[str | None, dict[tuple[Place, str, bool], Grounds]] = {}
+        self.undecided: list[Disagreement] = []
 
     def add(self, scope: str | None, place: Place, subject: str, rule: Json, reason: str) -> None:
         """`rule` is a compare rule as it is written in a file, "ignore", or "free" for a tool."""
         if self._may_hold(scope, rule):
-            evidence = Evidence(scope, place, subject, rule, reason)
+            evidence = Grounds(scope, place, subject, rule, reason)
             self._added.setdefault(scope, {}).setdefault((place, subject, rule == "free"), evidence)
 
-    def ask(self, decision: Decision) -> bool:
+    def ask(self, decision: Disagreement) -> bool:
         """Whether the user allows it. Its rule is then added, and otherwise it stays undecided."""
         if not self._may_hold(decision.fixture, decision.allow):
-            decision = Decision(
+            decision = Disagreement(
                 decision.fixture, decision.place, decision.path, decision.values, decision.reason
             )
         if decision.allow is None or self._resolve(decision) is not Choice.ALLOW:
@@ -71,14 +74,14 @@ class Rulebook:
         evidence = self._added.get(None, {}).get((place, path, False))
         return evidence.rule if evidence else None
 
-    def take_ignores(self, scope: str | None) -> list[Evidence]:
+    def take_ignores(self, scope: str | None) -> list[Grounds]:
         """Withdraw the rules that ignore a part of the output."""
         added = self._added.get(scope, {})
         keys = [key for key, item in added.items() if item.place == "output" and item.rule == "ignore"]
         return [added.pop(key) for key in keys]
 
     @property
-    def evidence(self) -> tuple[Evidence, ...]:
+    def evidence(self) -> tuple[Grounds, ...]:
         return tuple(
             item for scope in (None, *self._approved) for item in self._added.get(scope, {}).values()
         )

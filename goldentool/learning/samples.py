@@ -16,7 +16,7 @@ from goldentool.learning.proposal import Draw
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class FieldDraws:
     """`values` has one value for each draw, UNSET where it is absent. `general` has [*] for each index."""
 
     fixture: str
@@ -46,7 +46,7 @@ def name_parts(name: str) -> list[str]:
     return [part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
 
 
-def descend(sample: Sample, plans: Sequence[Plan]) -> Iterator[Sample]:
+def descend(sample: FieldDraws, plans: Sequence[Plan]) -> Iterator[FieldDraws]:
     """The sample and those below it, for as long as every draw has the same structure.
 
     `plans` holds the user's rules as they fall on each draw, and is empty if there are none.
@@ -63,9 +63,9 @@ def descend(sample: Sample, plans: Sequence[Plan]) -> Iterator[Sample]:
         return
     passed_on = claim if claim and claim.rules != (Rule("unordered"),) else None
 
-    def below(step: str | int, items: list[Json]) -> Iterator[Sample]:
+    def below(step: str | int, items: list[Json]) -> Iterator[FieldDraws]:
         named = isinstance(step, str)
-        child = Sample(
+        child = FieldDraws(
             sample.fixture,
             sample.place,
             sample.draws,

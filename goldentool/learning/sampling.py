@@ -6,8 +6,8 @@ from goldentool.core.outcome import Outcome
 from goldentool.core.report import Report
 from goldentool.core.run import Finished, RawRun
 from goldentool.learning import Stability, stability
-from goldentool.runner.batch import Options, Progress, run_batch
-from goldentool.runner.selection import Group
+from goldentool.runner.batch import BatchOptions, Progress, run_batch
+from goldentool.runner.selection import Selection
 from goldentool.store.project import Project
 
 
@@ -18,7 +18,7 @@ class Sample(NamedTuple):
 
 
 def draw_samples(
-    project: Project, groups: list[Group], options: Options, progress: Progress
+    project: Project, groups: list[Selection], options: BatchOptions, progress: Progress
 ) -> tuple[list[Sample], Report]:
     draws: dict[str, list[RawRun]] = {}
 

@@ -9,7 +9,7 @@ from goldentool.core.digest import of_value
 from goldentool.core.outcome import Outcome
 from goldentool.core.values import Json
 from goldentool.learning.proposal import Draw, identity, tally
-from goldentool.learning.samples import Sample, descend
+from goldentool.learning.samples import FieldDraws, descend
 from goldentool.learning.variation import Field, Variation
 
 
@@ -65,7 +65,7 @@ def _fields(outcomes: Sequence[Outcome], input: Json) -> tuple[FieldStability, .
     draws = tuple(Draw(input, outcome) for outcome in outcomes if outcome.output is not UNSET)
     if not draws:
         return ()
-    samples = list(descend(Sample("", "output", draws, [draw.outcome.output for draw in draws]), ()))
+    samples = list(descend(FieldDraws("", "output", draws, [draw.outcome.output for draw in draws]), ()))
     parents = {sample.location[:-1] for sample in samples if sample.location}
     found = []
     for sample in samples:

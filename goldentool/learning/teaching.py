@@ -7,11 +7,11 @@ from msgspec import UNSET
 
 from goldentool.audit.editor import Editor, Written, editing, ruleset_subject
 from goldentool.core.errors import GoldenError
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json
-from goldentool.learning import Approved, Choice, Decision, Draw, Proposal, learn
-from goldentool.runner.selection import Group, working
+from goldentool.learning import Approved, Choice, Disagreement, Draw, Proposal, learn
+from goldentool.runner.selection import Selection, working
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
@@ -19,7 +19,7 @@ from goldentool.store.yaml.typed import convert
 
 
 class Teacher(Protocol):
-    def decide(self, decision: Decision) -> Choice: ...
+    def decide(self, decision: Disagreement) -> Choice: ...
 
     def approve(self, ruleset: str, proposal: Proposal) -> None:
         """Raises to decline."""
@@ -33,7 +33,7 @@ def teach(
     teacher: Teacher,
 ) -> dict[str, dict[str, Json]]:
     """Changes the ruleset, and returns the fixtures to write: the `new` ones, and others that gain a rule."""
-    fixtures = {name: convert(value, Fixture, Subject(ruleset, name).path) for name, value in new.items()}
+    fixtures = {name: convert(value, FixtureFile, Subject(ruleset, name).path) for name, value in new.items()}
     # The others take part too: a rule for the whole ruleset must leave each of them able to fail.
     for name in editor.suite.fixture_paths(ruleset).keys() - new.keys():
         fixture = editor.suite.fixture(Subject(ruleset, name))
@@ -72,7 +72,7 @@ def _draws_in(results: Results, batch: str | None) -> list[Row]:
 
 def learn_from_batch(
     project: Project,
-    groups: list[Group],
+    groups: list[Selection],
     batch: str | None,
     without: set[str],
     rationale: str,

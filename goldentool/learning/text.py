@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from goldentool.audit.text import shown
 from goldentool.core import layout
+from goldentool.core.json_text import json_text
 from goldentool.core.layout import Subject
 from goldentool.core.paths import find
 from goldentool.core.plain import count, indented, one_line, safe, table
 from goldentool.core.values import Json, brief
-from goldentool.learning import Decision, Proposal
-from goldentool.reports.formats.json import json_text
+from goldentool.learning import Disagreement, Proposal
 from goldentool.store.yaml.writing import dump
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def _tally(values: Iterable[tuple[Json, int]]) -> str:
     return ", ".join(f"{shown(value)} ×{number}" for value, number in values)
 
 
-def decision_text(decision: Decision) -> str:
+def decision_text(decision: Disagreement) -> str:
     return f"{one_line(f'{decision.fixture} {decision.path}: {decision.reason}')} ({_tally(decision.values)})"
 
 

@@ -11,7 +11,7 @@ from msgspec import UNSET
 from goldentool.compare.rules.normalized import normalize
 from goldentool.compare.text.extraction import facts_within
 from goldentool.core.values import Json, as_text, equal, is_number, nodes
-from goldentool.learning.samples import Sample, name_parts
+from goldentool.learning.samples import FieldDraws, name_parts
 from goldentool.learning.volatile import ID_NAMES, INSTANT, is_clock, is_fresh_id
 
 
@@ -42,7 +42,7 @@ def word_count(text: str) -> int:
     return len(text.split()) + (0 if text.isascii() else len(_UNSPACED(text)) // 2)
 
 
-def _differs(sample: Sample) -> bool:
+def _differs(sample: FieldDraws) -> bool:
     first = sample.values[0]
     return any(not equal(first, value) for value in sample.values[1:])
 
@@ -50,7 +50,7 @@ def _differs(sample: Sample) -> bool:
 class Field:
     """The samples of one path across the fixtures, which tell what one fixture's few draws cannot."""
 
-    def __init__(self, samples: Sequence[Sample]) -> None:
+    def __init__(self, samples: Sequence[FieldDraws]) -> None:
         self._samples = samples
         self._name = name_parts(samples[0].key)
 
@@ -69,7 +69,7 @@ class Field:
         texts = [value for sample in self._samples for value in sample.values if isinstance(value, str)]
         return 2 * sum(word_count(text) > 4 for text in texts) > len(texts)
 
-    def variation(self, sample: Sample) -> Variation:
+    def variation(self, sample: FieldDraws) -> Variation:
         values = sample.values
         if len(values) == 1 or all(type(value) is dict for value in values):
             return Variation.NONE
@@ -87,7 +87,7 @@ class Field:
             return self._of_number(sample)
         return Variation.OPTIONAL if self._is_optional_text(values) else Variation.CHOICE
 
-    def _of_text(self, sample: Sample) -> Variation:
+    def _of_text(self, sample: FieldDraws) -> Variation:
         texts: list[str] = list(sample.values)
         if len(set(map(normalize, texts))) == 1:
             return Variation.CASE
@@ -115,10 +115,10 @@ class Field:
         fresh = len(set(texts)) >= max(3, 0.6 * len(texts))
         return longest > 2 and fresh and all(self._fixtures_with[text] <= 1 for text in texts)
 
-    def _is_volatile(self, sample: Sample) -> bool:
+    def _is_volatile(self, sample: FieldDraws) -> bool:
         return is_clock(sample) or (is_fresh_id(sample) and self._share_varying > 0.5)
 
-    def _of_number(self, sample: Sample) -> Variation:
+    def _of_number(self, sample: FieldDraws) -> Variation:
         if self._is_volatile(sample):
             return Variation.VOLATILE
         numbers = sample.values

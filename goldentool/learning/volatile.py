@@ -3,7 +3,7 @@
 import re
 
 from goldentool.core.values import as_text, is_number
-from goldentool.learning.samples import Sample, name_parts
+from goldentool.learning.samples import FieldDraws, name_parts
 
 ID_NAMES = frozenset({"id", "uuid", "guid", "ulid", "nonce", "key", "token", "trace", "fingerprint", "etag"})
 _RUN_NAMES = {"request", "req", "run", "trace", "span", "response", "correlation", "idempotency", "nonce"}
@@ -16,7 +16,7 @@ _RUNS = re.compile("[A-Za-z0-9]{8,}").findall
 _TURNS = re.compile("[0-9][A-Za-z]|[A-Za-z][0-9]").findall
 
 
-def is_clock(sample: Sample) -> bool:
+def is_clock(sample: FieldDraws) -> bool:
     """When the run happened, or what it took."""
     name = set(name_parts(sample.key))
     if all(map(is_number, sample.values)):
@@ -35,7 +35,7 @@ def _looks_random(text: str) -> bool:
     return any(len(_TURNS(run)) > 1 for run in _RUNS(text))
 
 
-def is_fresh_id(sample: Sample) -> bool:
+def is_fresh_id(sample: FieldDraws) -> bool:
     texts = list(map(as_text, sample.values))
     if len(set(texts)) < len(texts) or any(" " in text for text in texts):
         return False

@@ -12,10 +12,10 @@ from goldentool.compare.text.extraction import facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.core.prose_options import ProseOptions
 from goldentool.core.values import Json, equal
-from goldentool.learning.proposal import Decision, tally
+from goldentool.learning.proposal import Disagreement, tally
 from goldentool.learning.retellings import Retellings
 from goldentool.learning.rulebook import Rulebook
-from goldentool.learning.samples import Sample
+from goldentool.learning.samples import FieldDraws
 
 _LONG = 400
 # The share of left-out draws that a demand may fail before it is dropped.
@@ -31,7 +31,7 @@ def rule_for(options: ProseOptions) -> Json:
 
 
 class Wording:
-    def __init__(self, samples: Sequence[Sample]) -> None:
+    def __init__(self, samples: Sequence[FieldDraws]) -> None:
         self._all = [Retellings(sample) for sample in samples]
         # Each draw of a conversation has its own turns, so its replies are about different things.
         self._conversation = any(
@@ -143,10 +143,10 @@ class Wording:
         return "gives different figures" if texts.swaps_a_figure and not self._long else None
 
     @staticmethod
-    def _ask(book: Rulebook, sample: Sample, what: str, allow: Json) -> bool:
+    def _ask(book: Rulebook, sample: FieldDraws, what: str, allow: Json) -> bool:
         reason = f"the text {what}, over {len(sample.values)} approved draws"
         return book.ask(
-            Decision(sample.fixture, sample.place, sample.path, tally(sample.values), reason, allow)
+            Disagreement(sample.fixture, sample.place, sample.path, tally(sample.values), reason, allow)
         )
 
     def _options(self, texts: Retellings, start: ProseOptions) -> ProseOptions:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec import UNSET, Struct
 
 from goldentool.core import layout
-from goldentool.core.audit import Entry
+from goldentool.core.audit import Entry, parents_first
 from goldentool.core.errors import GoldenError
-from goldentool.core.fixture import Expect, Fixture
+from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json
 from goldentool.runner.selection import parse_selector, select
@@ -17,7 +17,7 @@ from goldentool.store.project import Project
 from goldentool.store.yaml.writing import dump
 
 
-class Listed(Struct, frozen=True):
+class ListedFixture(Struct, frozen=True):
     fixture: str
     file: str
     expects: str
@@ -33,7 +33,7 @@ class Shown(Struct, frozen=True):
     remarks: list[str]
 
 
-def list_fixtures(project: Project, selectors: list[str]) -> list[Listed]:
+def list_fixtures(project: Project, selectors: list[str]) -> list[ListedFixture]:
     listed = []
     for group in select(project, selectors, allow_empty=True):
         content = Content(project, group.suite)
@@ -59,7 +59,7 @@ def list_fixtures(project: Project, selectors: list[str]) -> list[Listed]:
             file = group.suite.fixture_path(subject)
             shown_notes = [note for note, holds in notes.items() if holds]
             listed.append(
-                Listed(
+                ListedFixture(
                     subject.label, file, "sealed" if fixture.sealed else expects, fixture.tags, shown_notes
                 )
             )
@@ -96,7 +96,7 @@ def show(project: Project, text: str, open_vault: bool) -> list[Shown]:
     return shown
 
 
-def _remarks(content: Content, subject: Subject, fixture: Fixture) -> Iterator[str]:
+def _remarks(content: Content, subject: Subject, fixture: FixtureFile) -> Iterator[str]:
     if run := content.erased_run(fixture):
         yield f"erased with the run {run}"
         return
@@ -135,15 +135,3 @@ def audit_trail(project: Project, texts: list[str]) -> list[Entry]:
                 seen.add(Subject(ruleset, name))
                 waiting.append(Subject(ruleset, name))
     return [entry for _, entry in sorted(ranked, key=lambda item: item[0], reverse=True)]
-
-
-def parents_first(entries: dict[str, Entry]) -> list[Entry]:
-    from graphlib import CycleError, TopologicalSorter
-
-    try:
-        order = list(
-            TopologicalSorter({entry.id: entry.parents for entry in entries.values()}).static_order()
-        )
-    except CycleError:
-        order = sorted(entries)
-    return [entries[entry_id] for entry_id in order if entry_id in entries]

@@ -18,7 +18,7 @@ from goldentool.store.shipped import shipped
 _FIXTURE = "golden/rulesets/triage/fixtures/double-charge.yaml"
 
 
-class Event(NamedTuple):
+class DemoStep(NamedTuple):
     """`kind` is heading, edit, command or output."""
 
     kind: str
@@ -26,7 +26,7 @@ class Event(NamedTuple):
 
 
 class _Tour:
-    def __init__(self, root: Path, tell: Callable[[Event], None]) -> None:
+    def __init__(self, root: Path, tell: Callable[[DemoStep], None]) -> None:
         self.root, self._tell = root, tell
         inherited = outside_environment().items()
         unwanted = ("GIT_", "PRE_COMMIT", "GITHUB_", "GOLDENTOOL_", "SKIP", "VIRTUAL_ENV", "CONDA_PREFIX")
@@ -38,13 +38,13 @@ class _Tour:
         }
 
     def heading(self, text: str) -> None:
-        self._tell(Event("heading", text))
+        self._tell(DemoStep("heading", text))
 
     def run(self, command: str, code: int = 0, shown: bool = True) -> str:
         argv = shlex.split(command)
         argv[:1] = [sys.executable, "-m", "goldentool"] if argv[0] == "goldentool" else argv[:1]
         if shown:
-            self._tell(Event("command", command))
+            self._tell(DemoStep("command", command))
         done = subprocess.run(
             argv,
             cwd=self.root,
@@ -55,7 +55,7 @@ class _Tour:
             encoding="utf-8",
         )
         if shown and done.stdout.strip():
-            self._tell(Event("output", done.stdout.rstrip()))
+            self._tell(DemoStep("output", done.stdout.rstrip()))
         if done.returncode != code:
             raise GoldenError(
                 f"the demo expected `{command}` to exit with {code}, not {done.returncode}:\n{done.stdout}"
@@ -65,13 +65,13 @@ class _Tour:
     def edit(self, path: str, old: str, new: str) -> None:
         file = self.root / path
         file.write_text(file.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
-        self._tell(Event("edit", f"{path}: {old} → {new}"))
+        self._tell(DemoStep("edit", f"{path}: {old} → {new}"))
 
     def undo(self) -> None:
         self.run("git reset -q --hard", shown=False)
 
 
-def run_demo(folder: Path | None, tell: Callable[[Event], None]) -> Path:
+def run_demo(folder: Path | None, tell: Callable[[DemoStep], None]) -> Path:
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise GoldenError(f"{folder} is not empty; name a new folder for the demo")
     for program in ("git", "ssh-keygen"):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from goldentool.audit.notice import Notice
+from goldentool.audit.pushes import unpushed_notice
 from goldentool.audit.rule import Guard
 from goldentool.audit.tags.states import Versions
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Summary
-from goldentool.git.vault import Vault
 from goldentool.project.hooks import hooks_are_installed
 from goldentool.store.project import Project
 from goldentool.store.results import Results
@@ -30,15 +30,6 @@ class ProjectStatus(NamedTuple):
     rulesets: list[RulesetStatus]
     last_batch: Summary | None
     notices: list[Notice]
-
-
-def unpushed_notice(project: Project) -> list[Notice]:
-    if refs := Vault(project.state).unpushed():
-        message = (
-            f"the vault has content or erasures that were not pushed ({len(refs)}); other clones lack them"
-        )
-        return [Notice("warning", message, "goldentool vault push")]
-    return []
 
 
 def project_status(project: Project) -> ProjectStatus:

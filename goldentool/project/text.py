@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 from goldentool.audit.text import notices_text
 from goldentool.core.audit import Entry
 from goldentool.core.plain import Paint, count, indented, one_line, safe, table
-from goldentool.project.browse import Listed, Shown
-from goldentool.reports.formats.text import summary_text
+from goldentool.project.browse import ListedFixture, Shown
+from goldentool.runner.text import summary_text
 
 if TYPE_CHECKING:
     from goldentool.project.status import ProjectStatus
 
 
-def fixtures_text(listed: list[Listed]) -> str:
+def fixtures_text(listed: list[ListedFixture]) -> str:
     return table(
         [
             (item.fixture, item.expects, ", ".join([*item.notes, *(f"#{tag}" for tag in item.tags)]))

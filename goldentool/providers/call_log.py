@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 from goldentool.core.outcome import ToolCall
 from goldentool.core.values import equal, to_json
-from goldentool.providers.messages import Call, Message, Result
+from goldentool.providers.messages import CallResult, Message, RequestedCall
 
 
 class CallLog:
     """The calls of one run, in order."""
 
     def __init__(self, messages: Iterable[Message] = ()) -> None:
-        self.calls: list[Call] = []
-        self.results: dict[int, Result] = {}
-        self._strays: list[Result] = []
+        self.calls: list[RequestedCall] = []
+        self.results: dict[int, CallResult] = {}
+        self._strays: list[CallResult] = []
         self._echoed: set[tuple[str | None, str, str]] = set()
         self._waiting: list[list[int]] = []
         for message in messages:
@@ -55,7 +55,7 @@ class CallLog:
             for index, call in enumerate(self.calls)
         ]
 
-    def _answer(self, result: Result) -> None:
+    def _answer(self, result: CallResult) -> None:
         # The latest message first; its parallel calls are answered in the order in which they were made.
         for group in reversed(self._waiting):
             for index in group:
@@ -64,20 +64,20 @@ class CallLog:
                     return
         self._strays.append(result)
 
-    def _settle(self, index: int, result: Result) -> None:
+    def _settle(self, index: int, result: CallResult) -> None:
         self.results[index] = result
         self._waiting = [rest for group in self._waiting if (rest := [i for i in group if i != index])]
 
 
-def _answers(result: Result, call: Call) -> bool:
+def _answers(result: CallResult, call: RequestedCall) -> bool:
     if result.id and call.id:
         return result.id == call.id
     return result.name in (None, call.name)
 
 
-def _same(echo: Call, call: Call) -> bool:
+def _same(echo: RequestedCall, call: RequestedCall) -> bool:
     return (echo.id, echo.name) == (call.id, call.name) and equal(echo.args, call.args)
 
 
-def _alike(echo: Call, call: Call) -> bool:
+def _alike(echo: RequestedCall, call: RequestedCall) -> bool:
     return echo.name == call.name and (bool(call.id and echo.id == call.id) or equal(echo.args, call.args))

@@ -23,13 +23,13 @@ _ROLES: dict[str, Role] = {
 _ACTIONS = ("computer_call", "local_shell_call", "shell_call", "apply_patch_call")
 
 
-class Call(Struct, frozen=True):
+class RequestedCall(Struct, frozen=True):
     id: str | None
     name: str
     args: Json
 
 
-class Result(Struct, frozen=True):
+class CallResult(Struct, frozen=True):
     id: str | None
     name: str | None
     value: Json
@@ -39,8 +39,8 @@ class Result(Struct, frozen=True):
 class Message(Struct, frozen=True):
     role: Role
     text: str = ""
-    calls: tuple[Call, ...] = ()
-    results: tuple[Result, ...] = ()
+    calls: tuple[RequestedCall, ...] = ()
+    results: tuple[CallResult, ...] = ()
 
     @property
     def is_user_turn(self) -> bool:
@@ -81,14 +81,14 @@ def read_message(item: Json, role: Role | None = None) -> Message:
     if role == "tool" and "parts" not in item:
         call_id = label(item.get("tool_call_id") or item.get("id"))
         failed = bool(item.get("is_error")) or item.get("status") == "error"
-        result = Result(call_id, label(item.get("name")), item.get("content", UNSET), failed or None)
+        result = CallResult(call_id, label(item.get("name")), item.get("content", UNSET), failed or None)
         return Message(role, results=(result,))
     parts = [_part(part) for part in _listed(item.get("parts", item.get("content")))]
-    calls = [part for part in parts if isinstance(part, Call)]
+    calls = [part for part in parts if isinstance(part, RequestedCall)]
     calls += map(_chat_call, _listed(item.get("tool_calls")) or _listed(item.get("function_call")))
     # A reply is split where its citations start and end; a user's blocks are separate texts.
     text = ("" if role == "assistant" else "\n").join(p for p in parts if p and isinstance(p, str))
-    results = tuple(part for part in parts if isinstance(part, Result))
+    results = tuple(part for part in parts if isinstance(part, CallResult))
     return Message(role, text or label(item.get("refusal")) or "", tuple(calls), results)
 
 
@@ -108,10 +108,10 @@ def _listed(value: Json) -> list[Json]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _call(call_id: Json, name: Json, args: Json) -> Call:
+def _call(call_id: Json, name: Json, args: Json) -> RequestedCall:
     if not name or not isinstance(name, str):
         raise ValueError("a tool call has no name")
-    return Call(label(call_id), name, arguments(args))
+    return RequestedCall(label(call_id), name, arguments(args))
 
 
 def _object(value: Json) -> dict[str, Json]:
@@ -120,13 +120,13 @@ def _object(value: Json) -> dict[str, Json]:
     return value
 
 
-def _chat_call(item: Json) -> Call:
+def _chat_call(item: Json) -> RequestedCall:
     inner = _object(_object(item).get("function") or item.get("custom") or item)
     args = inner.get("arguments", inner.get("input", inner.get("args")))
     return _call(item.get("id"), inner.get("name"), args)
 
 
-def _part(part: Json) -> str | Call | Result | None:
+def _part(part: Json) -> str | RequestedCall | CallResult | None:
     if isinstance(part, str):
         return part
     kind = _object(part).get("type")
@@ -134,16 +134,16 @@ def _part(part: Json) -> str | Call | Result | None:
         return _chat_call(part)
     if kind in ("tool_result", "mcp_tool_result"):
         failed = True if part.get("is_error") else None
-        return Result(label(part.get("tool_use_id")), None, part.get("content", UNSET), failed)
+        return CallResult(label(part.get("tool_use_id")), None, part.get("content", UNSET), failed)
     if kind == "tool_call_response":
         value = part.get("response", part.get("result", UNSET))
-        return Result(label(part.get("id")), label(part.get("name")), value)
+        return CallResult(label(part.get("id")), label(part.get("name")), value)
     if call := part.get("functionCall") or part.get("function_call"):
         return _chat_call(call)
     if answer := part.get("functionResponse") or part.get("function_response"):
         value = _object(answer).get("response", UNSET)
         error = value.get("error") if isinstance(value, dict) else None
-        return Result(label(answer.get("id")), label(answer.get("name")), value, error or None)
+        return CallResult(label(answer.get("id")), label(answer.get("name")), value, error or None)
     if part.get("thought") or kind not in (None, "text", "input_text", "output_text", "refusal"):
         return None
     text = part.get("text", part.get("content", part.get("refusal")))
@@ -156,12 +156,12 @@ def _responses_item(kind: str, item: dict[str, Json]) -> Message:
     call_id = label(item.get("call_id") or item.get("id"))
     if kind in ("function_call", "custom_tool_call", "mcp_call"):
         call = _call(call_id, item.get("name"), item.get("arguments", item.get("input")))
-        result = Result(call_id, call.name, item.get("output"), item.get("error") or None)
+        result = CallResult(call_id, call.name, item.get("output"), item.get("error") or None)
         return Message("assistant", calls=(call,), results=(result,) if kind == "mcp_call" else ())
     if kind in _ACTIONS:
         action = item.get("action") or item.get("actions") or item.get("operation")
         return Message("assistant", calls=(_call(call_id, kind.removesuffix("_call"), action),))
     if kind.endswith("_call_output"):
         failed = True if item.get("status") == "failed" else None
-        return Message("tool", results=(Result(call_id, None, item.get("output", UNSET), failed),))
+        return Message("tool", results=(CallResult(call_id, None, item.get("output", UNSET), failed),))
     return Message("system")

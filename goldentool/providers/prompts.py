@@ -7,14 +7,13 @@ from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from goldentool.core.errors import NoVerdict
-from goldentool.core.values import Json, parse_json, to_json
+from goldentool.core.values import Json, excerpt, parse_json, to_json
 from goldentool.providers.apis import ModelReply
-from goldentool.redaction.sensitive import excerpt
 
 _FENCE = re.compile(r"\s*```[a-zA-Z]*\s*\n(.*)```\s*", re.DOTALL)
 
 
-class _Environment(SandboxedEnvironment):
+class _Sandbox(SandboxedEnvironment):
     def getattr(self, obj: Json, attribute: str) -> Json:
         """In {{ order.items }} the key is meant, and not the dictionary's method."""
         return (
@@ -31,7 +30,7 @@ def _compile(source: str) -> Template:
             raise UndefinedError(f"{name!r} is undefined")
         return to_json(value) if value is None or isinstance(value, dict | list | bool) else value
 
-    return _Environment(undefined=StrictUndefined, finalize=as_json).from_string(source)
+    return _Sandbox(undefined=StrictUndefined, finalize=as_json).from_string(source)
 
 
 def render(source: str, values: dict[str, Json], name: str) -> str:

@@ -14,8 +14,8 @@ from goldentool.core.run import Finished
 from goldentool.pytest_plugin.checkout import Checkout
 from goldentool.pytest_plugin.delivery import Delivery, stamp_of
 from goldentool.pytest_plugin.registration import registered
-from goldentool.reports.formats.text import fixture_text
-from goldentool.runner.saving import Recorder
+from goldentool.runner.saving import ResultWriter
+from goldentool.runner.text import fixture_text
 
 _NAME = "goldentool-keeper"
 
@@ -30,8 +30,8 @@ class _Batch:
         self.holds_erasable_runs = False
 
     @cached_property
-    def recorder(self) -> Recorder:
-        return Recorder(self.checkout.project, self.checkout.config, "run", self._live)
+    def recorder(self) -> ResultWriter:
+        return ResultWriter(self.checkout.project, self.checkout.config, "run", self._live)
 
     def agrees_with(self, delivery: Delivery) -> bool:
         try:
@@ -47,7 +47,7 @@ class _Batch:
     def close(self, finished: bool) -> None:
         self.recorder.close(finished)
         if self.holds_erasable_runs:
-            from goldentool.history.erasure import sweep_runs
+            from goldentool.runner.saving import sweep_runs
 
             sweep_runs(self.checkout.project)
 

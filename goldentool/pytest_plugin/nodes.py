@@ -13,7 +13,7 @@ from goldentool.core.layout import Kind
 from goldentool.core.plain import one_line, safe
 from goldentool.pytest_plugin.places import Place
 from goldentool.pytest_plugin.runner import runner_of
-from goldentool.runner.jobs import Case
+from goldentool.runner.jobs import Job
 
 # pytest or a common plugin acts on these. A tag must not skip a fixture, or retry it until it is green.
 _ACTIVE_MARKERS = frozenset(
@@ -33,10 +33,10 @@ def collector(parent: pytest.Collector, path: Path, place: Place) -> pytest.Coll
     role = layout.classify("/".join((layout.ROOT, *place.parts)))
     if role is None or role.kind not in (Kind.FIXTURE, Kind.STRAY):
         return None
-    return FixtureFile.from_parent(parent, path=path, place=place)
+    return FixtureCollector.from_parent(parent, path=path, place=place)
 
 
-class FixtureFile(pytest.File):
+class FixtureCollector(pytest.File):
     def __init__(self, *, place: Place, **settings: Any) -> None:
         super().__init__(**settings)
         self._place = place
@@ -57,7 +57,7 @@ class FixtureFile(pytest.File):
 
 
 class FixtureItem(pytest.Item):
-    def __init__(self, *, case: Case, **settings: Any) -> None:
+    def __init__(self, *, case: Job, **settings: Any) -> None:
         super().__init__(**settings)
         self._known = case.fixture.known_failure
 

@@ -18,28 +18,28 @@ from goldentool.pytest_plugin.delivery import Delivery, stamp_of
 from goldentool.pytest_plugin.registration import registered
 from goldentool.pytest_plugin.turns import turn
 from goldentool.recording.mode import Mode
-from goldentool.reports.formats.text import fixture_text
-from goldentool.runner.batch_runner import Engine
+from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.expansion import drift_warnings, from_outputs
-from goldentool.runner.jobs import Case
+from goldentool.runner.jobs import Job
 from goldentool.runner.saving import settle
+from goldentool.runner.text import fixture_text
 
 _NAME = "goldentool-runner"
 
 
-def runner_of(config: pytest.Config) -> "Runner":
-    return registered(config, _NAME, Runner)
+def runner_of(config: pytest.Config) -> "SessionRunner":
+    return registered(config, _NAME, SessionRunner)
 
 
-class Runner:
+class SessionRunner:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._worker = getattr(config, "workerinput", None)
-        self.cases: dict[pytest.Item, tuple[Path, Case]] = {}
+        self.cases: dict[pytest.Item, tuple[Path, Job]] = {}
         self._checkouts: dict[Path, Checkout] = {}
-        self._engines: dict[Path, Engine] = {}
+        self._engines: dict[Path, BatchRunner] = {}
         self._markers: set[str] = set()
-        self._plan: dict[pytest.Item, tuple[int, list[Case]]] = {}
+        self._plan: dict[pytest.Item, tuple[int, list[Job]]] = {}
         self._fault: GoldenError | None = None
         self._shares_a_world = False
         self._warnings: list[str] = []
@@ -72,7 +72,7 @@ class Runner:
             case.bench.touches_the_world(case.fixture) for case in selected.values()
         )
 
-    def _draws(self, firsts: list[Case]) -> Callable[[Case], list[Case]]:
+    def _draws(self, firsts: list[Job]) -> Callable[[Job], list[Job]]:
         option = self._config.option
         if not option.golden_outputs:
             return lambda case: [
@@ -84,7 +84,7 @@ class Runner:
             given[case.label].append(case)
         return lambda case: given[case.label]
 
-    def _engine(self, root: Path) -> Engine:
+    def _engine(self, root: Path) -> BatchRunner:
         if root not in self._engines:
             checkout, option = self._checkouts[root], self._config.option
             cap = (
@@ -95,7 +95,7 @@ class Runner:
             if cap is not None and self._worker:
                 cap //= self._worker["workercount"]
             mode = Mode.LIVE if option.golden_live else Mode.REPLAY
-            self._engines[root] = Engine(checkout.project, checkout.config, mode, cap)
+            self._engines[root] = BatchRunner(checkout.project, checkout.config, mode, cap)
         return self._engines[root]
 
     def run(self, item: pytest.Item) -> tuple[Status, str]:
@@ -139,7 +139,7 @@ class Runner:
             engine.close(at_once=exitstatus == pytest.ExitCode.INTERRUPTED)
 
 
-def _was_compared(case: Case, draws: list[Finished]) -> bool:
+def _was_compared(case: Job, draws: list[Finished]) -> bool:
     expect = case.fixture.expect
     has_output = any(draw.raw.outcome.output is not msgspec.UNSET for draw in draws)
     return bool(expect and not expect.failure and has_output)

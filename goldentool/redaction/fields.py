@@ -50,7 +50,7 @@ def _squeeze(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
-class Fields:
+class SensitiveFields:
     def __init__(self, settings: Redaction) -> None:
         self.paths = [field for field in settings.fields if field.startswith("$")]
         own = [translate(_squeeze(field)) for field in settings.fields if not field.startswith("$")]

@@ -11,7 +11,7 @@ from goldentool.core import patterns
 from goldentool.core.config import Redaction
 from goldentool.core.paths import find
 from goldentool.core.values import Json, as_text, json_or_text, to_json
-from goldentool.redaction.fields import FIELD, Fields, is_protocol
+from goldentool.redaction.fields import FIELD, SensitiveFields, is_protocol
 from goldentool.redaction.sensitive import CARD, CREDENTIAL, IBAN, SECRET, find_sensitive, may_hold_any
 
 PLACEHOLDER = re.compile(r"\[([A-Z_]+):[0-9a-f]{12}\]")
@@ -25,7 +25,7 @@ class Redactor:
         self._key = key
         self.secrets = set(secrets)
         self._patterns = settings.patterns
-        self.fields = Fields(settings)
+        self.fields = SensitiveFields(settings)
 
     def scan(self, values: list[Json], keep: Callable[[str], bool] | None = None) -> "Found":
         """What is sensitive in one run. `keep` tells the values that are the fixture's own."""

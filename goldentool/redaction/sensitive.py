@@ -83,16 +83,6 @@ def find_sensitive(text: str) -> Iterator[tuple[str, str]]:
             yield candidate, IBAN
 
 
-def excerpt(text: str, width: int = 300) -> str:
-    """The start of a text, for a message. It ends on a whole word: half a secret would not be recognised."""
-    text = " ".join(text[: width * 20].split())
-    if len(text) <= width:
-        return text
-    backwards = text[:width][::-1]
-    last_word = re.match(r"[^\s\"',]*(?: [A-Z0-9]{4,6}\b)*", backwards)
-    return text[: width - (last_word.end() if last_word else 0)] + "…"
-
-
 def is_synthetic(value: str) -> bool:
     """An address at a domain that is reserved for examples, or one of `stand_in`'s numbers."""
     return bool(_RESERVED_DOMAIN.search(value) if "@" in value else _STAND_IN.fullmatch(value))

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from goldentool.audit.commits import main_branch
 from goldentool.audit.editor import require_rationale
 from goldentool.audit.tags.states import Versions, open_version, remember
 from goldentool.audit.tags.tag_check import FETCH_TAGS, TagName, require_content, require_signer
@@ -10,14 +9,14 @@ from goldentool.audit.tags.trust import BadSignature, trusted
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.report import Report
-from goldentool.core.versions import Request
+from goldentool.core.versions import ActivationRequest
 from goldentool.git.porcelain import git
 from goldentool.git.tags import list_tags
 from goldentool.release.request import gate_holds, outside_contracts, require_sound, run_gate
 from goldentool.release.signers import NO_KEY
 from goldentool.runner.batch import Progress
 from goldentool.store.project import Project
-from goldentool.store.suite import Suite
+from goldentool.store.suite import Suite, main_branch
 
 
 class Signed(NamedTuple):
@@ -76,7 +75,7 @@ def activate_version(
     return _sign(project, name, head, message, request)
 
 
-def _current_request(suite: Suite, ruleset: str, version: int) -> Request:
+def _current_request(suite: Suite, ruleset: str, version: int) -> ActivationRequest:
     request = suite.request(ruleset, version)
     if request is None or version != suite.ruleset(ruleset).version:
         raise Refused(
@@ -94,7 +93,7 @@ def _current_request(suite: Suite, ruleset: str, version: int) -> Request:
     return request
 
 
-def _to_countersign(project: Project, versions: Versions, name: TagName) -> Request:
+def _to_countersign(project: Project, versions: Versions, name: TagName) -> ActivationRequest:
     found, tag = versions.one(name.version), versions.tags[layout.tag_name(name.ruleset, name.version)]
     if not found.problem:
         state = "retired" if found.state == "retired" else f"activated already, by {found.signer}"
@@ -130,7 +129,9 @@ def _admit(project: Project) -> str:
     return f'A key counts once `goldentool signers add -m "why"` is committed and has reached {branch}.'
 
 
-def _sign(project: Project, name: str, commit: str, message: str, request: Request | None) -> Signed:
+def _sign(
+    project: Project, name: str, commit: str, message: str, request: ActivationRequest | None
+) -> Signed:
     """`git tag -s` can exit 0 with an unsigned tag, so it is verified at once, and deleted if it fails."""
     repo = project.repo
     if repo.maybe("rev-parse", "-q", "--verify", f"refs/tags/{name}"):

@@ -1,12 +1,12 @@
 """Opening the next version, and taking a request back."""
 
-from goldentool.audit.commits import main_branch
 from goldentool.audit.editor import editing
 from goldentool.audit.tags.states import Versions, seen_marker
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.versions import TagNote
 from goldentool.store.project import Project
+from goldentool.store.suite import main_branch
 from goldentool.store.yaml.writing import dump
 
 

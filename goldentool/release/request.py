@@ -7,15 +7,15 @@ from goldentool.audit.rule import Guard
 from goldentool.audit.tags.states import Versions
 from goldentool.compare.schemas import Schemas
 from goldentool.core import clock, digest, layout
+from goldentool.core.audit import parents_first
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject
 from goldentool.core.report import Report
-from goldentool.core.versions import Change, Evidence, Request, TagNote
-from goldentool.project.browse import parents_first
+from goldentool.core.versions import ActivationRequest, Change, GateResult, TagNote
 from goldentool.recording.mode import Mode
 from goldentool.release.lifecycle import is_published
-from goldentool.runner.batch import Options, Progress, run_batch
-from goldentool.runner.selection import Group
+from goldentool.runner.batch import BatchOptions, Progress, run_batch
+from goldentool.runner.selection import Selection
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
@@ -23,7 +23,7 @@ from goldentool.store.yaml.writing import dump
 
 
 class Requested(NamedTuple):
-    request: Request
+    request: ActivationRequest
     report: Report
     written: Written
 
@@ -39,8 +39,8 @@ def run_gate(
     project: Project, suite: Suite, ruleset: str, outputs: str | None, jobs: int | None, progress: Progress
 ) -> Report:
     """The gate and the approval only ever replay: nothing that they are given can change that."""
-    group = Group(suite, ruleset, list(suite.fixture_paths(ruleset)))
-    report = run_batch(project, [group], Options(outputs, Mode.REPLAY, jobs=jobs, kind="gate"), progress)
+    group = Selection(suite, ruleset, list(suite.fixture_paths(ruleset)))
+    report = run_batch(project, [group], BatchOptions(outputs, Mode.REPLAY, jobs=jobs, kind="gate"), progress)
     if report.interrupted:
         raise KeyboardInterrupt
     return report
@@ -57,7 +57,12 @@ def outside_contracts(suite: Suite, ruleset: str) -> dict[str, str]:
 
 
 def request_version(
-    project: Project, ruleset: str, rationale: str, record_missing: bool, options: Options, progress: Progress
+    project: Project,
+    ruleset: str,
+    rationale: str,
+    record_missing: bool,
+    options: BatchOptions,
+    progress: Progress,
 ) -> Requested:
     suite = project.work_tree()
     suite.require_config()
@@ -81,7 +86,7 @@ def request_version(
     if record_missing:
         from goldentool.authoring.recording import record
 
-        group = Group(suite, ruleset, list(suite.fixture_paths(ruleset)))
+        group = Selection(suite, ruleset, list(suite.fixture_paths(ruleset)))
         written = record(project, [group], options, False, rationale, progress).written
     with editing(project, rationale) as editor:
         for name in editor.suite.fixture_paths(ruleset):
@@ -115,7 +120,7 @@ def _previous(project: Project, ruleset: str, version: int) -> tuple[TagNote | N
 
 def _request(
     editor: Editor, ruleset: str, content: str, report: Report, previous: TagNote | None, earlier: set[str]
-) -> Request:
+) -> ActivationRequest:
     suite = editor.suite
     entries = [
         entry
@@ -130,7 +135,7 @@ def _request(
             failed[result.fixture].add(
                 "missing recording" if "recording" in result.error.partition("\n")[0] else "no verdict"
             )
-    results: dict[str, Evidence] = {}
+    results: dict[str, GateResult] = {}
     drift: dict[str, list[str]] = {}
     datasets: dict[str, str] = {}
     for summary in report.fixtures:
@@ -140,7 +145,7 @@ def _request(
             d.pin or f"{name}: {key}": d.digest or digest.of_value(d.inline)
             for key, d in fixture.datasets.items()
         }
-        results[name] = Evidence(
+        results[name] = GateResult(
             summary.status,
             summary.pass_rate,
             summary.runs,
@@ -150,7 +155,7 @@ def _request(
         )
         datasets |= bound
         drift |= {name: fixture.drift} if fixture.drift else {}
-    return Request(
+    return ActivationRequest(
         ruleset=ruleset,
         version=suite.ruleset(ruleset).version,
         digest=content,

@@ -17,7 +17,7 @@ MOVEMENTS: tuple[Movement, ...] = get_args(Movement)
 _FAILING = ("failed", "error")
 
 
-class Side(Struct, frozen=True):
+class ComparedBatch(Struct, frozen=True):
     """`models` counts the runs that each model served, of those whose raw content is kept."""
 
     batch: str
@@ -27,7 +27,7 @@ class Side(Struct, frozen=True):
     interrupted: bool
 
 
-class Standing(Struct, frozen=True):
+class FixtureStanding(Struct, frozen=True):
     status: Status
     pass_rate: float
     runs: int
@@ -36,15 +36,15 @@ class Standing(Struct, frozen=True):
 class Move(Struct, frozen=True):
     fixture: str
     movement: Movement
-    before: Standing | None
-    after: Standing | None
+    before: FixtureStanding | None
+    after: FixtureStanding | None
 
 
-class Comparison(Struct, frozen=True):
+class BatchComparison(Struct, frozen=True):
     """`moves` leaves out the fixtures that neither fail nor have changed."""
 
-    before: Side
-    after: Side
+    before: ComparedBatch
+    after: ComparedBatch
     moves: list[Move]
 
     def groups(self) -> dict[Movement, list[Move]]:
@@ -61,29 +61,29 @@ def baseline(archive: Archive, batch: Batch, name: str | None) -> Batch:
     return found[0]
 
 
-def compare(before: Report, after: Report) -> Comparison:
+def compare(before: Report, after: Report) -> BatchComparison:
     old, new = ({f.fixture: _standing(f) for f in report.fixtures} for report in (before, after))
     moves = [
         Move(label, movement, old.get(label), new.get(label))
         for label in new | old
         if (movement := _movement(old.get(label), new.get(label)))
     ]
-    return Comparison(_side(before), _side(after), moves)
+    return BatchComparison(_side(before), _side(after), moves)
 
 
 def served(report: Report) -> dict[str, int]:
     return dict(Counter(model for result in report.results for model in result.models).most_common())
 
 
-def _side(report: Report) -> Side:
-    return Side(report.batch, report.time, report.summary, served(report), report.interrupted)
+def _side(report: Report) -> ComparedBatch:
+    return ComparedBatch(report.batch, report.time, report.summary, served(report), report.interrupted)
 
 
-def _standing(fixture: FixtureResult) -> Standing:
-    return Standing(fixture.status, fixture.pass_rate, fixture.runs)
+def _standing(fixture: FixtureResult) -> FixtureStanding:
+    return FixtureStanding(fixture.status, fixture.pass_rate, fixture.runs)
 
 
-def _movement(before: Standing | None, after: Standing | None) -> Movement | None:
+def _movement(before: FixtureStanding | None, after: FixtureStanding | None) -> Movement | None:
     if before is None or after is None:
         return "added" if after else "not_run"
     if after.status in _FAILING:

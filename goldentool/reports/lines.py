@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import ToolCall
 from goldentool.core.paths import find, format_path
 from goldentool.core.values import Location
@@ -38,13 +38,13 @@ def line_for(text: str, finding: Finding) -> int | None:
     from goldentool.store.yaml.positions import line_of
 
     try:
-        fixture = convert(parse_file(text.encode(), "fixture.yaml"), Fixture, "fixture.yaml")
+        fixture = convert(parse_file(text.encode(), "fixture.yaml"), FixtureFile, "fixture.yaml")
     except GoldenError:
         return None
     return line_of(text, _location(fixture, finding))
 
 
-def _location(fixture: Fixture, finding: Finding) -> Location:
+def _location(fixture: FixtureFile, finding: Finding) -> Location:
     steps = steps_of(finding.path)
     if finding.kind == "violation":
         for index, check in enumerate(fixture.checks):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.report import FixtureResult, Report, Result, Status, Summary, summarize
 from goldentool.core.run import RawRun
@@ -73,13 +73,13 @@ class Archive:
             warnings=[warning] if purged else [],
         )
 
-    def _fixture(self, subject: Subject, rows: list[Row]) -> tuple[FixtureResult, Fixture | None]:
+    def _fixture(self, subject: Subject, rows: list[Row]) -> tuple[FixtureResult, FixtureFile | None]:
         summary = summarize(subject.label, [cast(Status, row.status) for row in rows])
         summary = replace(summary, status=rows[0].fixture_status)
         # A fixture that has since been deleted or broken still has its results.
         with suppress(GoldenError):
             file = self._suite.fixture_path(subject)
-            fixture = self._suite.load(file, Fixture)
+            fixture = self._suite.load(file, FixtureFile)
             known = fixture.known_failure
             return replace(
                 summary,
@@ -109,13 +109,13 @@ def _from_row(row: Row) -> Result:
     return Result(row.label, row.id, row.draw, status, findings, error, row.seconds, models)
 
 
-def _from_raw(row: Row, raw: RawRun, fixture: Fixture | None) -> Result:
+def _from_raw(row: Row, raw: RawRun, fixture: FixtureFile | None) -> Result:
     models = tuple(row.models.splitlines())
     status, private = cast(Status, row.status), _privacy(raw, fixture)
     return Result(row.label, row.id, row.draw, status, raw.findings, raw.error, row.seconds, models, private)
 
 
-def _privacy(raw: RawRun, fixture: Fixture | None) -> Literal["", "vault", "sealed"]:
+def _privacy(raw: RawRun, fixture: FixtureFile | None) -> Literal["", "vault", "sealed"]:
     """Where today's fixture is not the one that ran, nothing shows that its content was public."""
     if not raw.derives_from:
         return ""

@@ -9,12 +9,11 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.audit.editor import Editor, Written, editing
-from goldentool.authoring.fixtures import expectation_of
 from goldentool.compare.expectation import changes
 from goldentool.compare.rule import Difference
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.findings import Finding
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.paths import quote
 from goldentool.core.run import RawRun
@@ -149,7 +148,7 @@ def still_failing(project: Project, failure: Failure, chosen: list[Relaxation]) 
     """The changes that would fail under these looser rules."""
     assert failure.raw
     editor, subject = Editor(project), failure.subject
-    fixture = convert(_relaxed(editor.fixture_value(subject), chosen), Fixture, subject.path)
+    fixture = convert(_relaxed(editor.fixture_value(subject), chosen), FixtureFile, subject.path)
     comparison = changes(
         editor.suite.ruleset(subject.ruleset), fixture, failure.raw.outcome, failure.raw.input
     )

@@ -12,12 +12,12 @@ from goldentool.core.report import FixtureResult, Report, Result, Shard, Summary
 from goldentool.core.run import Finished
 from goldentool.git.snapshot import WorkTree
 from goldentool.recording.mode import Mode
-from goldentool.runner.batch_runner import Engine
+from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.expansion import draws_of, drift_warnings, from_outputs, load_cases, open_benches
-from goldentool.runner.jobs import Case, Notes
+from goldentool.runner.jobs import Job, Notes
 from goldentool.runner.live import forecast, model_changes
-from goldentool.runner.saving import Recorder
-from goldentool.runner.selection import Group
+from goldentool.runner.saving import ResultWriter
+from goldentool.runner.selection import Selection
 from goldentool.runner.settling import Settled, run_and_settle
 from goldentool.store.project import Project
 from goldentool.store.results import Results
@@ -25,7 +25,7 @@ from goldentool.store.runs import Runs
 
 
 @dataclass(frozen=True)
-class Options:
+class BatchOptions:
     """`kind` is what the batch is stored as. `repeat` None means each ruleset's own."""
 
     outputs: str | None = None
@@ -47,7 +47,7 @@ class Progress:
     def advance(self, result: Result) -> None: ...
 
 
-def only_failed(project: Project, groups: list[Group]) -> list[Group]:
+def only_failed(project: Project, groups: list[Selection]) -> list[Selection]:
     """Those of the selection that failed or errored in this worktree's last batch."""
     results = Results(project)
     rows = results.of_batch(results.batch().id)
@@ -60,8 +60,8 @@ def only_failed(project: Project, groups: list[Group]) -> list[Group]:
 
 def run_batch(
     project: Project,
-    groups: list[Group],
-    options: Options,
+    groups: list[Selection],
+    options: BatchOptions,
     progress: Progress | None = None,
     on_run: Callable[[Finished], None] | None = None,
 ) -> Report:
@@ -92,7 +92,7 @@ def run_batch(
     if is_live:
         progress.announce(forecast(cases, options.mode, options.max_calls))
     config = benches[0].config
-    engines = [Engine(project, config, options.mode, options.max_calls) for _ in range(processes)]
+    engines = [BatchRunner(project, config, options.mode, options.max_calls) for _ in range(processes)]
     share_of = {case.label: at % processes for at, case in enumerate(firsts)}
 
     def run_share(share: int) -> Iterator[Settled | Notes]:
@@ -102,7 +102,7 @@ def run_batch(
 
     fixtures: dict[str, FixtureResult] = {}
     results: dict[int, Result] = {}
-    recorder = Recorder(project, config, options.kind, is_live)
+    recorder = ResultWriter(project, config, options.kind, is_live)
     interrupted = False
     try:
         with closing(parallel.spread(run_share, processes, Settled | Notes)) as stream:
@@ -121,7 +121,7 @@ def run_batch(
     finally:
         recorder.close(finished=len(results) == len(cases))
         if any(case.fixture.lineage for case in firsts):
-            from goldentool.history.erasure import sweep_runs
+            from goldentool.runner.saving import sweep_runs
 
             sweep_runs(project)
     return Report(
@@ -141,7 +141,7 @@ def run_batch(
     )
 
 
-def _jobs(cases: list[Case], options: Options, warnings: list[str]) -> int:
+def _jobs(cases: list[Job], options: BatchOptions, warnings: list[str]) -> int:
     if options.outputs and options.mode is Mode.REPLAY and not options.jobs:
         return 1
     if not options.outputs and any(case.bench.touches_the_world(case.fixture) for case in cases):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Self
 
 from goldentool.core import clock, digest
 from goldentool.core.config import Config
-from goldentool.core.errors import GoldenError
+from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.findings import Finding
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Recording
 from goldentool.core.report import Result, Status, Usage
@@ -19,8 +19,9 @@ from goldentool.recording.mode import Mode
 from goldentool.redaction.runs import raw_values, redacted, redactor_for
 from goldentool.runner.evaluation import judge
 from goldentool.runner.execution import Trial
-from goldentool.runner.jobs import Case
-from goldentool.runner.slot import Seat
+from goldentool.runner.jobs import Job, LoadedRuleset
+from goldentool.runner.slot import JobSlot
+from goldentool.store.content import Content
 from goldentool.store.ledger import manifest
 from goldentool.store.project import Project
 from goldentool.targets.processes import Processes
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from goldentool.recording.proxy import Proxy
 
 
-class Engine:
+class BatchRunner:
     """What the runs of one batch share. Closing it ends every process that they started."""
 
     def __init__(
@@ -39,7 +40,7 @@ class Engine:
         self._project, self._config, self.mode, self._max_calls = project, config, mode, max_calls
         self.processes = Processes(project.root)
         self.redactor = redactor_for(project, config)
-        self.seat = Seat(self)
+        self.seat = JobSlot(self)
         self._lock = threading.Lock()
         self._proxy: Proxy | None = None
         self._gateway: Gateway | None = None
@@ -82,7 +83,7 @@ class Engine:
             return None
         return self._gateway.usage if self._gateway else Usage()
 
-    def run(self, case: Case, seat: Seat | None = None, keep_digest: bool = False) -> Finished:
+    def run(self, case: Job, seat: JobSlot | None = None, keep_digest: bool = False) -> Finished:
         """Verdicts are reached on the original values; what comes back is redacted."""
         started = time.monotonic()
         trial, content = Trial(self, seat or self.seat, case), case.bench.content
@@ -149,8 +150,8 @@ class Engine:
         )
 
     def run_all(
-        self, cases: Iterable[Case], jobs: int, run: Callable[[Case, Seat], Finished] | None = None
-    ) -> Iterator[tuple[int, Case, Finished]]:
+        self, cases: Iterable[Job], jobs: int, run: Callable[[Job, JobSlot], Finished] | None = None
+    ) -> Iterator[tuple[int, Job, Finished]]:
         """Each run as it finishes, with its position. Cases are taken only as workers come free."""
         run = run or self.run
         numbered = enumerate(cases)
@@ -158,11 +159,11 @@ class Engine:
             for position, case in numbered:
                 yield position, case, run(case, self.seat)
             return
-        done: queue.Queue[tuple[int, Case, Finished] | BaseException | None] = queue.Queue(jobs * 64)
+        done: queue.Queue[tuple[int, Job, Finished] | BaseException | None] = queue.Queue(jobs * 64)
         taking, stopped = threading.Lock(), threading.Event()
 
         def work() -> None:
-            seat = Seat(self)
+            seat = JobSlot(self)
             try:
                 while not stopped.is_set():
                     with taking:
@@ -190,20 +191,20 @@ class Engine:
             stopped.set()
 
 
-def _only_repeats_the_fixture(raw: RawRun, fixture: Fixture) -> bool:
+def _only_repeats_the_fixture(raw: RawRun, fixture: FixtureFile) -> bool:
     """Then all of it is the fixture's own, and there is nothing to redact."""
     if raw.findings or raw.error or raw.recording or raw.outcome.tools or not fixture.expect:
         return False
     return bool(raw.outcome.output == fixture.expect.output and raw.input == fixture.input)
 
 
-def _digest(case: Case) -> str | None:
+def _digest(case: Job) -> str | None:
     """The fixture as it was for this run, so that a later acceptance can tell that it has changed."""
     if case.fixture_id is None:
         return None
     suite, subject = case.bench.suite, case.subject
     paths = [suite.fixture_path(subject), *case.bench.content.attached(subject)]
-    if suite.load(paths[0], Fixture) != case.fixture:
+    if suite.load(paths[0], FixtureFile) != case.fixture:
         return None  # It was edited while the batch ran.
     return digest.of_manifest(manifest(suite, subject, paths))
 
@@ -214,3 +215,19 @@ def _served(trial: Trial) -> tuple[str, ...]:
     from goldentool.recording.observed import served_models
 
     return served_models(trial.calls)
+
+
+def call_target(
+    project: Project, ruleset: str, fixture: FixtureFile, documents: dict[str, bytes], max_calls: int | None
+) -> tuple[Trial, str | None]:
+    """One live run, and its error if it had one. Nothing in it is redacted yet."""
+    bench = LoadedRuleset(Content(project, project.work_tree(hide_ignored=False)), ruleset)
+    with BatchRunner(project, bench.config, Mode.LIVE, max_calls) as engine:
+        trial = Trial(engine, engine.seat, Job(bench, None, fixture))
+        trial.documents = documents
+        try:
+            with trial.staged():
+                trial.produce()
+        except NoVerdict as error:
+            return trial, str(error)
+    return trial, None

@@ -10,25 +10,25 @@ from msgspec import UNSET
 from goldentool.compare.evidence import Observation
 from goldentool.core.effects import Effect
 from goldentool.core.errors import GoldenError, NoVerdict
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call
 from goldentool.core.values import Json, to_json
 from goldentool.redaction.redactor import places, ungrouped
 from goldentool.redaction.runs import outcome_values
-from goldentool.runner.jobs import Case
-from goldentool.runner.slot import Seat
+from goldentool.runner.jobs import Job
+from goldentool.runner.slot import JobSlot
 from goldentool.targets.processes import Bounds, how_it_ended
 
 if TYPE_CHECKING:
     from goldentool.recording.client import ModelClient
-    from goldentool.runner.batch_runner import Engine
+    from goldentool.runner.batch_runner import BatchRunner
 
 
 class Trial:
-    def __init__(self, engine: "Engine", seat: Seat, case: Case) -> None:
+    def __init__(self, engine: "BatchRunner", seat: JobSlot, case: Job) -> None:
         self.engine, self.seat, self.case, self._bench = engine, seat, case, case.bench
-        self.fixture: Fixture = case.fixture
+        self.fixture: FixtureFile = case.fixture
         self.outcome = Outcome()
         self.before: dict[int, Observation] = {}
 
@@ -134,7 +134,7 @@ class Trial:
 
     def _call_target(self) -> None:
         from goldentool.targets import converse
-        from goldentool.targets.target import Job
+        from goldentool.targets.target import TargetCall
 
         ruleset, client = self._bench.ruleset, self.client
         for check in self._bench.checks(self.fixture):
@@ -142,7 +142,7 @@ class Trial:
                 self.before[id(check.settings)] = self.look_at(check.settings, {"input": self.input})
         expected = self.fixture.expect.tools if self.fixture.expect else None
         bounds = self.bounds._replace(grace=lambda: client.waited)
-        job = Job(self.input, self.documents, self.datasets, expected or [], bounds, client)
+        job = TargetCall(self.input, self.documents, self.datasets, expected or [], bounds, client)
         runner = self.seat.runner(self._bench)
         self.seat.client = client
         try:

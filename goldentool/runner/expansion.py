@@ -8,37 +8,37 @@ from msgspec import UNSET
 from goldentool.audit.validation import require_runnable
 from goldentool.core import parallel
 from goldentool.core.errors import GoldenError
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome, Trace
-from goldentool.runner.jobs import Bench, Case
-from goldentool.runner.selection import Group
+from goldentool.runner.jobs import Job, LoadedRuleset
+from goldentool.runner.selection import Selection
 from goldentool.runner.slot import no_target
 from goldentool.store.content import Content
 from goldentool.store.project import Project
 
 
-def load_case(bench: Bench, fixture_id: str) -> Case:
+def load_case(bench: LoadedRuleset, fixture_id: str) -> Job:
     """A fixture's first draw. Raises if its file cannot be used."""
     path = bench.suite.fixture_paths(bench.name)[fixture_id]
-    fixture = bench.suite.load(path, Fixture)
+    fixture = bench.suite.load(path, FixtureFile)
     require_runnable(bench.ruleset, fixture, path)
-    return Case(bench, fixture_id, fixture)
+    return Job(bench, fixture_id, fixture)
 
 
-def open_benches(project: Project, groups: list[Group]) -> list[Bench]:
+def open_benches(project: Project, groups: list[Selection]) -> list[LoadedRuleset]:
     contents = {id(group.suite): Content(project, group.suite) for group in groups}
-    return [Bench(contents[id(group.suite)], group.ruleset, group.version) for group in groups]
+    return [LoadedRuleset(contents[id(group.suite)], group.ruleset, group.version) for group in groups]
 
 
-def load_cases(selected: list[tuple[Bench, str]], processes: int = 1) -> list[Case]:
-    def load(share: int) -> Iterator[tuple[int, Fixture]]:
+def load_cases(selected: list[tuple[LoadedRuleset, str]], processes: int = 1) -> list[Job]:
+    def load(share: int) -> Iterator[tuple[int, FixtureFile]]:
         return ((at, load_case(*selected[at]).fixture) for at in range(share, len(selected), processes))
 
-    fixtures = dict(parallel.spread(load, processes, tuple[int, Fixture]))
-    return [Case(bench, name, fixtures[at]) for at, (bench, name) in enumerate(selected)]
+    fixtures = dict(parallel.spread(load, processes, tuple[int, FixtureFile]))
+    return [Job(bench, name, fixtures[at]) for at, (bench, name) in enumerate(selected)]
 
 
-def drift_warnings(cases: list[Case]) -> list[str]:
+def drift_warnings(cases: list[Job]) -> list[str]:
     return [
         f"{case.label} drifted from the {line}"
         for case in cases
@@ -46,14 +46,16 @@ def drift_warnings(cases: list[Case]) -> list[str]:
     ]
 
 
-def draws_of(firsts: list[Case], repeat: int | None) -> list[Case]:
+def draws_of(firsts: list[Job], repeat: int | None) -> list[Job]:
     """A ruleset with no target does not hold the others up: each of its runs is an error."""
     if firsts and all(case.bench.ruleset.target is None for case in firsts):
         raise GoldenError(no_target(firsts[0].bench.name))
     return [case._replace(draw=n) for case in firsts for n in range(repeat or case.bench.ruleset.repeat)]
 
 
-def from_outputs(path: str, benches: list[Bench], firsts: list[Case], warnings: list[str]) -> list[Case]:
+def from_outputs(
+    path: str, benches: list[LoadedRuleset], firsts: list[Job], warnings: list[str]
+) -> list[Job]:
     from goldentool.importers import read_traces
 
     selected = {case.label: case for case in firsts}
@@ -74,7 +76,7 @@ def from_outputs(path: str, benches: list[Bench], firsts: list[Case], warnings: 
             )
         if labels:
             case = selected[labels[0]]
-            cases.append(Case(case.bench, case.fixture_id, case.fixture, draws[labels[0]], trace))
+            cases.append(Job(case.bench, case.fixture_id, case.fixture, draws[labels[0]], trace))
             draws[labels[0]] += 1
         elif not known:
             unknown.append(trace.id)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from goldentool.compare.check import Layer, Prepared
 from goldentool.compare.precedence import Claim, describe
 from goldentool.compare.schemas import Schemas
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.outcome import Trace
 from goldentool.store.content import Content
@@ -21,7 +21,7 @@ class Notes(Struct, frozen=True, tag=True):
     never_matched: list[str] | None
 
 
-class Bench:
+class LoadedRuleset:
     """`version` is set where the ruleset is read from a tag."""
 
     def __init__(self, content: Content, name: str, version: int | None = None) -> None:
@@ -39,10 +39,10 @@ class Bench:
         target = self.ruleset.target
         return (target and target.timeout) or self.ruleset.timeout or self.config.limits.timeout
 
-    def checks(self, fixture: Fixture) -> list[Prepared]:
+    def checks(self, fixture: FixtureFile) -> list[Prepared]:
         return [self._shared.get(id(check)) or Prepared(check) for check in self.ruleset.checks_for(fixture)]
 
-    def touches_the_world(self, fixture: Fixture) -> bool:
+    def touches_the_world(self, fixture: FixtureFile) -> bool:
         if fixture.setup or fixture.teardown or self.ruleset.setup or self.ruleset.teardown:
             return True
         return any(check.layer is Layer.EFFECTS for check in self.checks(fixture))
@@ -71,12 +71,12 @@ class Bench:
         ]
 
 
-class Case(NamedTuple):
+class Job(NamedTuple):
     """`fixture_id` is None for a run with no fixture. `given` is an outcome made elsewhere."""
 
-    bench: Bench
+    bench: LoadedRuleset
     fixture_id: str | None
-    fixture: Fixture
+    fixture: FixtureFile
     draw: int = 0
     given: Trace | None = None
 

@@ -6,10 +6,10 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.recording import Call
 from goldentool.core.report import ModelChange, Result
 from goldentool.recording.mode import Mode
-from goldentool.runner.jobs import Case
+from goldentool.runner.jobs import Job
 
 
-def _recorded(case: Case) -> list[Call]:
+def _recorded(case: Job) -> list[Call]:
     try:
         calls = case.bench.content.calls(case.subject, case.fixture)
     except GoldenError:
@@ -17,7 +17,7 @@ def _recorded(case: Case) -> list[Call]:
     return [call for call in calls if call.draw == case.draw] or [call for call in calls if call.draw == 0]
 
 
-def forecast(cases: list[Case], mode: Mode, max_calls: int | None) -> str:
+def forecast(cases: list[Job], mode: Mode, max_calls: int | None) -> str:
     counts = [_recorded(case) for case in cases]
     unknown = sum(not calls or calls[0].draw != case.draw for case, calls in zip(cases, counts, strict=True))
     if mode is Mode.FILL:
@@ -28,7 +28,7 @@ def forecast(cases: list[Case], mode: Mode, max_calls: int | None) -> str:
     return f"expecting {expected}" + ("" if cap is None else f"; at most {cap}")
 
 
-def model_changes(cases: list[Case], results: dict[int, Result]) -> list[ModelChange]:
+def model_changes(cases: list[Job], results: dict[int, Result]) -> list[ModelChange]:
     from goldentool.recording.observed import served_models
 
     pairs = Counter((served_models(_recorded(cases[at])), result.models) for at, result in results.items())

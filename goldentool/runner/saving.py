@@ -13,13 +13,15 @@ from goldentool.core.findings import Finding
 from goldentool.core.fixture import KnownFailure
 from goldentool.core.report import FixtureResult, Result, summarize
 from goldentool.core.run import Finished, RawRun
-from goldentool.runner.jobs import Case
+from goldentool.git.vault import Vault, erased_in
+from goldentool.runner.jobs import Job
+from goldentool.store.content import recorded_erasures
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
 
 
-def settle(case: Case, draws: Sequence[Finished]) -> tuple[FixtureResult, list[Finished]]:
+def settle(case: Job, draws: Sequence[Finished]) -> tuple[FixtureResult, list[Finished]]:
     """A fixture's verdict from all of its draws, and those draws with any known failure applied."""
     fixture, known = case.fixture, case.fixture.known_failure
     if known:
@@ -76,7 +78,7 @@ def expire(project: Project, config: Config) -> None:
         results.mark_purged(horizon)
 
 
-class Recorder:
+class ResultWriter:
     """One batch's way into the results and the raw runs. Opening one applies the retention window."""
 
     def __init__(self, project: Project, config: Config, kind: str, live: bool = False) -> None:
@@ -136,3 +138,11 @@ class Recorder:
         self.flush()
         if finished:
             self._results.finish_batch(self.batch.id)
+
+
+def sweep_runs(project: Project) -> None:
+    """For the end of a batch, during which a run may have been erased."""
+    if erased := recorded_erasures(project) | erased_in(Vault(project.state).refs):
+        Runs(project).remove(
+            row.id for row in Results(project).derived() if erased & set(row.derives_from.split())
+        )

@@ -77,7 +77,7 @@ def _from_path(text: str, path: str) -> Selector | None:
     return Selector(text, ruleset, inner[1] if len(inner) == 2 else None)
 
 
-class Group(NamedTuple):
+class Selection(NamedTuple):
     """The selected fixtures of one ruleset. `version` is set where it is read from a tag."""
 
     suite: Suite
@@ -92,11 +92,11 @@ class Group(NamedTuple):
 
 def select(
     project: Project, texts: list[str], suite: Suite | None = None, allow_empty: bool = False
-) -> list[Group]:
+) -> list[Selection]:
     """Raises if any selector matches nothing. No selector means everything."""
     suite = suite or project.work_tree(hide_ignored=False)
     suite.require_config()
-    groups: dict[str, Group] = {}
+    groups: dict[str, Selection] = {}
     for selector in [parse_selector(project, text) for text in texts] or [Selector("")]:
         if selector.subject and selector.subject.name == "ruleset.yaml":
             selector = selector._replace(subject=None)
@@ -118,7 +118,7 @@ def select(
     return list(groups.values())
 
 
-def _rulesets(project: Project, suite: Suite, selector: Selector) -> list[Group]:
+def _rulesets(project: Project, suite: Suite, selector: Selector) -> list[Selection]:
     if selector.is_glob:
         names = [n for n in suite.ruleset_names() if selector.covers_ruleset(n) or selector.fixture is None]
     else:
@@ -126,13 +126,13 @@ def _rulesets(project: Project, suite: Suite, selector: Selector) -> list[Group]
     if selector.version is None:
         for name in names:
             suite.ruleset(name)
-        return [Group(suite, name, []) for name in names]
+        return [Selection(suite, name, []) for name in names]
     from goldentool.audit.tags.states import open_version
 
     opened = {
         name: open_version(project, name, selector.version) for name in names if selector.covers_ruleset(name)
     }
-    return [Group(frozen, name, [], version) for name, (frozen, version) in opened.items()]
+    return [Selection(frozen, name, [], version) for name, (frozen, version) in opened.items()]
 
 
 def _nothing(suite: Suite, selector: Selector) -> str:
@@ -151,7 +151,7 @@ def _nothing(suite: Suite, selector: Selector) -> str:
     )
 
 
-def working(groups: list[Group]) -> list[Subject]:
+def working(groups: list[Selection]) -> list[Subject]:
     """The selected fixtures, for a command that changes them."""
     for group in groups:
         if group.version:
@@ -179,7 +179,7 @@ def new_fixture(text: str) -> Subject:
     return Subject(ruleset, fixture_id)
 
 
-def with_tags(groups: list[Group], tags: list[str]) -> list[Group]:
+def with_tags(groups: list[Selection], tags: list[str]) -> list[Selection]:
     groups = [
         g._replace(ids=[s.name for s in g.subjects if set(tags) & set(g.suite.fixture(s).tags)])
         for g in groups

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from goldentool.core.report import FixtureResult, Result
 from goldentool.core.run import Finished
-from goldentool.runner.batch_runner import Engine
-from goldentool.runner.jobs import Case, Notes
+from goldentool.runner.batch_runner import BatchRunner
+from goldentool.runner.jobs import Job, Notes
 from goldentool.runner.saving import settle
 from goldentool.store.runs import Runs
 
@@ -22,16 +22,16 @@ class Settled(Struct, frozen=True, tag=True):
 
 
 def run_and_settle(
-    engine: Engine,
+    engine: BatchRunner,
     runs: Runs,
-    cases: list[tuple[int, Case]],
+    cases: list[tuple[int, Job]],
     jobs: int,
     keep_digests: bool,
     on_run: Callable[[Finished], None] | None,
 ) -> Iterator[Settled | Notes]:
     """On Ctrl-C, fixtures are settled on the draws that finished, and then it is raised again."""
     wanted = Counter(case.label for _, case in cases)
-    waiting: dict[str, tuple[Case, dict[int, Finished]]] = {}
+    waiting: dict[str, tuple[Job, dict[int, Finished]]] = {}
 
     def settled(label: str) -> Settled:
         case, draws = waiting.pop(label)

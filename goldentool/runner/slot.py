@@ -5,21 +5,21 @@ from typing import TYPE_CHECKING
 
 from goldentool.core.errors import GoldenError
 from goldentool.recording.mode import Mode
-from goldentool.runner.jobs import Bench
+from goldentool.runner.jobs import LoadedRuleset
 
 if TYPE_CHECKING:
     from goldentool.providers.transport import Request, Response
     from goldentool.recording.client import ModelClient
-    from goldentool.runner.batch_runner import Engine
+    from goldentool.runner.batch_runner import BatchRunner
     from goldentool.targets.kinds.python import Worker
     from goldentool.targets.target import Runner
 
 
-class Seat:
-    def __init__(self, engine: "Engine") -> None:
+class JobSlot:
+    def __init__(self, engine: "BatchRunner") -> None:
         self._engine = engine
-        self._runners: dict[Bench, Runner] = {}
-        self._checkers: dict[Bench, Worker] = {}
+        self._runners: dict[LoadedRuleset, Runner] = {}
+        self._checkers: dict[LoadedRuleset, Worker] = {}
         self.client: ModelClient | None = None
 
     def _answer(self, endpoint: str, request: "Request") -> "Response":
@@ -38,7 +38,7 @@ class Seat:
         gateway = self._engine.gateway()
         return target_environment(gateway.upstreams, self._url, gateway.mode is not Mode.REPLAY)
 
-    def runner(self, bench: Bench) -> "Runner":
+    def runner(self, bench: LoadedRuleset) -> "Runner":
         if bench not in self._runners:
             from goldentool.targets import open_runner
             from goldentool.targets.target import Site
@@ -58,7 +58,7 @@ class Seat:
             self._runners[bench] = open_runner(site)
         return self._runners[bench]
 
-    def checker(self, bench: Bench) -> "Worker":
+    def checker(self, bench: LoadedRuleset) -> "Worker":
         """The process for `python` checks. It is not the target's, whose state a check must not share."""
         if bench not in self._checkers:
             from goldentool.targets.kinds.python import Worker

@@ -1,18 +1,17 @@
 """The one way to a fixture's content, whether it is tracked, in the vault, or erased."""
 
-from contextlib import suppress
 from functools import cached_property
 
 from goldentool.core import layout
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict
-from goldentool.core.fixture import RECORDING, SEALED, Fixture
+from goldentool.core.fixture import RECORDING, SEALED, FixtureFile
 from goldentool.core.layout import Kind, Subject
 from goldentool.core.recording import Call, Recording
 from goldentool.core.values import Json
 from goldentool.git.vault import Vault, erased_in
 from goldentool.store.datasets import Datasets
 from goldentool.store.project import Project
-from goldentool.store.suite import Suite
+from goldentool.store.suite import Suite, main_branch
 from goldentool.store.yaml.reading import parse_file
 from goldentool.store.yaml.typed import convert
 
@@ -24,10 +23,8 @@ class Erased(GoldenError):
 def recorded_erasures(project: Project, *suites: Suite) -> set[str]:
     """The erasure records here and on the main branch, which an old checkout lacks."""
     work_tree = project.work_tree(hide_ignored=False)
-    main = "main"
-    with suppress(GoldenError):
-        main = work_tree.config.main_branch
-    sources = [work_tree, project.head(), *suites, *map(project.at, project.repo.branch_tips(main))]
+    tips = project.repo.branch_tips(main_branch(work_tree))
+    sources = [work_tree, project.head(), *suites, *map(project.at, tips)]
     paths = {path for suite in sources for path in suite.snapshot.files(layout.ERASURES)}
     return {
         path.rpartition("/")[2].removesuffix(".yaml")
@@ -47,10 +44,10 @@ class Content:
     def erased_runs(self) -> set[str]:
         return recorded_erasures(self._project, self.suite) | erased_in(self.vault.refs)
 
-    def erased_run(self, fixture: Fixture) -> str | None:
+    def erased_run(self, fixture: FixtureFile) -> str | None:
         return next((run for run in fixture.lineage if run in self.erased_runs), None)
 
-    def _from_vault(self, fixture: Fixture, part: str) -> bytes:
+    def _from_vault(self, fixture: FixtureFile, part: str) -> bytes:
         if run := self.erased_run(fixture):
             raise Erased(f"this content came from the run {run}, which was erased")
         data = self.vault.get(fixture.lineage[0], fixture.vault[part]) if fixture.lineage else None
@@ -70,16 +67,16 @@ class Content:
             self._attached[subject.ruleset] = found
         return self._attached[subject.ruleset].get(subject, [])
 
-    def sealed_part(self, fixture: Fixture) -> dict[str, Json]:
+    def sealed_part(self, fixture: FixtureFile) -> dict[str, Json]:
         """The input and expectation of a sealed fixture."""
         return dict(parse_file(self._from_vault(fixture, SEALED), "the vault")) if fixture.sealed else {}
 
-    def unsealed(self, subject: Subject, fixture: Fixture) -> Fixture:
+    def unsealed(self, subject: Subject, fixture: FixtureFile) -> FixtureFile:
         if not fixture.sealed:
             return fixture
-        return convert(fixture.plain() | self.sealed_part(fixture), Fixture, subject.path)
+        return convert(fixture.plain() | self.sealed_part(fixture), FixtureFile, subject.path)
 
-    def documents(self, subject: Subject, fixture: Fixture) -> dict[str, bytes]:
+    def documents(self, subject: Subject, fixture: FixtureFile) -> dict[str, bytes]:
         paths = [path for path in self.attached(subject) if path != subject.recording]
         found = {path.rpartition("/")[2]: self.suite.read(path) for path in paths}
         for name in fixture.documents:
@@ -89,7 +86,7 @@ class Content:
                 raise BadFile(subject.path, f"its document {subject.documents}/{name} is missing")
         return found
 
-    def calls(self, subject: Subject, fixture: Fixture) -> list[Call]:
+    def calls(self, subject: Subject, fixture: FixtureFile) -> list[Call]:
         if RECORDING in fixture.vault:
             return parse_recording(self._from_vault(fixture, RECORDING), subject.recording)
         if subject.recording in self.attached(subject):

@@ -1,18 +1,20 @@
 """The tracked files of one snapshot, as typed values."""
 
 import posixpath
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
 from goldentool.core import layout
 from goldentool.core.config import Config
 from goldentool.core.errors import BadFile, GoldenError
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Kind, Subject
 from goldentool.core.names import require_file_name
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json
-from goldentool.core.versions import Request
+from goldentool.core.versions import ActivationRequest
 from goldentool.git.snapshot import Snapshot
 from goldentool.store.yaml.reading import decode, parse_file
 from goldentool.store.yaml.typed import convert
@@ -23,7 +25,7 @@ T = TypeVar("T")
 class Suite:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._rulesets: dict[str, Ruleset] = {}
+        self._rulesets: dict[str, RulesetFile] = {}
         self._fixture_paths: dict[str, dict[str, str]] = {}
         self._last: tuple[str, bytes, Json] = ("", b"", None)
 
@@ -83,7 +85,7 @@ class Suite:
         # A folder of fixtures that has lost its ruleset.yaml is a fault to report, not one to skip.
         return [name for name in names if self.has_ruleset(name) or self.fixture_paths(name)]
 
-    def ruleset(self, name: str) -> Ruleset:
+    def ruleset(self, name: str) -> RulesetFile:
         if name not in self._rulesets:
             if not self.has_ruleset(name):
                 self._refuse_misspelt(layout.ruleset_file(name))
@@ -92,7 +94,7 @@ class Suite:
                     f"there is no ruleset {name!r} ({layout.ruleset_file(name)}); "
                     + (f"there are: {known}" if known else f"make it with: goldentool new {name}")
                 )
-            self._rulesets[name] = self.load(layout.ruleset_file(name), Ruleset)
+            self._rulesets[name] = self.load(layout.ruleset_file(name), RulesetFile)
         return self._rulesets[name]
 
     def fixture_paths(self, ruleset: str) -> dict[str, str]:
@@ -117,8 +119,8 @@ class Suite:
             raise GoldenError(f"there is no fixture {subject.label}")
         return path
 
-    def fixture(self, subject: Subject) -> Fixture:
-        return self.load(self.fixture_path(subject), Fixture)
+    def fixture(self, subject: Subject) -> FixtureFile:
+        return self.load(self.fixture_path(subject), FixtureFile)
 
     def beside(self, ruleset: str, reference: str) -> str:
         """A path as a ruleset writes it: relative to its folder, or /from/the/repository/root."""
@@ -136,14 +138,26 @@ class Suite:
             raise BadFile(layout.ruleset_file(ruleset), str(error)) from None
         return self.load(f"{layout.folder(ruleset)}/{folder}/{name}.yaml", model)
 
-    def request(self, ruleset: str, version: int) -> Request | None:
-        return self.load_optional(layout.request_file(ruleset, version), Request)
+    def request(self, ruleset: str, version: int) -> ActivationRequest | None:
+        return self.load_optional(layout.request_file(ruleset, version), ActivationRequest)
 
     def requested_versions(self, ruleset: str) -> list[int]:
         paths = self.snapshot.files(f"{layout.folder(ruleset)}/versions")
         return sorted({version for path in paths if (version := layout.version_of(path))})
 
-    def lock(self, ruleset: str) -> Request | None:
+    def lock(self, ruleset: str) -> ActivationRequest | None:
         """The request that locks the ruleset's present version, if there is one."""
         request = self.request(ruleset, self.ruleset(ruleset).version)
         return request if request and request.gate == "passed" else None
+
+
+def main_branch(*suites: Suite) -> str:
+    return main_branch_in(suites)
+
+
+def main_branch_in(suites: Iterable[Suite]) -> str:
+    """The first usable configuration says. Put the base first, or a change could name another branch."""
+    for suite in suites:
+        with suppress(GoldenError):
+            return suite.config.main_branch
+    return "main"

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome, ToolCall
 from goldentool.core.values import as_text
-from goldentool.targets.target import Job, Runner, Site
+from goldentool.targets.target import Runner, Site, TargetCall
 
 
 def open_runner(site: Site) -> Runner:
@@ -15,7 +15,7 @@ def open_runner(site: Site) -> Runner:
     return runner
 
 
-def converse(runner: Runner, job: Job) -> Outcome:
+def converse(runner: Runner, job: TargetCall) -> Outcome:
     """Call the target once for each turn, with the messages so far."""
     turns = job.input.get("turns") if isinstance(job.input, dict) else None
     if not turns or not isinstance(turns, list):

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome, ToolCall
-from goldentool.core.ruleset import Ruleset, Target
-from goldentool.core.values import Json, equal, json_or_text, parse_json, to_json
-from goldentool.redaction.sensitive import excerpt
+from goldentool.core.ruleset import RulesetFile, TargetSettings
+from goldentool.core.values import Json, equal, excerpt, json_or_text, parse_json, to_json
 from goldentool.store.suite import Suite
 from goldentool.targets.processes import Bounds, Processes
 
@@ -24,14 +23,14 @@ class Site(NamedTuple):
 
     suite: Suite
     name: str
-    ruleset: Ruleset
-    target: Target
+    ruleset: RulesetFile
+    target: TargetSettings
     processes: Processes
     proxy_env: Callable[[], dict[str, str]]
     scratch: Callable[[], str]
 
 
-class Job(NamedTuple):
+class TargetCall(NamedTuple):
     input: Json
     documents: Mapping[str, bytes]
     datasets: Mapping[str, Json]
@@ -53,7 +52,7 @@ class Job(NamedTuple):
 
 
 class Runner(Protocol):
-    def call(self, job: Job) -> Outcome:
+    def call(self, job: TargetCall) -> Outcome:
         """Raises NoVerdict where the target gave neither an output nor a coded failure."""
 
     def close(self) -> None: ...
@@ -90,7 +89,7 @@ def returned(value: Json) -> Outcome:
     return Outcome(output=value)
 
 
-def printed(text: str, target: Target) -> Outcome:
+def printed(text: str, target: TargetSettings) -> Outcome:
     if target.output == "text":
         return Outcome(output=text)
     try:
@@ -101,7 +100,7 @@ def printed(text: str, target: Target) -> Outcome:
         return Outcome(output=text)
 
 
-def coded_failure(body: bytes, ruleset: Ruleset) -> Outcome | None:
+def coded_failure(body: bytes, ruleset: RulesetFile) -> Outcome | None:
     """A registered failure, as a command prints it or an endpoint sends it."""
     match json_or_text(body.decode(errors="replace")):
         case {"failure": str(code), **rest}:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from goldentool.calibration.pairs import read_pairs
-from goldentool.calibration.rates import Pair, Rates, best_cut, digest_of, split
+from goldentool.calibration.rates import LabelledPair, Rates, best_cut, digest_of, split
 from goldentool.core.errors import BadFile
 
 ROWS = [
@@ -54,7 +54,11 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
 
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(
-    st.lists(st.builds(Pair, st.just(1), st.sampled_from("abcdefg"), st.just("x"), st.booleans(), st.none()))
+    st.lists(
+        st.builds(
+            LabelledPair, st.just(1), st.sampled_from("abcdefg"), st.just("x"), st.booleans(), st.none()
+        )
+    )
 )
 def test_a_split_keeps_an_approved_text_on_one_side_in_any_order(pairs):
     halves = split(pairs)
@@ -66,7 +70,9 @@ def test_a_split_keeps_an_approved_text_on_one_side_in_any_order(pairs):
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(*[st.lists(st.integers(0, 9), min_size=1, max_size=8)] * 2)
 def test_no_cut_between_the_scores_does_better(good, bad):
-    scored = [(Pair(1, "", "", kind), n / 10) for kind, group in ((True, good), (False, bad)) for n in group]
+    scored = [
+        (LabelledPair(1, "", "", kind), n / 10) for kind, group in ((True, good), (False, bad)) for n in group
+    ]
 
     def cost(cut):
         return sum(rate.value for rate in Rates.of((pair, score >= cut) for pair, score in scored))
@@ -75,4 +81,4 @@ def test_no_cut_between_the_scores_does_better(good, bad):
 
 
 def test_no_verdict_is_wrong_for_both_kinds():
-    assert Rates.of((Pair(1, "", "", kind), None) for kind in (True, False)) == ((1, 1), (1, 1))
+    assert Rates.of((LabelledPair(1, "", "", kind), None) for kind in (True, False)) == ((1, 1), (1, 1))

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from goldentool.core import markdown
 from goldentool.core.plain import Paint, one_line
 from goldentool.core.values import equal
-from goldentool.diff.changes import Change, Diff, Difference, Reason, Weakening
+from goldentool.diff.changes import Diff, FieldChange, Reason, SubjectChange, Weakening
 from goldentool.diff.content import fixture_differences
 from goldentool.diff.formats import words
 from goldentool.diff.formats.json import diff_json
@@ -34,7 +34,7 @@ PARTS = [*MARKUP.split(" "), *"\\`*_[]()<>&|~$#!-+=:/.1a ", "&amp;", "www.a.b", 
 def change(name, *differences, why="because", **keys):
     reasons = [Reason(why, "Author <author@example.com>", "")] if why else []
     keys |= {"differences": list(differences), "reasons": reasons, "unexplained": not why}
-    return Change(subject=name, kind="fixture", action="changed", file=name, **keys)
+    return SubjectChange(subject=name, kind="fixture", action="changed", file=name, **keys)
 
 
 def outside_code(page):
@@ -56,8 +56,8 @@ def test_escaped_text_renders_as_itself_alone_and_in_a_table(original):
 
 def test_markup_in_a_fixture_or_a_rationale_stays_text_in_every_format():
     differences = [
-        Difference("output", MARKUP, f"some words {MARKUP} stay", f"other words {MARKUP} stay {MARKUP}"),
-        Difference("output", "$.a", [MARKUP], {MARKUP: 1}),
+        FieldChange("output", MARKUP, f"some words {MARKUP} stay", f"other words {MARKUP} stay {MARKUP}"),
+        FieldChange("output", "$.a", [MARKUP], {MARKUP: 1}),
     ]
     extras = {"weakened": [Weakening("ignored", MARKUP, MARKUP)], "drift": [MARKUP], "problem": MARKUP}
     diff = Diff(MARKUP, "b", [change(MARKUP, *differences, why=MARKUP, **extras)])
@@ -73,11 +73,11 @@ def test_markup_in_a_fixture_or_a_rationale_stays_text_in_every_format():
 
 def test_the_same_change_on_many_fixtures_is_shown_once():
     same, weak = (
-        Difference("output", "$.schema", "one", "two"),
+        FieldChange("output", "$.schema", "one", "two"),
         [Weakening("ignored", "$.id", "is now ignored")],
     )
     changes = [change(f"r/{n}", same, weakened=weak) for n in range(200)]
-    changes[5] = change("r/5", same, Difference("output", "$.own", 1, 2), why=None, weakened=weak)
+    changes[5] = change("r/5", same, FieldChange("output", "$.own", 1, 2), why=None, weakened=weak)
     for shown in (diff_text(Diff("a", "b", changes), Paint()), diff_markdown(Diff("a", "b", changes))):
         assert [shown.count(part) for part in ("$.schema", "$.id", "$.own", "200 fixtures")] == [1, 1, 1, 2]
         assert shown.index("$.id") < shown.index("$.schema") and re.search(r"NO RATIONALE\W+on r/5", shown)
@@ -85,9 +85,9 @@ def test_the_same_change_on_many_fixtures_is_shown_once():
 
 def test_markdown_fits_one_comment_keeps_the_weakened_and_counts_the_rest():
     changes = [
-        change(f"r/{n}", Difference("output", "$.a", f"é<{n}" * 40, n), why=f"w{n}") for n in range(2000)
+        change(f"r/{n}", FieldChange("output", "$.a", f"é<{n}" * 40, n), why=f"w{n}") for n in range(2000)
     ]
-    huge = [Difference("output", f"$.f{n}", "< a > b " * 300, f"| {n} | d " * 300) for n in range(40)]
+    huge = [FieldChange("output", f"$.f{n}", "< a > b " * 300, f"| {n} | d " * 300) for n in range(40)]
     changes += [change("r/last", weakened=[Weakening("deleted", "", "fixture deleted")])]
     changes += [change("r/huge", *huge, why=None)]
     shown = diff_markdown(Diff("a", "b", changes))

@@ -5,9 +5,9 @@ import pytest
 
 from goldentool.compare.expectation import changes
 from goldentool.core.errors import NoVerdict
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.diff.weakening import fixtures
 from goldentool.diff.weakening.schemas import loosened_schema
 
@@ -18,7 +18,7 @@ CALLS = [{"name": "find", "args": {"q": "x"}}, {"name": "refund", "args": {"amou
 def under(ruleset, fixture):
     fixture = {"input": {}, "expect": {"output": OUTPUT, "tools": CALLS}} | fixture
     return fixtures.Test(
-        msgspec.convert({"version": 1} | ruleset, Ruleset), msgspec.convert(fixture, Fixture)
+        msgspec.convert({"version": 1} | ruleset, RulesetFile), msgspec.convert(fixture, FixtureFile)
     )
 
 

@@ -3,8 +3,8 @@ import json
 from collections import Counter, defaultdict
 
 from goldentool.compare.expectation import changes
-from goldentool.core.fixture import Expect, Fixture
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.fixture import Expect, FixtureFile
+from goldentool.core.ruleset import RulesetFile
 from goldentool.importers import read_traces
 from goldentool.learning import Approved, Choice, Draw, learn, with_rules
 
@@ -29,14 +29,16 @@ def test_learning_alone_passes_good_airline_runs_and_catches_bad_ones(shared_dat
                 draws[trace.id].append(Draw(trace.input, trace.outcome))
         approved = {
             task: Approved(
-                Fixture(input=first.input, expect=Expect(first.outcome.output, tools=first.outcome.tools)),
+                FixtureFile(
+                    input=first.input, expect=Expect(first.outcome.output, tools=first.outcome.tools)
+                ),
                 tuple(rest),
             )
             for task, (first, *rest) in draws.items()
         }
-        proposal = learn(Ruleset(version=1), approved, lambda _: Choice.KEEP)
+        proposal = learn(RulesetFile(version=1), approved, lambda _: Choice.KEEP)
         assert proposal.undecided == ()
-        ruleset = with_rules(Ruleset(version=1), proposal.ruleset)
+        ruleset = with_rules(RulesetFile(version=1), proposal.ruleset)
         for row, trace in runs:
             if row["trial"] == held_out and trace.id in approved:
                 fixture = with_rules(approved[trace.id].fixture, proposal.fixtures.get(trace.id, {}))

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from goldentool.compare.expectation import can_fail, changes
 from goldentool.core.errors import GoldenError
-from goldentool.core.fixture import Expect, Fixture, Source
+from goldentool.core.fixture import Expect, FixtureFile, Source
 from goldentool.core.outcome import Outcome, ToolCall
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.learning import Approved, Choice, Draw, learn, with_rules
 
 
 def approve(*outcomes, input="a ticket", **keys):
     first, *rest = (o if isinstance(o, Outcome) else Outcome(output=o) for o in outcomes)
-    fixture = Fixture(input=input, expect=Expect(first.output, first.failure, first.tools))
+    fixture = FixtureFile(input=input, expect=Expect(first.output, first.failure, first.tools))
     return Approved(with_rules(fixture, keys), tuple(Draw(input, outcome) for outcome in rest))
 
 
@@ -24,7 +24,7 @@ class Learned:
     def __init__(self, *items, choice=Choice.KEEP, **keys):
         self.approved = {f"f{n}": item for n, item in enumerate(items)}
         self.asked = []
-        ruleset = with_rules(Ruleset(version=1), keys)
+        ruleset = with_rules(RulesetFile(version=1), keys)
         self.proposal = learn(ruleset, self.approved, lambda d: self.asked.append(d) or choice)
         self.ruleset = with_rules(ruleset, self.proposal.ruleset)
 
@@ -164,7 +164,7 @@ def test_success_or_failure_stays_undecided():
 
 def test_fixtures_that_expect_a_failure_or_nothing_need_no_rules():
     failure = Outcome(failure="EMPTY")
-    bare = Approved(Fixture(input=1), (Draw(1, Outcome(output="a")), Draw(1, Outcome(output="b"))))
+    bare = Approved(FixtureFile(input=1), (Draw(1, Outcome(output="a")), Draw(1, Outcome(output="b"))))
     proposal = Learned(approve(failure, failure), bare).proposal
     assert (proposal.ruleset, proposal.fixtures, proposal.undecided) == ({}, {}, ())
 

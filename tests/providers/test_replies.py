@@ -2,7 +2,7 @@ import pytest
 
 from goldentool.core.outcome import Reply
 from goldentool.providers.apis import ModelReply, read_reply, requested_model
-from goldentool.providers.messages import Call
+from goldentool.providers.messages import RequestedCall
 from tests.providers.stream_samples import ARGS, STREAMS, TEXT, chunk, sse
 
 CHAT, RESPONSES, MESSAGES, GEMINI = STREAMS
@@ -13,7 +13,7 @@ VERTEX = "/v1/projects/p/locations/l/publishers/google/models/m:generateContent"
 @pytest.mark.parametrize("path", STREAMS)
 def test_every_stream_gives_the_same_reply(path, ending):
     expected = ModelReply(
-        text=TEXT, tool_calls=(Call("c", "send", ARGS),), finish_reason="tool_calls", model="m"
+        text=TEXT, tool_calls=(RequestedCall("c", "send", ARGS),), finish_reason="tool_calls", model="m"
     )
     assert read_reply("/worker/3" + path, 200, ": waiting" + ending + sse(STREAMS[path], ending)) == expected
 
@@ -109,7 +109,7 @@ def test_only_the_first_of_several_streamed_choices_is_read():
 def test_parallel_calls_that_share_an_index_stay_apart():
     calls = [{"index": 0, "id": id, "function": {"name": "f", "arguments": "{}"}} for id in "ab"]
     reply = read_reply(CHAT, 200, sse([*(chunk({"tool_calls": [call]}) for call in calls), "[DONE]"]))
-    assert reply.tool_calls == (Call("a", "f", {}), Call("b", "f", {}))
+    assert reply.tool_calls == (RequestedCall("a", "f", {}), RequestedCall("b", "f", {}))
 
 
 def test_the_requested_model_is_in_the_body_or_the_path():

@@ -1,13 +1,13 @@
 from goldentool.core.outcome import ToolCall
 from goldentool.providers.apis import ModelReply, read_reply, tool_calls
-from goldentool.providers.messages import Call
+from goldentool.providers.messages import RequestedCall
 
 CHAT = "/v1/chat/completions"
 DONE = ModelReply(text="Done")
 
 
 def calls(*made, error=None):
-    return ModelReply(tool_calls=tuple(Call(id, "find", args) for id, args in made), error=error)
+    return ModelReply(tool_calls=tuple(RequestedCall(id, "find", args) for id, args in made), error=error)
 
 
 def history(*steps):

@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from goldentool.core.config import Redaction
-from goldentool.core.values import brief
+from goldentool.core.values import brief, excerpt
 from goldentool.redaction.redactor import PLACEHOLDER, Redactor
-from goldentool.redaction.sensitive import excerpt
 
 KEY = "sk-proj-" + "Ab1" * 12
 PEM = "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEow+/\nAB==\n-----END RSA PRIVATE KEY-----"

@@ -5,7 +5,7 @@ from ruamel.yaml import YAML
 
 from goldentool.core.digest import canonical
 from goldentool.core.errors import BadFile
-from goldentool.core.fixture import Fixture
+from goldentool.core.fixture import FixtureFile
 from goldentool.store.yaml.editing import update
 from goldentool.store.yaml.reading import parse_file
 from goldentool.store.yaml.typed import convert
@@ -21,7 +21,7 @@ def read(text):
 
 def fault(text):
     with pytest.raises(BadFile) as caught:
-        convert(read(text), Fixture, "f.yaml", text.encode())
+        convert(read(text), FixtureFile, "f.yaml", text.encode())
     return str(caught.value)
 
 

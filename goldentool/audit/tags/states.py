@@ -18,7 +18,7 @@ from goldentool.audit.tags.tag_check import (
 from goldentool.audit.tags.trust import BadSignature, Trust, main_suite
 from goldentool.core import clock, layout
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.versions import Request, TagNote
+from goldentool.core.versions import ActivationRequest, TagNote
 from goldentool.git.signatures import Signer
 from goldentool.git.tags import Tag, list_tags
 from goldentool.store.project import Project
@@ -67,7 +67,7 @@ class Versions:
         self._project, self._ruleset, self._suites = project, ruleset, suites
         self._trust, self._settled = trust, settled
         self.tags = list_tags(project.objects, f"{layout.ROOT}/{ruleset}/")
-        self._requests: dict[int, Request] = {}
+        self._requests: dict[int, ActivationRequest] = {}
         self._notes: dict[int, str] = {}
         for suite in suites:
             for version in suite.requested_versions(ruleset):
@@ -155,7 +155,7 @@ class Versions:
             return "cannot be looked for: this clone is shallow, or fetches no tags"
         return None
 
-    def _verify(self, tag: Tag, name: TagName, tracked: Request | None) -> tuple[Signer, bool]:
+    def _verify(self, tag: Tag, name: TagName, tracked: ActivationRequest | None) -> tuple[Signer, bool]:
         if tag.own_name == tag.name and self._notes.get(name.version, tag.oid) != tag.oid:
             raise Refused(f"it was moved: the tag object should be {self._notes[name.version]}")
         request = require_content(self._project, tag, name, tracked, rehash=not self._is_settled(tag, name))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from goldentool.audit.tags.trust import BadSignature, Trust
 from goldentool.core import digest, layout
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.versions import Request
+from goldentool.core.versions import ActivationRequest
 from goldentool.git.signatures import Signer
 from goldentool.git.tags import Tag
 from goldentool.store.ledger import Ledger
@@ -44,8 +44,8 @@ def require_form(tag: Tag) -> str:
 
 
 def require_content(
-    project: Project, tag: Tag, name: TagName, tracked: Request | None, rehash: bool = True
-) -> Request:
+    project: Project, tag: Tag, name: TagName, tracked: ActivationRequest | None, rehash: bool = True
+) -> ActivationRequest:
     """Content is compared, and not ancestry: after a squash or a rebase the tag is on no branch."""
     suite = project.at(require_form(tag))
     try:
@@ -70,7 +70,7 @@ def require_content(
     return request
 
 
-def require_signer(project: Project, tag: Tag, request: Request | None, trust: Trust) -> Signer:
+def require_signer(project: Project, tag: Tag, request: ActivationRequest | None, trust: Trust) -> Signer:
     """`request` is given where the signature activates it."""
     commit = require_form(tag)
     signer = trust.signer(tag)
@@ -85,7 +85,7 @@ def require_signer(project: Project, tag: Tag, request: Request | None, trust: T
 
 
 def require_any_signer(
-    project: Project, tag: Tag, peers: list[Tag], request: Request | None, trust: Trust
+    project: Project, tag: Tag, peers: list[Tag], request: ActivationRequest | None, trust: Trust
 ) -> Signer:
     """The tag's own signer, or else that of a peer: a later tag that says the same of the same commit."""
     try:
@@ -98,7 +98,7 @@ def require_any_signer(
         raise
 
 
-def _needs_two(project: Project, commit: str, request: Request, trust: Trust) -> bool:
+def _needs_two(project: Project, commit: str, request: ActivationRequest, trust: Trust) -> bool:
     """The signer chooses the tag's commit, so main is asked too, as it was when the request came."""
 
     def is_set(at: str) -> bool:

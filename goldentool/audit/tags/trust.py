@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from goldentool.audit.commits import main_branch
 from goldentool.core import layout
 from goldentool.core.errors import Refused
 from goldentool.core.versions import FormerSigner, FormerSigners
@@ -10,7 +9,7 @@ from goldentool.git.signatures import Signer, gpg_signer, ssh_signer
 from goldentool.git.snapshot import Tree
 from goldentool.git.tags import Tag
 from goldentool.store.project import Project
-from goldentool.store.suite import Suite
+from goldentool.store.suite import Suite, main_branch
 from goldentool.store.yaml.reading import decode
 
 

@@ -4,7 +4,7 @@ from msgspec import UNSET
 
 from goldentool.compare.evidence import Evidence, Violation
 from goldentool.compare.walk import quoting_hint
-from goldentool.core.checks import Fact
+from goldentool.core.checks import FactCheck
 from goldentool.core.patterns import find_all
 from goldentool.core.values import Json, as_text, brief, equal, is_number, json_or_text, nodes
 
@@ -18,7 +18,7 @@ def texts_in(value: Json) -> list[str]:
     ]
 
 
-def violations(fact: Fact, evidence: Evidence) -> list[Violation]:
+def violations(fact: FactCheck, evidence: Evidence) -> list[Violation]:
     values = [value for _, value in evidence.at(fact.path)]
     if fact.pattern:
         found: list[Json] = [

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from goldentool.core.plain import count
 from goldentool.core.values import Json, brief, to_json
-from goldentool.diff.changes import Action, Change, Diff, Difference, Weakening
+from goldentool.diff.changes import Action, Diff, FieldChange, SubjectChange, Weakening
 from goldentool.diff.formats.words import Piece, word_diff
 
-Item: TypeAlias = Difference | Weakening
+Item: TypeAlias = FieldChange | Weakening
 # Fewer than this, and each fixture is easier to read whole.
 _MANY = 3
 _VALUE_WIDTH = 300
@@ -22,7 +22,7 @@ _VALUE_WIDTH = 300
 class Block(NamedTuple):
     """Items that hold for every one of the changes."""
 
-    changes: list[Change]
+    changes: list[SubjectChange]
     items: list[Item]
 
     @property
@@ -75,19 +75,21 @@ def change_blocks(diff: Diff) -> list[Block]:
     return sorted(blocks, key=lambda b: (b.unexplained is None, order.index(b.action), -len(b.changes)))
 
 
-def _items(change: Change) -> list[Item]:
+def _items(change: SubjectChange) -> list[Item]:
     return [
         *(
             replace(d, path="output") if (d.area, d.path) == ("output", "$") else d
             for d in change.differences
         ),
-        *(Difference("file", "drift", note=line) for line in change.drift),
-        *(Difference("file", "drift resolved", note=line) for line in change.drift_resolved),
+        *(FieldChange("file", "drift", note=line) for line in change.drift),
+        *(FieldChange("file", "drift resolved", note=line) for line in change.drift_resolved),
     ]
 
 
 def _blocks(
-    changes: list[Change], items_of: Callable[[Change], Sequence[Item]], sort_of: Callable[[Change], str]
+    changes: list[SubjectChange],
+    items_of: Callable[[SubjectChange], Sequence[Item]],
+    sort_of: Callable[[SubjectChange], str],
 ) -> list[Block]:
     keyed = [[((sort_of(c), msgspec.json.encode(item)), item) for item in items_of(c)] for c in changes]
     holders: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
@@ -132,7 +134,7 @@ def headline(diff: Diff) -> tuple[str, str]:
     )
 
 
-def as_words(difference: Difference) -> list[Piece] | None:
+def as_words(difference: FieldChange) -> list[Piece] | None:
     """None where the two values read better whole."""
     old, new = difference.old, difference.new
     if not isinstance(old, str) or not isinstance(new, str) or len(max(old, new, key=len).split(None, 3)) < 4:

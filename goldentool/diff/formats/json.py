@@ -1,8 +1,8 @@
 """A diff as JSON: one change a subject, with whole values."""
 
+from goldentool.core.json_text import json_text
 from goldentool.diff.changes import Diff
 from goldentool.diff.formats.blocks import totals
-from goldentool.reports.formats.json import json_text
 
 
 def diff_json(diff: Diff) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import UNSET
 
 from goldentool.core.plain import Paint, one_line, safe
-from goldentool.diff.changes import Change, Diff, Weakening
+from goldentool.diff.changes import Diff, SubjectChange, Weakening
 from goldentool.diff.formats.blocks import (
     Block,
     Item,
@@ -36,7 +36,7 @@ def diff_text(diff: Diff, paint: Paint) -> str:
     return "\n\n".join(parts)
 
 
-def file_text(change: Change, paint: Paint) -> str:
+def file_text(change: SubjectChange, paint: Paint) -> str:
     return "\n".join(_block(change.action, Block([change], list(change.differences)), paint))
 
 

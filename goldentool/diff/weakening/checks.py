@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterator
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from goldentool.core.checks import Check, Contains, Fact, Length, Matches, SchemaAt, ToolCalled, ToolOrder
+from goldentool.core.checks import (
+    Check,
+    Contains,
+    FactCheck,
+    Length,
+    Matches,
+    SchemaAt,
+    ToolCalled,
+    ToolOrder,
+)
 from goldentool.core.digest import canonical
 from goldentool.core.record import Record
 from goldentool.core.values import Json, brief, equal, includes
@@ -59,7 +68,7 @@ def _meets(new: Check, old: Check) -> bool:
     return implies is not None and (implies(was, now) if inverted else implies(now, was))
 
 
-def _fact(new: Fact, old: Fact) -> bool:
+def _fact(new: FactCheck, old: FactCheck) -> bool:
     if (new.path, new.pattern, new.extract, new.absent) != (old.path, old.pattern, old.extract, old.absent):
         return False
     wider = new if new.absent else old

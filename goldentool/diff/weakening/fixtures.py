@@ -7,9 +7,9 @@ from msgspec import UNSET
 
 from goldentool.compare.precedence import IGNORE, claims
 from goldentool.compare.tools import has_failed, is_named, rooted, settings_for
-from goldentool.core.fixture import Expect, Fixture, KnownFailure
+from goldentool.core.fixture import Expect, FixtureFile, KnownFailure
 from goldentool.core.rules import CompareTools
-from goldentool.core.ruleset import Ruleset
+from goldentool.core.ruleset import RulesetFile
 from goldentool.diff.changes import Weakening
 from goldentool.diff.tool_calls import pair_calls
 from goldentool.diff.weakening.checks import weakened_checks
@@ -17,8 +17,8 @@ from goldentool.diff.weakening.rules import loosened_paths
 
 
 class Test(NamedTuple):
-    ruleset: Ruleset
-    fixture: Fixture
+    ruleset: RulesetFile
+    fixture: FixtureFile
 
     @property
     def expect(self) -> Expect:
@@ -33,9 +33,9 @@ class Test(NamedTuple):
         return self.ruleset.compare_tools, self.fixture.compare_tools
 
 
-def weakened_defaults(old: Ruleset, new: Ruleset) -> Iterator[Weakening]:
+def weakened_defaults(old: RulesetFile, new: RulesetFile) -> Iterator[Weakening]:
     """What a fixture with no settings of its own loses."""
-    bare = Fixture(input=None)
+    bare = FixtureFile(input=None)
     return weakened_test(Test(old, bare), Test(new, bare))
 
 

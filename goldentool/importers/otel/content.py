@@ -5,21 +5,21 @@ import re
 from msgspec import Struct
 
 from goldentool.core.values import Json, as_text, json_or_text
-from goldentool.importers.otel.span import Event, Span
+from goldentool.importers.otel.span import Span, SpanEvent
 from goldentool.providers.messages import Message, label, read_message
 
 _NUMBERED = re.compile(r"gen_ai\.(prompt|completion)\.([0-9]{1,9})\.(?:tool_calls\.([0-9]{1,9})\.)?(.+)")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 
 
-class Content(Struct, frozen=True):
+class SpanContent(Struct, frozen=True):
     sent: list[Message]
     received: list[Message]
     finish_reason: str | None
     refusal: bool
 
 
-def read_content(span: Span) -> Content | None:
+def read_content(span: Span) -> SpanContent | None:
     """None for a span without messages. Raises ValueError."""
     attributes = dict(span.attributes)
     for event in span.events:
@@ -46,7 +46,7 @@ def read_content(span: Span) -> Content | None:
     last = received[-1] if received else {}
     reasons = _parsed(attributes.get("gen_ai.response.finish_reasons"))
     reason = last.get("finish_reason") or (reasons[0] if reasons and isinstance(reasons, list) else reasons)
-    return Content(asked, answered, label(reason), bool(last.get("refusal")) or reason == "refusal")
+    return SpanContent(asked, answered, label(reason), bool(last.get("refusal")) or reason == "refusal")
 
 
 def _parsed(value: Json) -> Json:
@@ -104,16 +104,16 @@ def _is_block(block: Json) -> bool:
     )
 
 
-def _event_body(event: Event) -> dict[str, Json]:
+def _event_body(event: SpanEvent) -> dict[str, Json]:
     body = _parsed(event.fields.get("gen_ai.event.content"))
     return body if isinstance(body, dict) else event.fields
 
 
-def _sent_event(event: Event, role: str) -> Json:
+def _sent_event(event: SpanEvent, role: str) -> Json:
     return _with_blocks({"role": role} | _event_body(event))
 
 
-def _choice_event(event: Event) -> Json:
+def _choice_event(event: SpanEvent) -> Json:
     body = _event_body(event)
     message = _parsed(body.get("message"))
     if not isinstance(message, dict):

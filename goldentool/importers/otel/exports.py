@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from goldentool.core.values import Json, as_text, json_or_text
-from goldentool.importers.otel.span import Event, Span
+from goldentool.importers.otel.span import Span, SpanEvent
 
 
 class _Pair(Struct):
@@ -128,7 +128,7 @@ def _otlp_span(span: _OtlpSpan) -> Span:
         span.start_time_unix_nano,
         span.end_time_unix_nano,
         _gen_ai(attributes),
-        _gen_ai_events([Event(event.name, _otlp_pairs(event.attributes)) for event in span.events or ()]),
+        _gen_ai_events([SpanEvent(event.name, _otlp_pairs(event.attributes)) for event in span.events or ()]),
         _error(failed, status.message, attributes),
     )
 
@@ -138,7 +138,7 @@ def _log_record(record: _LogRecord) -> Span:
     if isinstance(body, str):
         body = json_or_text(body)
     name = record.event_name or as_text(fields.get("event.name", ""))
-    event = Event(name, fields | body if isinstance(body, dict) else fields)
+    event = SpanEvent(name, fields | body if isinstance(body, dict) else fields)
     return Span(record.trace_id, record.span_id, events=_gen_ai_events([event]))
 
 
@@ -153,7 +153,7 @@ def _jaeger_span(span: _JaegerSpan) -> Span:
         span.startTime,
         span.startTime + span.duration,
         _gen_ai(tags),
-        _gen_ai_events([Event(as_text(fields.get("event", "")), fields) for fields in logs]),
+        _gen_ai_events([SpanEvent(as_text(fields.get("event", "")), fields) for fields in logs]),
         _error(failed, tags.get("otel.status_description"), tags),
     )
 
@@ -168,7 +168,7 @@ def _gen_ai(attributes: dict[str, Json]) -> dict[str, Json]:
     return {key: value for key, value in attributes.items() if key.startswith("gen_ai.")}
 
 
-def _gen_ai_events(events: list[Event]) -> tuple[Event, ...]:
+def _gen_ai_events(events: list[SpanEvent]) -> tuple[SpanEvent, ...]:
     return tuple(event for event in events if event.name.startswith("gen_ai."))
 
 

@@ -6,11 +6,11 @@ from msgspec import UNSET
 
 from goldentool.core.outcome import Outcome, Reply, ToolCall, Trace
 from goldentool.core.values import equal
-from goldentool.importers.otel.content import Content, read_content
+from goldentool.importers.otel.content import SpanContent, read_content
 from goldentool.importers.otel.span import Span
 from goldentool.providers.call_log import CallLog
 from goldentool.providers.finish_reasons import finish_reason
-from goldentool.providers.messages import Call, Message, arguments, label
+from goldentool.providers.messages import Message, RequestedCall, arguments, label
 
 
 def to_trace(trace_id: str, spans: dict[str, Span], line: int) -> Trace | None:
@@ -32,7 +32,7 @@ def to_trace(trace_id: str, spans: dict[str, Span], line: int) -> Trace | None:
     return Trace(line, trace_id, turns[-1].text if turns else UNSET, _outcome(own, tools), True, models)
 
 
-def _outcome(spoken: list[tuple[Span, Content]], tools: list[ToolCall]) -> Outcome:
+def _outcome(spoken: list[tuple[Span, SpanContent]], tools: list[ToolCall]) -> Outcome:
     for span, content in sorted(spoken, key=lambda pair: pair[0].end)[::-1]:
         if replies := [message for message in content.received if message.role == "assistant"]:
             reason = finish_reason(content.finish_reason, called_tools=bool(replies[-1].calls))
@@ -57,7 +57,7 @@ def _ancestors(span: Span, spans: dict[str, Span]) -> Iterator[Span]:
         yield span
 
 
-def _requested(spoken: list[tuple[Span, Content]], spans: dict[str, Span]) -> tuple[CallLog, list[float]]:
+def _requested(spoken: list[tuple[Span, SpanContent]], spans: dict[str, Span]) -> tuple[CallLog, list[float]]:
     """The calls that models asked for, and when. A span around a model's span only repeats it."""
     wrappers = {above.id for span, content in spoken if content.received for above in _ancestors(span, spans)}
     log = CallLog(_since_last_turn(spoken[0][1].sent) if spoken else ())
@@ -104,7 +104,7 @@ def _with_executions(
     return [tools[index] for index in sorted(range(len(tools)), key=times.__getitem__)]
 
 
-def _executes(span: Span, call: Call) -> bool:
+def _executes(span: Span, call: RequestedCall) -> bool:
     if _tool_name(span) != call.name:
         return False
     if call.id and (call_id := label(span.attributes.get("gen_ai.tool.call.id"))):

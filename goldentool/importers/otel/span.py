@@ -6,7 +6,7 @@ from msgspec import Struct
 from goldentool.core.values import Json
 
 
-class Event(Struct, frozen=True):
+class SpanEvent(Struct, frozen=True):
     name: str
     fields: dict[str, Json]
 
@@ -20,7 +20,7 @@ class Span(Struct, frozen=True):
     start: float = 0
     end: float = 0
     attributes: dict[str, Json] = {}
-    events: tuple[Event, ...] = ()
+    events: tuple[SpanEvent, ...] = ()
     error: str | None = None
 
     def joined(self, earlier: "Span") -> "Span":

@@ -22,7 +22,7 @@ HISTORY = "messages"
 MAX_TOKENS = 4096
 
 
-class _Usage(Struct):
+class _MessageUsage(Struct):
     input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
     cache_read_input_tokens: int | None = None
@@ -33,7 +33,7 @@ class _Message(Struct):
     content: list[dict[str, Json]] | None = None
     stop_reason: str | None = None
     model: str | None = None
-    usage: _Usage | None = None
+    usage: _MessageUsage | None = None
     error: Json = None
 
 
@@ -44,13 +44,13 @@ class _Delta(Struct):
     stop_reason: str | None = None
 
 
-class _Event(Struct):
+class _MessageEvent(Struct):
     type: str = ""
     index: int = 0
     message: _Message | None = None
     content_block: dict[str, Json] | None = None
     delta: _Delta | None = None
-    usage: _Usage | None = None
+    usage: _MessageUsage | None = None
     error: Json = None
 
 
@@ -62,9 +62,9 @@ def read_body(body: Json, path: str) -> ModelReply:
 
 
 def read_stream(events: list[Json], path: str) -> ModelReply:
-    parsed = convert([event for event in events if event != "[DONE]"], list[_Event])
+    parsed = convert([event for event in events if event != "[DONE]"], list[_MessageEvent])
     message = next((event.message for event in parsed if event.message), _Message())
-    usage = message.usage or _Usage()
+    usage = message.usage or _MessageUsage()
     blocks: dict[int, tuple[dict[str, Json], list[_Delta]]] = {}
     for event in parsed:
         if event.content_block:
@@ -95,7 +95,7 @@ def _citations(block: dict[str, Json]) -> list[Json]:
 
 
 def _reply(message: _Message) -> ModelReply:
-    said, usage = read_message({"content": message.content}, "assistant"), message.usage or _Usage()
+    said, usage = read_message({"content": message.content}, "assistant"), message.usage or _MessageUsage()
     cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
     return ModelReply(
         text=said.text,

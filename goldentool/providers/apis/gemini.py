@@ -46,39 +46,41 @@ class _Feedback(Struct, rename="camel"):
     block_reason: str | int | None = None
 
 
-class _Usage(Struct, rename="camel"):
+class _UsageMetadata(Struct, rename="camel"):
     prompt_token_count: int = 0
     tool_use_prompt_token_count: int = 0
     candidates_token_count: int = 0
     thoughts_token_count: int = 0
 
 
-class _Body(Struct, rename="camel"):
+class _Generation(Struct, rename="camel"):
     candidates: list[_Candidate] | None = None
     prompt_feedback: _Feedback | None = None
     model_version: str | None = None
-    usage_metadata: _Usage | None = None
+    usage_metadata: _UsageMetadata | None = None
     error: Json = None
 
 
 def read_body(body: Json, path: str) -> ModelReply:
     if isinstance(body, list):  # a stream that was asked for without alt=sse
         return read_stream(body, path)
-    parsed = convert(body, _Body)
+    parsed = convert(body, _Generation)
     if not (parsed.candidates or parsed.error or _blocked(parsed)):
         raise ValueError("it has no candidates")
     return _reply([parsed], path, ended=True)
 
 
 def read_stream(events: list[Json], path: str) -> ModelReply:
-    return _reply(convert([event for event in events if event != "[DONE]"], list[_Body]), path, ended=False)
+    return _reply(
+        convert([event for event in events if event != "[DONE]"], list[_Generation]), path, ended=False
+    )
 
 
-def _blocked(chunk: _Body) -> bool:
+def _blocked(chunk: _Generation) -> bool:
     return bool(chunk.prompt_feedback and chunk.prompt_feedback.block_reason)
 
 
-def _reply(chunks: list[_Body], path: str, *, ended: bool) -> ModelReply:
+def _reply(chunks: list[_Generation], path: str, *, ended: bool) -> ModelReply:
     firsts = [first for chunk in chunks for first in [c for c in chunk.candidates or () if not c.index][:1]]
     parts = [part for first in firsts if first.content for part in first.content.parts or ()]
     said = read_message({"parts": parts}, "assistant")
@@ -90,7 +92,9 @@ def _reply(chunks: list[_Body], path: str, *, ended: bool) -> ModelReply:
         reason = "content_filter"
     grounded = [len(c.grounding_metadata.grounding_chunks) for c in firsts if c.grounding_metadata]
     quoted = [len(found.citation_sources + found.citations) for c in firsts if (found := c.citation_metadata)]
-    usage = next((chunk.usage_metadata for chunk in reversed(chunks) if chunk.usage_metadata), _Usage())
+    usage = next(
+        (chunk.usage_metadata for chunk in reversed(chunks) if chunk.usage_metadata), _UsageMetadata()
+    )
     error = next((chunk.error for chunk in chunks if chunk.error), None if ended or reason else CUT_OFF)
     return ModelReply(
         text=said.text,

@@ -10,7 +10,7 @@ from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
 from goldentool.providers.apis.request import PDF, Attachment, Turn, merged
 from goldentool.providers.apis.schemas import closed, is_strict
 from goldentool.providers.finish_reasons import finish_reason
-from goldentool.providers.messages import Call, arguments, read_message
+from goldentool.providers.messages import RequestedCall, arguments, read_message
 
 PATH = re.compile(r"(^|/)completions$")
 HISTORY = "messages"
@@ -29,7 +29,7 @@ class _Call(Struct):
     custom: _Function | None = None
 
 
-class _Message(Struct):
+class _ChatMessage(Struct):
     content: str | list[Json] | None = None
     refusal: str | None = None
     annotations: list[Json] | None = None
@@ -39,46 +39,46 @@ class _Message(Struct):
 
 class _Choice(Struct):
     index: int | None = None
-    message: _Message | None = None
-    delta: _Message | None = None
+    message: _ChatMessage | None = None
+    delta: _ChatMessage | None = None
     text: str | None = None
     finish_reason: str | None = None
     error: Json = None
 
 
-class _Usage(Struct):
+class _ChatUsage(Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
-class _Body(Struct):
+class _Completion(Struct):
     choices: list[_Choice] | None = None
     model: str | None = None
-    usage: _Usage | None = None
+    usage: _ChatUsage | None = None
     citations: list[Json] | None = None
     error: Json = None
 
 
 def read_body(body: Json, path: str) -> ModelReply:
-    parsed = convert(body, _Body)
+    parsed = convert(body, _Completion)
     if not parsed.error and not any(c.message or c.error or c.text is not None for c in parsed.choices or ()):
         raise ValueError("it has no choice with a message")
     return _reply([parsed], streamed=False, ended=True)
 
 
 def read_stream(events: list[Json], path: str) -> ModelReply:
-    chunks = convert([event for event in events if event != "[DONE]"], list[_Body])
+    chunks = convert([event for event in events if event != "[DONE]"], list[_Completion])
     return _reply(chunks, streamed=True, ended="[DONE]" in events and any(c.choices for c in chunks))
 
 
-def _reply(chunks: list[_Body], *, streamed: bool, ended: bool) -> ModelReply:
+def _reply(chunks: list[_Completion], *, streamed: bool, ended: bool) -> ModelReply:
     choices = [choice for chunk in chunks for choice in chunk.choices or () if not choice.index]
     choices = choices if streamed else choices[:1]
-    parts = [c.delta or c.message or _Message(c.text) for c in choices]
+    parts = [c.delta or c.message or _ChatMessage(c.text) for c in choices]
     text = "".join(read_message({"content": part.content}, "assistant").text for part in parts)
     refusal = "".join(part.refusal or "" for part in parts)
     reason = next((choice.finish_reason for choice in reversed(choices) if choice.finish_reason), None)
-    usage = next((chunk.usage for chunk in reversed(chunks) if chunk.usage), _Usage())
+    usage = next((chunk.usage for chunk in reversed(chunks) if chunk.usage), _ChatUsage())
     errors = [error for error in [c.error for c in chunks] + [c.error for c in choices] if error]
     calls = _calls(parts, streamed)
     return ModelReply(
@@ -95,7 +95,7 @@ def _reply(chunks: list[_Body], *, streamed: bool, ended: bool) -> ModelReply:
     )
 
 
-def _calls(parts: list[_Message], streamed: bool) -> tuple[Call, ...]:
+def _calls(parts: list[_ChatMessage], streamed: bool) -> tuple[RequestedCall, ...]:
     groups: list[list[_Call]] = []
     latest: dict[int | None, list[_Call]] = {}
     for part in parts:
@@ -116,14 +116,14 @@ def _starts_another(piece: _Call, first: _Call) -> bool:
     return named and (piece.id != first.id if piece.id else piece.index is None)
 
 
-def _joined(pieces: list[_Call]) -> Call:
+def _joined(pieces: list[_Call]) -> RequestedCall:
     functions = [piece.function or piece.custom or _Function() for piece in pieces]
     name = next((function.name for function in functions if function.name), None)
     if name is None:
         raise ValueError("a tool call has no name")
     given = [function.arguments or function.input or "" for function in functions]
     whole = next((item for item in given if isinstance(item, dict)), None)
-    return Call(pieces[0].id or None, name, whole or arguments("".join(map(str, given))))
+    return RequestedCall(pieces[0].id or None, name, whole or arguments("".join(map(str, given))))
 
 
 def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, Json]) -> tuple[str, Json]:

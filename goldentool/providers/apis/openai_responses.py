@@ -25,7 +25,7 @@ class _Incomplete(Struct):
     reason: str | None = None
 
 
-class _Usage(Struct):
+class _ResponseUsage(Struct):
     input_tokens: int | None = None
     output_tokens: int | None = None
 
@@ -35,11 +35,11 @@ class _Response(Struct):
     status: str | None = None
     incomplete_details: _Incomplete | None = None
     model: str | None = None
-    usage: _Usage | None = None
+    usage: _ResponseUsage | None = None
     error: Json = None
 
 
-class _Event(Struct):
+class _ResponseEvent(Struct):
     type: str = ""
     response: _Response | None = None
     item: dict[str, Json] | None = None
@@ -56,7 +56,7 @@ def read_body(body: Json, path: str) -> ModelReply:
 
 
 def read_stream(events: list[Json], path: str) -> ModelReply:
-    parsed = convert([event for event in events if event != "[DONE]"], list[_Event])
+    parsed = convert([event for event in events if event != "[DONE]"], list[_ResponseEvent])
     response = next((event.response for event in reversed(parsed) if event.response), _Response())
     # Some servers leave the output out of the last event.
     items = [event.item for event in parsed if event.type == "response.output_item.done" and event.item]
@@ -69,7 +69,7 @@ def read_stream(events: list[Json], path: str) -> ModelReply:
 
 
 def _reply(response: _Response) -> ModelReply:
-    items, usage = response.output or [], response.usage or _Usage()
+    items, usage = response.output or [], response.usage or _ResponseUsage()
     messages = read_messages([{"role": "assistant"} | i if i.get("type") == "message" else i for i in items])
     contents = [item.get("content") or [] for item in items if item.get("type") == "message"]
     parts = [part for content in convert(contents, list[list[_Part]]) for part in content]

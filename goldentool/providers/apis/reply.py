@@ -3,9 +3,8 @@
 from msgspec import Struct
 
 from goldentool.core.outcome import Reply
-from goldentool.core.values import Json, to_json
-from goldentool.providers.messages import Call, Result
-from goldentool.redaction.sensitive import excerpt
+from goldentool.core.values import Json, excerpt, to_json
+from goldentool.providers.messages import CallResult, RequestedCall
 
 CUT_OFF = "the stream was cut off before its end"
 
@@ -14,8 +13,8 @@ class ModelReply(Struct, frozen=True, kw_only=True):
     """Of several choices, the first. `results` are those of calls that the provider ran itself."""
 
     text: str = ""
-    tool_calls: tuple[Call, ...] = ()
-    results: tuple[Result, ...] = ()
+    tool_calls: tuple[RequestedCall, ...] = ()
+    results: tuple[CallResult, ...] = ()
     finish_reason: str | None = None
     refusal: bool = False
     citations: int = 0

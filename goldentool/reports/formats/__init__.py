@@ -9,7 +9,7 @@ from goldentool.core.plain import Paint
 from goldentool.core.report import Report
 
 if TYPE_CHECKING:
-    from goldentool.reports.comparison import Comparison
+    from goldentool.reports.comparison import BatchComparison
     from goldentool.reports.history import Point
 
 # name: the suffix of its files
@@ -30,7 +30,7 @@ class Context:
     verbose: bool = False
     read: Callable[[str], str | None] = lambda path: None
     history: "Callable[[], Sequence[Point]]" = tuple
-    comparison: "Comparison | None" = None
+    comparison: "BatchComparison | None" = None
 
 
 def render_report(report: Report, format: str, context: Context) -> str:

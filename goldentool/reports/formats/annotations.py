@@ -3,7 +3,7 @@
 from goldentool.core.plain import count, safe
 from goldentool.core.report import Report
 from goldentool.reports.formats import Context
-from goldentool.reports.formats.verdicts import STATUSES, Verdict, cut, worst_first
+from goldentool.reports.formats.verdicts import STATUSES, JudgedFixture, cut, worst_first
 
 # GitHub shows no more than this of each level for one step.
 _MOST = 10
@@ -18,7 +18,7 @@ def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _command(level: str, verdict: Verdict, context: Context) -> str:
+def _command(level: str, verdict: JudgedFixture, context: Context) -> str:
     fixture = verdict.fixture
     properties = {
         "file": fixture.file,

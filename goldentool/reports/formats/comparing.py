@@ -1,9 +1,9 @@
 """The words for two batches compared."""
 
 from goldentool.core.plain import Paint, count, one_line
-from goldentool.reports.comparison import Comparison, Move, Movement, Side, Standing
-from goldentool.reports.formats.text import summary_text
+from goldentool.reports.comparison import BatchComparison, ComparedBatch, FixtureStanding, Move, Movement
 from goldentool.reports.formats.verdicts import STATUSES
+from goldentool.runner.text import summary_text
 
 TITLES: dict[Movement, str] = {
     "newly_failing": "newly failing",
@@ -15,7 +15,7 @@ TITLES: dict[Movement, str] = {
 }
 
 
-def _standing_text(standing: Standing | None) -> str:
+def _standing_text(standing: FixtureStanding | None) -> str:
     if standing is None:
         return "not run"
     draws = f" ({round(standing.pass_rate * standing.runs)} of {standing.runs})" if standing.runs > 1 else ""
@@ -30,11 +30,11 @@ def models_text(models: dict[str, int]) -> str:
     return ", ".join(f"{model} ({count(runs, 'run')})" for model, runs in models.items())
 
 
-def side_text(side: Side) -> str:
+def side_text(side: ComparedBatch) -> str:
     return summary_text(side.summary) + (" (interrupted)" if side.interrupted else "")
 
 
-def comparison_text(comparison: Comparison, paint: Paint) -> str:
+def comparison_text(comparison: BatchComparison, paint: Paint) -> str:
     lines = []
     for name, side in (("before", comparison.before), ("after", comparison.after)):
         served = f"; served by {one_line(models_text(side.models))}" if side.models else ""

@@ -8,16 +8,16 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from goldentool.core.json_text import json_text
 from goldentool.core.plain import count, one_line
 from goldentool.core.report import Report
 from goldentool.reports.comparison import served
 from goldentool.reports.formats import Context
 from goldentool.reports.formats.comparing import TITLES, models_text, side_text
-from goldentool.reports.formats.json import json_text
 from goldentool.reports.formats.page.chart import chart
 from goldentool.reports.formats.page.entries import entries
-from goldentool.reports.formats.text import summary_text
 from goldentool.reports.formats.verdicts import KINDS, SEVERITIES, STATUSES, notices
+from goldentool.runner.text import summary_text
 
 _SCRIPTS = ("dom.js", "words.js", "fixture.js", "list.js")
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from goldentool.core.plain import safe
 from goldentool.core.report import Report
 from goldentool.reports.formats import Context
-from goldentool.reports.formats.verdicts import Verdict, cut, notices, verdicts
+from goldentool.reports.formats.verdicts import JudgedFixture, cut, notices, verdicts
 
 # Finding a line takes milliseconds, and nobody follows a thousand links.
 _MOST_LINES = 1000
@@ -31,7 +31,7 @@ def _count(element: Element) -> None:
     element.attrib |= {name: str(tags[tag]) for name, tag in names.items()}
 
 
-def _case(suite: Element, verdict: Verdict, line: int | None) -> None:
+def _case(suite: Element, verdict: JudgedFixture, line: int | None) -> None:
     fixture, finding = verdict.fixture, verdict.gravest
     ruleset, _, name = fixture.fixture.partition("/")
     time = f"{sum(result.seconds for result in verdict.results):.4f}"
@@ -48,7 +48,7 @@ def _case(suite: Element, verdict: Verdict, line: int | None) -> None:
 
 def render(report: Report, context: Context) -> str:
     root = Element("testsuites", name="goldentool", time=f"{report.seconds:.3f}")
-    rulesets: defaultdict[str, list[Verdict]] = defaultdict(list)
+    rulesets: defaultdict[str, list[JudgedFixture]] = defaultdict(list)
     for verdict in verdicts(report):
         rulesets[verdict.fixture.fixture.partition("/")[0]].append(verdict)
     located = 0

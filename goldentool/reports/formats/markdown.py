@@ -10,20 +10,20 @@ from goldentool.core.markdown import COMMENT_LIMIT, code, text
 from goldentool.core.plain import count
 from goldentool.core.report import Report
 from goldentool.core.values import brief
-from goldentool.reports.comparison import Comparison
+from goldentool.reports.comparison import BatchComparison
 from goldentool.reports.formats import Context
 from goldentool.reports.formats.comparing import TITLES, models_text, move_text, side_text
-from goldentool.reports.formats.text import place_of, sentence, summary_text
 from goldentool.reports.formats.verdicts import (
     KINDS,
     STATUSES,
-    Verdict,
+    JudgedFixture,
     cut,
     figures_text,
     notices,
     rate_text,
     worst_first,
 )
+from goldentool.runner.text import place_of, sentence, summary_text
 
 _HEADINGS = {
     "failed": "Failed",
@@ -71,7 +71,7 @@ def _row(finding: Finding) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _details(verdict: Verdict) -> Iterator[tuple[str, int]]:
+def _details(verdict: JudgedFixture) -> Iterator[tuple[str, int]]:
     """Each piece, and how many findings it holds."""
     for draws in verdict.draws():
         if verdict.fixture.runs > 1:
@@ -86,7 +86,7 @@ def _details(verdict: Verdict) -> Iterator[tuple[str, int]]:
                     head = ""
 
 
-def _fixture(verdict: Verdict) -> str:
+def _fixture(verdict: JudgedFixture) -> str:
     fixture = verdict.fixture
     lines = [f"#### {code(cut(fixture.fixture, 200))}"]
     lines += [f"\n{text(rate)}"] if (rate := rate_text(fixture)) else []
@@ -100,7 +100,7 @@ def _fixture(verdict: Verdict) -> str:
     return "\n".join(lines + kept)
 
 
-def _comparison(comparison: Comparison) -> Iterator[str]:
+def _comparison(comparison: BatchComparison) -> Iterator[str]:
     yield "### Compared with another batch"
     rows = ["| | Batch | Runs | Models served |", "| --- | --- | --- | --- |"]
     for name, side in (("before", comparison.before), ("after", comparison.after)):

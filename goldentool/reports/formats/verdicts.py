@@ -8,8 +8,8 @@ from goldentool.core.plain import Paint, count, one_line
 from goldentool.core.report import FixtureResult, ModelChange, Report, Result
 from goldentool.core.values import brief
 from goldentool.reports.formats import Context
-from goldentool.reports.formats.text import fixture_text, place_of, sentence
 from goldentool.reports.lines import line_for
+from goldentool.runner.text import fixture_text, place_of, sentence
 
 STATUSES = {
     "failed": "failed",
@@ -31,7 +31,7 @@ class Draws(NamedTuple):
     findings: list[Finding]
 
 
-class Verdict(NamedTuple):
+class JudgedFixture(NamedTuple):
     fixture: FixtureResult
     results: list[Result]
 
@@ -82,18 +82,18 @@ def _gravity(finding: Finding) -> tuple[int, bool]:
     return SEVERITIES.index(finding.severity), finding.kind == "change"
 
 
-def verdicts(report: Report) -> list[Verdict]:
+def verdicts(report: Report) -> list[JudgedFixture]:
     """Two traces can have one name, so each fixture takes only as many results as it had runs."""
     waiting: defaultdict[str, deque[Result]] = defaultdict(deque)
     for result in report.results:
         waiting[result.fixture].append(result)
-    return [Verdict(f, [waiting[f.fixture].popleft() for _ in range(f.runs)]) for f in report.fixtures]
+    return [JudgedFixture(f, [waiting[f.fixture].popleft() for _ in range(f.runs)]) for f in report.fixtures]
 
 
-def worst_first(report: Report) -> list[Verdict]:
+def worst_first(report: Report) -> list[JudgedFixture]:
     order = list(STATUSES)
 
-    def rank(verdict: Verdict) -> tuple[int, int, float]:
+    def rank(verdict: JudgedFixture) -> tuple[int, int, float]:
         finding = verdict.gravest
         severity = SEVERITIES.index(finding.severity) if finding else len(SEVERITIES)
         return order.index(verdict.fixture.status), severity, verdict.fixture.pass_rate

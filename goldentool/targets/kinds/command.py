@@ -4,7 +4,7 @@ from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome
 from goldentool.core.values import to_json
 from goldentool.targets.processes import how_it_ended
-from goldentool.targets.target import Job, Site, coded_failure, laid_out, printed, utf8
+from goldentool.targets.target import Site, TargetCall, coded_failure, laid_out, printed, utf8
 
 
 class Runner:
@@ -12,7 +12,7 @@ class Runner:
         self._site = site
         self._env = site.proxy_env() | site.target.env
 
-    def call(self, job: Job) -> Outcome:
+    def call(self, job: TargetCall) -> Outcome:
         site = self._site
         assert site.target.command
         data = {"GOLDENTOOL_DATASETS": job.datasets, "GOLDENTOOL_TOOL_RESULTS": job.tool_results()}

@@ -6,11 +6,10 @@ import re
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome
-from goldentool.core.values import to_json
+from goldentool.core.values import excerpt, to_json
 from goldentool.providers.transport import Request, send_patiently
 from goldentool.providers.wire import without_echo
-from goldentool.redaction.sensitive import excerpt
-from goldentool.targets.target import Job, Site, coded_failure, printed, utf8
+from goldentool.targets.target import Site, TargetCall, coded_failure, printed, utf8
 
 
 def expand(text: str) -> str:
@@ -25,7 +24,7 @@ class Runner:
     def __init__(self, site: Site) -> None:
         self._site = site
 
-    def call(self, job: Job) -> Outcome:
+    def call(self, job: TargetCall) -> Outcome:
         http = self._site.target.http
         assert http
         body = job.input

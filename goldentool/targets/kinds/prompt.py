@@ -6,7 +6,7 @@ from goldentool.core.outcome import Outcome
 from goldentool.core.values import as_text, json_or_text
 from goldentool.providers.apis import Attachment
 from goldentool.providers.prompts import render, unfenced
-from goldentool.targets.target import Job, Site, printed
+from goldentool.targets.target import Site, TargetCall, printed
 
 
 class Runner:
@@ -21,7 +21,7 @@ class Runner:
         self._system = self._prompt.system and site.suite.text(path(self._prompt.system))
         self._schema = self._prompt.schema and site.suite.value(path(self._prompt.schema))
 
-    def call(self, job: Job) -> Outcome:
+    def call(self, job: TargetCall) -> Outcome:
         prompt, target = self._prompt, self._site.target
         values = {"input": job.input, "datasets": job.datasets} | (
             job.input if isinstance(job.input, dict) else {}

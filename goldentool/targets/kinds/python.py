@@ -9,10 +9,10 @@ from pathlib import Path
 from goldentool.core import layout
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome
-from goldentool.core.ruleset import Target
+from goldentool.core.ruleset import TargetSettings
 from goldentool.core.values import Json, parse_json
 from goldentool.targets.processes import Bounds, Child, Processes, how_it_ended
-from goldentool.targets.target import Job, Site, laid_out, reported_tools, returned
+from goldentool.targets.target import Site, TargetCall, laid_out, reported_tools, returned
 
 
 @cache
@@ -20,7 +20,7 @@ def _source() -> str:
     return Path(__file__).parent.with_name("worker.py").read_text(encoding="utf-8")
 
 
-def interpreter(root: str, target: Target | None) -> str:
+def interpreter(root: str, target: TargetSettings | None) -> str:
     if target and target.interpreter:
         return os.path.join(root, target.interpreter) if "/" in target.interpreter else target.interpreter
     homes = (os.environ.get("VIRTUAL_ENV"), os.path.join(root, ".venv"), os.environ.get("CONDA_PREFIX"))
@@ -32,7 +32,7 @@ class Worker:
     """It lives from run to run, so that imports are paid once, and is replaced when it dies."""
 
     def __init__(
-        self, processes: Processes, ruleset: str, target: Target | None, env: dict[str, str]
+        self, processes: Processes, ruleset: str, target: TargetSettings | None, env: dict[str, str]
     ) -> None:
         self._processes, self._env = processes, env
         self._argv = [interpreter(processes.root, target), "-c", _source(), layout.folder(ruleset)]
@@ -71,7 +71,7 @@ class Runner:
         self._site = site
         self._worker = Worker(site.processes, site.name, site.target, site.proxy_env() | site.target.env)
 
-    def call(self, job: Job) -> Outcome:
+    def call(self, job: TargetCall) -> Outcome:
         with laid_out(self._site, job.documents) as documents:
             message = {
                 "function": self._site.target.python,

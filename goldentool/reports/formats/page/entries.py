@@ -9,18 +9,18 @@ from goldentool.core.findings import Finding
 from goldentool.core.plain import one_line
 from goldentool.core.report import Report
 from goldentool.core.values import Json, as_text
-from goldentool.reports.comparison import Comparison, Move
+from goldentool.reports.comparison import BatchComparison, Move
 from goldentool.reports.formats.comparing import move_text
-from goldentool.reports.formats.text import place_of, sentence
-from goldentool.reports.formats.verdicts import Verdict, cut, figures_text, rate_text, worst_first
+from goldentool.reports.formats.verdicts import JudgedFixture, cut, figures_text, rate_text, worst_first
 from goldentool.reports.history import Point
+from goldentool.runner.text import place_of, sentence
 
 _LONGEST = 20_000
 # One letter a batch keeps the history of 10,000 fixtures small.
 _LETTERS = {"failed": "f", "error": "e", "known_failure": "k", "erased": "x", "passed": "p", None: "-"}
 
 
-class Shown(Struct, frozen=True, omit_defaults=True):
+class PageFinding(Struct, frozen=True, omit_defaults=True):
     kind: str
     severity: str
     technique: str
@@ -32,13 +32,13 @@ class Shown(Struct, frozen=True, omit_defaults=True):
     searched: str | None = None
 
 
-class Group(Struct, frozen=True):
+class DrawGroup(Struct, frozen=True):
     draws: list[int]
     error: str | None
-    findings: list[Shown]
+    findings: list[PageFinding]
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class PageEntry(Struct, frozen=True, omit_defaults=True):
     name: str
     status: str
     headline: str = ""
@@ -46,13 +46,13 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     tags: tuple[str, ...] = ()
     file: str | None = None
     runs: list[str] = []
-    groups: list[Group] = []
+    groups: list[DrawGroup] = []
     history: str = ""
     movement: str = ""
     move: str = ""
 
 
-def _shown(finding: Finding) -> Shown:
+def _shown(finding: Finding) -> PageFinding:
     # Quotes are left off only where they could not be the difference, as between "1" and 1.
     is_text = all(value is UNSET or isinstance(value, str) for value in (finding.expected, finding.actual))
 
@@ -62,7 +62,7 @@ def _shown(finding: Finding) -> Shown:
         return cut(value if is_text and value else json.dumps(value, indent=2, ensure_ascii=False), _LONGEST)
 
     searched = (finding.figures or {}).get("in")
-    return Shown(
+    return PageFinding(
         finding.kind,
         finding.severity,
         finding.technique,
@@ -75,9 +75,9 @@ def _shown(finding: Finding) -> Shown:
     )
 
 
-def _entry(verdict: Verdict, points: Sequence[Point], move: Move | None) -> Entry:
+def _entry(verdict: JudgedFixture, points: Sequence[Point], move: Move | None) -> PageEntry:
     fixture = verdict.fixture
-    return Entry(
+    return PageEntry(
         fixture.fixture,
         fixture.status,
         cut(verdict.headline, 300),
@@ -86,7 +86,7 @@ def _entry(verdict: Verdict, points: Sequence[Point], move: Move | None) -> Entr
         fixture.file,
         [result.run for result in verdict.results],
         [
-            Group(
+            DrawGroup(
                 draws.numbers, draws.error and cut(draws.error, _LONGEST), list(map(_shown, draws.findings))
             )
             for draws in verdict.draws()
@@ -97,11 +97,11 @@ def _entry(verdict: Verdict, points: Sequence[Point], move: Move | None) -> Entr
     )
 
 
-def entries(report: Report, points: Sequence[Point], comparison: Comparison | None) -> list[Entry]:
+def entries(report: Report, points: Sequence[Point], comparison: BatchComparison | None) -> list[PageEntry]:
     moves = {move.fixture: move for move in comparison.moves} if comparison else {}
     ran = [_entry(verdict, points, moves.get(verdict.fixture.fixture)) for verdict in worst_first(report)]
     return ran + [
-        Entry(move.fixture, "not_run", movement=move.movement, move=move_text(move))
+        PageEntry(move.fixture, "not_run", movement=move.movement, move=move_text(move))
         for move in moves.values()
         if move.after is None
     ]

@@ -1,0 +1,106 @@
+"""Verdicts and their findings, for a terminal."""
+
+from collections import defaultdict
+
+from msgspec import UNSET
+
+from goldentool.core.findings import Finding
+from goldentool.core.plain import Paint, count, indented, one_line
+from goldentool.core.report import FixtureResult, Result, Summary
+from goldentool.core.values import brief
+
+HEADINGS = {
+    "failed": ("FAIL", "red"),
+    "error": ("ERROR", "red"),
+    "known_failure": ("KNOWN", "yellow"),
+    "erased": ("ERASED", "yellow"),
+    "passed": ("PASS", "green"),
+}
+_SEVERITIES = {"critical": "red", "major": "yellow", "minor": "dim"}
+_KINDS = {"violation": "violations of checks", "change": "changes from what was approved"}
+
+
+def place_of(finding: Finding) -> str:
+    return finding.path if finding.place == "output" else f"{finding.place} {finding.path}"
+
+
+def sentence(finding: Finding) -> str:
+    """A check with no name of its own has a requirement that only repeats its settings."""
+    named = finding.kind == "violation" and not finding.requirement.startswith(finding.technique + " ")
+    return f"{finding.requirement}: {finding.message}" if named else finding.message
+
+
+def _quotation(finding: Finding) -> str | None:
+    """The text that was judged, where the message does not hold it."""
+    value = (finding.figures or {}).get("in", finding.actual)
+    worth_it = isinstance(value, str) and finding.place == "output" and finding.technique != "critic"
+    return (
+        brief(value, 200)
+        if value is not UNSET and worth_it and brief(value)[:40] not in finding.message
+        else None
+    )
+
+
+def finding_lines(findings: list[Finding], paint: Paint) -> list[str]:
+    """Violations and changes stand apart, each with the gravest first."""
+    lines = []
+    width = min(max((len(place_of(finding)) for finding in findings), default=0), 40)
+    technique_width = max((len(finding.technique) for finding in findings), default=0)
+    margin = 16 + width + technique_width
+    for kind, title in _KINDS.items():
+        group = sorted(
+            (f for f in findings if f.kind == kind), key=lambda f: list(_SEVERITIES).index(f.severity)
+        )
+        lines += [paint(f"  {title}", "dim")] if group else []
+        for finding, following in zip(group, [*group[1:], None], strict=False):
+            severity = paint(finding.severity.ljust(8), _SEVERITIES[finding.severity])
+            columns = f"{one_line(place_of(finding)):{width}}  {finding.technique:{technique_width}}"
+            lines.append(f"  {severity}  {columns}  {indented(sentence(finding), margin)}")
+            if (text := _quotation(finding)) and not (following and _quotation(following) == text):
+                lines.append(" " * margin + one_line(text))
+    return lines
+
+
+def result_lines(result: Result, paint: Paint) -> list[str]:
+    error = [f"  {indented(result.error, 4)}"] if result.error else []
+    return error + finding_lines(result.findings, paint)
+
+
+def heading(status: str, label: str, paint: Paint) -> str:
+    word, colour = HEADINGS[status]
+    return f"{paint(word, colour)}  {one_line(label)}"
+
+
+def fixture_text(fixture: FixtureResult, results: list[Result], paint: Paint) -> str:
+    """One fixture with all its draws. Draws that went wrong in the same way are shown once."""
+    head = heading(fixture.status, fixture.fixture, paint)
+    if fixture.interval:
+        low, high = fixture.interval
+        passes = round(fixture.pass_rate * fixture.runs)
+        head += f"  {passes} of {fixture.runs} passed"
+        head += f" ({fixture.pass_rate:.0%}; 95% interval {low:.0%} to {high:.0%})"
+        head += "".join(f", pass^{k} {fixture.pass_k[k - 1]:.2f}" for k in sorted({2, len(fixture.pass_k)}))
+        head += f"; needs {fixture.min_pass_rate:.0%}" if fixture.min_pass_rate else ""
+    lines = [head]
+    if fixture.status == "known_failure":
+        lines.append(f"  known failure: {indented(fixture.known_failure or '', 4)}")
+    if fixture.status == "erased":
+        lines.append("  its content was erased, so it cannot run")
+    draws: defaultdict[str, list[str]] = defaultdict(list)
+    for result in results:
+        if body := "\n".join(result_lines(result, paint)):
+            draws[body].append(str(result.draw))
+    for body, numbers in draws.items():
+        lines += [paint(f" draw {', '.join(numbers)}", "bold"), body] if fixture.runs > 1 else [body]
+    return "\n".join(lines)
+
+
+def summary_text(summary: Summary) -> str:
+    parts = [
+        f"{summary.failed} failed" if summary.failed else "",
+        count(summary.errors, "error") if summary.errors else "",
+        count(summary.known_failures, "known failure") if summary.known_failures else "",
+        f"{summary.erased} erased" if summary.erased else "",
+        f"{summary.passed} passed",
+    ]
+    return ", ".join(filter(None, parts))
