@@ -1,17 +1,24 @@
 """The `goldentool` command."""
 
+import os
 import sys
+
+from goldentool.cli.boundary import guarded
 
 
 def main() -> None:
-    from goldentool.cli.boundary import guarded
-
     arguments = sys.argv[1:]
-    if len(arguments) > 1 and arguments[0] == "hook" and "--help" not in arguments:
+    words = [word for word in arguments if word != "--debug"]
+    is_hook = len(words) > 1 and words[0] == "hook" and "--help" not in words
+    if os.environ.get("GOLDENTOOL_DEBUG", "") not in ("", "0") or (is_hook and words != arguments):
+        from goldentool.cli.debug import show_log
+
+        show_log()
+    if is_hook:
         # A commit that touches no fixture must not pay for typer.
         from goldentool.cli.hook import run_hook
 
-        sys.exit(guarded(lambda: run_hook(arguments[1], arguments[2:])))
+        sys.exit(guarded(lambda: run_hook(words[1], words[2:])))
     from goldentool.cli.app import run_app
 
     sys.exit(guarded(lambda: run_app(arguments)))

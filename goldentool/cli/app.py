@@ -7,40 +7,24 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-# name: (help panel, "module:function or sub-application")
-COMMANDS = {
-    "demo": ("Start", "demo:demo"),
-    "init": ("Start", "init:init"),
-    "new": ("Start", "new:new"),
-    "status": ("Start", "status:status"),
-    "add": ("Author", "add:add"),
-    "import": ("Author", "import_:import_"),
-    "edit": ("Author", "edit:edit"),
-    "mv": ("Author", "edit:mv"),
-    "rm": ("Author", "edit:rm"),
-    "justify": ("Author", "justify:justify"),
-    "run": ("Test", "run:run"),
-    "review": ("Test", "review:review"),
-    "sample": ("Test", "sample:sample"),
-    "learn": ("Test", "learn:learn"),
-    "record": ("Test", "record:record"),
-    "calibrate": ("Test", "calibrate:calibrate"),
-    "traces": ("Test", "traces:app"),
-    "list": ("Inspect", "browse:list_"),
-    "show": ("Inspect", "browse:show"),
-    "log": ("Inspect", "browse:log"),
-    "diff": ("Inspect", "diff:diff"),
-    "report": ("Inspect", "report:report"),
-    "hook": ("Guard", "verify:hook"),
-    "verify": ("Guard", "verify:verify"),
-    "request": ("Release", "release:request"),
-    "activate": ("Release", "release:activate"),
-    "version": ("Release", "version:app"),
-    "signers": ("Release", "signers:app"),
-    "dataset": ("Release", "dataset:app"),
-    "call": ("Runs", "call:call"),
-    "runs": ("Runs", "runs:app"),
-    "vault": ("Runs", "vault:app"),
+from goldentool.cli.debug import show_log
+
+_PANELS = {
+    "Start": ("demo", "init", "new", "status"),
+    "Author": ("add", "import", "edit", "mv", "rm", "justify"),
+    "Test": ("run", "review", "sample", "learn", "record", "calibrate", "traces"),
+    "Inspect": ("list", "show", "log", "diff", "report"),
+    "Guard": ("hook", "verify"),
+    "Release": ("request", "activate", "version", "signers", "dataset"),
+    "Runs": ("call", "runs", "vault"),
+}
+COMMANDS = [name for names in _PANELS.values() for name in names]
+# A command is the function of its name, or the sub-application `app`, in the module of its name or in these.
+_SHARED_MODULES = {
+    "edit": ("mv", "rm"),
+    "browse": ("list", "show", "log"),
+    "verify": ("hook",),
+    "release": ("request", "activate"),
 }
 
 
@@ -56,8 +40,10 @@ class _LazyGroup(TyperGroup):
         if cmd_name not in COMMANDS:
             self.commands = dict.fromkeys(COMMANDS)  # type: ignore[assignment]  # for "did you mean"
             return None
-        module, _, name = COMMANDS[cmd_name][1].partition(":")
-        found = getattr(import_module(f"goldentool.cli.{module}"), name)
+        name = cmd_name + "_" if cmd_name in ("import", "list") else cmd_name
+        home = next((module for module, names in _SHARED_MODULES.items() if cmd_name in names), name)
+        module = import_module(f"goldentool.cli.{home}")
+        found = getattr(module, "app", None) or getattr(module, name)
         if isinstance(found, typer.Typer):
             command: Any = typer.main.get_group(found)
         else:
@@ -65,15 +51,16 @@ class _LazyGroup(TyperGroup):
             single.command(cmd_name)(found)
             command = typer.main.get_command(single)
         command.name = cmd_name
+        debug = next(option for option in self.params if option.name == "debug")
+        for each in (command, *getattr(command, "commands", {}).values()):
+            each.params.append(debug)
         return command
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for panel in dict.fromkeys(panel for panel, _ in COMMANDS.values()):
-            names = [name for name, (own, _) in COMMANDS.items() if own == panel]
+        for panel, names in _PANELS.items():
+            rows = [(name.ljust(9), self.get_command(ctx, name).get_short_help_str(90)) for name in names]
             with formatter.section(panel):
-                formatter.write_dl(
-                    [(n.ljust(9), self.get_command(ctx, n).get_short_help_str(90)) for n in names]
-                )
+                formatter.write_dl(rows)
 
 
 def _print_version(wanted: bool) -> None:
@@ -91,6 +78,9 @@ app = typer.Typer(cls=_LazyGroup, no_args_is_help=True, rich_markup_mode=None, p
 def _goldentool(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", callback=show_log, expose_value=False, help="Log each step to stderr.")
     ] = False,
 ) -> None:
     """Golden fixtures for LLM features and agents, kept and audited in your git repository.

@@ -10,12 +10,6 @@ from goldentool.core.errors import GoldenError
 BUG, INTERRUPTED = 3, 130
 
 
-def _complain(message: str) -> None:
-    from goldentool.core.plain import indented
-
-    print(f"error: {indented(message, 7)}", file=sys.stderr)
-
-
 def guarded(action: Callable[[], int]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
@@ -24,22 +18,31 @@ def guarded(action: Callable[[], int]) -> int:
         code = action()
         sys.stdout.flush()
         return code
-    except GoldenError as error:
-        _complain(str(error))
-        return error.exit_code
-    except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
-        return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return GoldenError.exit_code
-    except OSError as error:
-        _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
-        return GoldenError.exit_code
-    except Exception:
-        import traceback
+    except (Exception, KeyboardInterrupt) as error:
+        return _complain(error)
 
-        _complain(
-            f"this is a bug in goldentool; please report it with the lines below.\n{traceback.format_exc()}"
-        )
-        return BUG
+
+def _complain(error: BaseException) -> int:
+    # The hook's quick path pays for these only if it fails.
+    from traceback import format_exc
+
+    from goldentool.cli.debug import log_traceback
+    from goldentool.core.plain import indented
+
+    log_traceback(error)
+    if isinstance(error, KeyboardInterrupt):
+        print("interrupted", file=sys.stderr)
+        return INTERRUPTED
+    if isinstance(error, GoldenError):
+        message, code = str(error), error.exit_code
+    elif isinstance(error, OSError):
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+        code = GoldenError.exit_code
+    else:
+        message = f"this is a bug in goldentool; please report it with the lines below.\n{format_exc()}"
+        code = BUG
+    print(f"error: {indented(message, 7)}", file=sys.stderr)
+    return code

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 
 from goldentool.core.errors import GoldenError
+from goldentool.git.log import log_command
 from goldentool.git.repo import Repo
 
 
@@ -16,9 +17,11 @@ def git(repo: Repo, *args: str, paths: Iterable[str] = ()) -> str:
     with tempfile.TemporaryFile() as listing:
         listing.write(b"".join(os.fsencode(path) + b"\0" for path in paths))
         listing.seek(0)
+        started = time.perf_counter()
         status, output, errors = Git(repo.root).execute(
             ["git", *args], istream=listing, with_extended_output=True, with_exceptions=False
         )
+    log_command(args, started, status)
     if status:
         raise GoldenError(
             f"git {next(a for a in args if a[0] != '-' and '=' not in a)} failed: {errors.strip()}"

@@ -2,8 +2,10 @@
 
 import os
 import subprocess
+import time
 
 from goldentool.core.errors import GoldenError
+from goldentool.git.log import log_command
 
 # What a hook inherits, and what would point a child's git at the wrong repository.
 _REPOSITORY_VARIABLES = (
@@ -11,7 +13,7 @@ _REPOSITORY_VARIABLES = (
     "GIT_INDEX_FILE GIT_NAMESPACE GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_QUARANTINE_PATH GIT_SHALLOW_FILE "
     "GIT_WORK_TREE"
 )
-GIT = ("git", "--no-replace-objects", "--literal-pathspecs")
+_GIT = ("git", "--no-replace-objects", "--literal-pathspecs")
 
 
 def outside_environment() -> dict[str, str]:
@@ -29,13 +31,20 @@ class Repo:
         self.root = root
         self.env = env
 
-    def attempt(self, *args: str, input: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+    def attempt(self, *args: str, input: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        command, started = [*_GIT, *args], time.perf_counter()
         try:
-            return subprocess.run(
-                [*GIT, *args], cwd=self.root, env=self.env, input=input, capture_output=True
-            )
+            done = subprocess.run(command, cwd=self.root, env=self.env, input=input, capture_output=True)
         except FileNotFoundError as error:
             raise GoldenError(f"cannot run git: {error.filename} was not found") from None
+        log_command(args, started, done.returncode)
+        return done
+
+    def start(self, *args: str) -> subprocess.Popen[bytes]:
+        started, pipe = time.perf_counter(), subprocess.PIPE
+        process = subprocess.Popen([*_GIT, *args], cwd=self.root, env=self.env, stdin=pipe, stdout=pipe)
+        log_command(args, started, None)
+        return process
 
     def run(self, *args: str, input: bytes = b"") -> bytes:
         done = self.attempt(*args, input=input)

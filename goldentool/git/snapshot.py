@@ -11,7 +11,7 @@ from typing import Protocol
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.layout import ROOT
 from goldentool.core.limits import FILE_BYTES
-from goldentool.git.repo import GIT, Repo, split_paths
+from goldentool.git.repo import Repo, split_paths
 
 _LINK = f"is a symbolic link; {ROOT}/ holds only real files"
 _OUTSIDE = "leads outside the repository"
@@ -128,13 +128,7 @@ class Objects:
             raise BadFile(repr(label), "a name cannot hold a line break")
         with self._lock:
             if self._process is None:
-                self._process = subprocess.Popen(
-                    [*GIT, "cat-file", "--batch", "--follow-symlinks"],
-                    cwd=self.repo.root,
-                    env=self.repo.env,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                )
+                self._process = self.repo.start("cat-file", "--batch", "--follow-symlinks")
                 weakref.finalize(self, _stop, self._process)
             questions, answers = self._process.stdin, self._process.stdout
             assert questions and answers
@@ -155,7 +149,7 @@ class Objects:
         return data if header[-2] in (b"blob", b"tag") else None
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     process.kill()
     process.communicate()
 
@@ -190,9 +184,8 @@ class Tree:
 
     def has_more_than(self, count: int, place: str) -> bool:
         """Costs no more on a large tree than on one of that size."""
-        repo = self._objects.repo
-        command = [*GIT, "ls-tree", "-r", "--name-only", "--full-tree", self.name, "--", place]
-        with subprocess.Popen(command, cwd=repo.root, env=repo.env, stdout=subprocess.PIPE) as listing:
+        command = "ls-tree", "-r", "--name-only", "--full-tree", self.name, "--", place
+        with self._objects.repo.start(*command) as listing:
             assert listing.stdout
             more = all(listing.stdout.readline() for _ in range(count + 1))
             listing.kill()

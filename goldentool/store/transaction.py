@@ -1,6 +1,7 @@
 """Changing several tracked files as one: the change ends up whole and staged, or not made at all."""
 
 import fcntl
+import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,6 +13,8 @@ from goldentool.core.errors import GoldenError
 from goldentool.git.porcelain import stage
 from goldentool.git.repo import Repo
 from goldentool.git.snapshot import WorkTree
+
+_log = logging.getLogger(__name__)
 
 
 class _Journal(msgspec.Struct):
@@ -32,6 +35,7 @@ def locked(state: str) -> Iterator[None]:
         return
     os.makedirs(state, 0o700, exist_ok=True)
     with open(os.path.join(state, "lock"), "w") as lock:
+        _log.debug("taking the lock in %s", state)
         fcntl.flock(lock, fcntl.LOCK_EX)
         _held.add(state)
         try:
@@ -82,6 +86,7 @@ def commit(repo: Repo, journal: str, changes: Mapping[str, bytes | None], also_s
     record = _Journal(files, [*changes, *also_stage])
     if not record.stage:
         return
+    _log.debug("changing %d files, and staging %d", len(files), len(record.stage))
     try:
         os.makedirs(os.path.dirname(journal), exist_ok=True)
         write_whole(journal, msgspec.msgpack.encode(record))
@@ -120,6 +125,7 @@ def _finish(repo: Repo, record: _Journal) -> bool:
 def _undo(repo: Repo, record: _Journal) -> None:
     # Only a file that holds what was written is put back: any other has been edited since.
     written = set(_written(repo, record))
+    _log.debug("putting back %d files", len(written))
     for path, (old, _) in sorted(record.files.items(), key=lambda item: item[1][0] is not None):
         target = os.path.join(repo.root, path)
         with suppress(OSError):
@@ -135,6 +141,7 @@ def recover(repo: Repo, journal: str) -> None:
             record = msgspec.msgpack.decode(file.read(), type=_Journal)
     except FileNotFoundError:
         return
+    _log.debug("settling the change of a command that was killed")
     if not _finish(repo, record):
         _undo(repo, record)
     os.unlink(journal)
