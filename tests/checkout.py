@@ -7,8 +7,10 @@ import sys
 import textwrap
 from pathlib import Path
 
+from goldentool.__main__ import main
 from goldentool.store.yaml.editing import update
 from goldentool.store.yaml.reading import parse_file
+from tests.in_process import run_in_process
 
 BIN = Path(sys.executable).parent
 SOURCE = Path(__file__).resolve().parent.parent
@@ -33,9 +35,11 @@ def isolated_environment(home):
 
 
 class Done:
-    def __init__(self, process):
+    def __init__(self, process, code):
+        """`code` is the exit code that it must have; None takes any."""
         self.code, self.out, self.err = process.returncode, process.stdout, process.stderr
         self.text = self.out + self.err
+        assert code in (None, self.code), f"{process.args} exited with {self.code}:\n{self.text}"
 
     @property
     def json(self):
@@ -47,7 +51,7 @@ class Checkout:
         self.root, self.env = Path(root), dict(env)
 
     def sh(self, *argv, code=0, env=None, input="", cwd="."):
-        """`code` is the exit code that it must have; None takes any."""
+        """Run any program."""
         process = subprocess.run(
             list(map(str, argv)),
             cwd=self.root / cwd,
@@ -58,17 +62,35 @@ class Checkout:
             errors="replace",
             timeout=600,
         )
-        done = Done(process)
-        assert code is None or done.code == code, f"{argv} exited with {done.code}:\n{done.text}"
+        return Done(process, code)
+
+    def __call__(self, *args, code=0, env=None, input="", cwd=".", process=False):
+        """Run goldentool. A dict or a list among the arguments goes as JSON.
+
+        It runs in this process. Pass `process=True` where a new interpreter is the point: what it imports,
+        its hash seed, its locale, its forks, or the `goldentool` that is on this checkout's PATH.
+        """
+        argv = ["goldentool", *(json.dumps(a) if isinstance(a, dict | list) else str(a) for a in args)]
+        if process:
+            done = self.sh(*argv, code=code, env=env, input=input, cwd=cwd)
+        else:
+            unheeded = [name for name in env or () if name.startswith(("PYTHON", "LC_", "LANG", "TZ"))]
+            assert not unheeded, f"Python reads {unheeded} as it starts: pass process=True"
+            done = Done(run_in_process(main, argv, self.root / cwd, self.env | (env or {}), input), code)
+        assert done.code != 3 and "Traceback" not in done.err, done.err
         return done
 
-    def __call__(self, *args, **options):
-        """Run goldentool. A dict or a list among the arguments goes as JSON."""
-        done = self.sh(
-            "goldentool", *(json.dumps(a) if isinstance(a, dict | list) else a for a in args), **options
-        )
-        assert "Traceback" not in done.err, done.err
-        return done
+    def refuses(self, *args, code=2, **options):
+        """What a command says when it fails and leaves every file as it was."""
+        before = self.files()
+        done = self(*args, code=code, **options)
+        assert self.files() == before
+        return done.text
+
+    def notices(self, *args, code=0):
+        """What `verify` has to say, as "level: message"."""
+        listed = self("verify", *args, "--format", "json", code=code).json["notices"]
+        return "\n".join(f"{notice['level']}: {notice['message']}" for notice in listed)
 
     def git(self, *args, **options):
         return self.sh("git", *args, **options)

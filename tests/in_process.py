@@ -1,64 +1,74 @@
-"""goldentool's command line inside the test's own process, which saves starting Python for each command.
+"""A command's `main()` run in the test's own process as though it had one to itself.
 
-git, and the hooks that git starts, are still real processes.
+That saves starting Python. What the command starts (git, hooks, targets) are still real processes.
 """
 
-import io
-import json
+import gc
+import logging
 import os
 import signal
 import subprocess
-from contextlib import chdir, redirect_stderr, redirect_stdout
+import sys
+import tempfile
+import threading
+from contextlib import ExitStack, chdir, contextmanager
 from unittest import mock
 
-from goldentool.__main__ import main
-from tests.checkout import Checkout, Done
+SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE, signal.SIGALRM, signal.SIGCHLD
 
 
-def _stream(text=""):
-    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", write_through=True)
-
-
-class InProcess(Checkout):
-    @classmethod
-    def of(cls, checkout):
-        return cls(checkout.root, checkout.env)
-
-    def __call__(self, *args, code=0, env=None, input="", cwd="."):
-        argv = ["goldentool", *(json.dumps(a) if isinstance(a, dict | list) else str(a) for a in args)]
-        out, err, handler = _stream(), _stream(), signal.getsignal(signal.SIGTERM)
-        with (
-            mock.patch.dict(os.environ, self.env | (env or {}), clear=True),
-            mock.patch.multiple("sys", argv=argv, stdin=_stream(input)),
-            chdir(self.root / cwd),
-            redirect_stdout(out),
-            redirect_stderr(err),
-        ):
+def run_in_process(main, argv, cwd, env, input):
+    """What `subprocess.run` would give."""
+    with ExitStack() as undo:
+        files = [undo.enter_context(tempfile.TemporaryFile("w+", errors="replace")) for _ in range(3)]
+        files[0].write(input)
+        files[0].seek(0)
+        with _own_settings(argv, cwd, env), _own_logging(), _own_streams(files):
             try:
                 main()
+                status = 0
             except SystemExit as leaving:
-                status = leaving.code
-            finally:
-                signal.signal(signal.SIGTERM, handler)
-        texts = (stream.buffer.getvalue().decode() for stream in (out, err))
-        done = Done(subprocess.CompletedProcess(argv, status, *texts))
-        assert status != 3 and code in (None, status), f"{argv} exited with {status}:\n{done.text}"
-        return done
+                status = leaving.code or 0
+        for file in files:
+            file.seek(0)
+        return subprocess.CompletedProcess(argv, status, files[1].read(), files[2].read())
 
-    def refuses(self, *args, code=2, **options):
-        """What a command says when it fails and leaves every file as it was."""
-        before = self.files()
-        done = self(*args, code=code, **options)
-        assert self.files() == before
-        return done.text
 
-    def notices(self, *args, code=0):
-        """What `verify` has to say, as "level: message"."""
-        listed = self("verify", *args, "--format", "json", code=code).json["notices"]
-        return "\n".join(f"{notice['level']}: {notice['message']}" for notice in listed)
+@contextmanager
+def _own_settings(argv, cwd, env):
+    with ExitStack() as undo:
+        undo.enter_context(mock.patch.dict(os.environ, env, clear=True))
+        undo.enter_context(chdir(cwd))
+        # pytest's own hooks would keep a traceback in a thread off standard error.
+        undo.enter_context(mock.patch.object(threading, "excepthook", threading.__excepthook__))
+        undo.enter_context(
+            mock.patch.multiple(sys, argv=argv, path=list(sys.path), unraisablehook=sys.__unraisablehook__)
+        )
+        undo.callback(gc.set_threshold, *gc.get_threshold())
+        for number in SIGNALS:
+            undo.callback(signal.signal, number, signal.getsignal(number))
+        yield
 
-    def clone(self, destination, *flags):
-        return self.of(super().clone(destination, *flags))
 
-    def bare(self, destination):
-        return self.of(super().bare(destination))
+@contextmanager
+def _own_logging():
+    with ExitStack() as undo:
+        for logger in (logging.getLogger(), logging.getLogger("goldentool")):
+            undo.enter_context(mock.patch.multiple(logger, handlers=[], propagate=True))
+            undo.callback(logger.setLevel, logger.level)
+        yield
+
+
+@contextmanager
+def _own_streams(files):
+    """The descriptors are replaced too, so that what a child process prints is seen."""
+    with ExitStack() as undo:
+        for number, (name, file) in enumerate(zip(("stdin", "stdout", "stderr"), files, strict=True)):
+            saved = os.dup(number)
+            undo.callback(os.close, saved)
+            undo.callback(os.dup2, saved, number)
+            os.dup2(file.fileno(), number)
+            stream = undo.enter_context(open(number, "w" if number else "r", encoding="utf-8", closefd=False))
+            stream.reconfigure(line_buffering=name == "stderr")
+            undo.enter_context(mock.patch.object(sys, name, stream))
+        yield

@@ -1,14 +1,9 @@
-"""A repository with one ruleset, `bot`, and goldentool run on it in this process, which is quick."""
+"""Short ways to write the files of one ruleset, `bot`, in a checkout."""
 
-import json
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
-from goldentool.cli.app import run_app
-from goldentool.core.errors import GoldenError
 from goldentool.store.yaml.writing import dump
-from tests.checkout import Done
 
 HOME = "golden/rulesets/bot"
 CONFIG = "golden/goldentool.yaml"
@@ -32,22 +27,13 @@ def ask(text, **more):
 
 
 class Lab:
-    def __init__(self, checkout, capsys):
-        self.checkout, self._capsys = checkout, capsys
+    def __init__(self, checkout):
+        self.checkout = checkout
         self.root, self.write, self.load = checkout.root, checkout.write, checkout.load
         self.write("llm.py", CLIENT)
 
-    def __call__(self, *args, code=0):
-        self._capsys.readouterr()
-        message = ""
-        try:
-            status = run_app([json.dumps(a) if isinstance(a, dict | list) else str(a) for a in args])
-        except GoldenError as error:
-            status, message = error.exit_code, str(error)
-        out, err = self._capsys.readouterr()
-        done = Done(SimpleNamespace(returncode=status, stdout=out, stderr=err + message))
-        assert code is None or status == code, f"{args} exited with {status}:\n{done.text}"
-        return done
+    def __call__(self, *args, **options):
+        return self.checkout(*args, **options)
 
     def config(self, **keys):
         self.write(CONFIG, dump({"format": 1, **keys}))
@@ -74,9 +60,9 @@ class Lab:
     def recording(self, name):
         return self.load(f"{HOME}/recordings/{name}.yaml")["calls"]
 
-    def run(self, *args, code=0):
+    def run(self, *args, **options):
         """Each fixture's last result, by id."""
-        return _by_id(self("run", *args, "--format", "json", code=code))
+        return _by_id(self("run", *args, "--format", "json", **options))
 
     def traces(self, *rows, flags=(), code=0):
         self.checkout.lines("../traces.jsonl", *rows)

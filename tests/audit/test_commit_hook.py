@@ -7,8 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.checkout import ANSWER, FIXTURE, RULESET, SOURCE, TICKET
-from tests.in_process import InProcess
+from tests.checkout import ANSWER, FIXTURE, RULESET, SOURCE, TICKET, Checkout
 from tests.servers import install_hook
 
 UNEXPLAINED = f"{FIXTURE} changed without a rationale"
@@ -57,7 +56,7 @@ def test_committing_one_path_leaves_the_entry_out_and_says_so(hooked):
 @pytest.mark.parametrize("object_format", ["sha1", "sha256"])
 def test_the_first_commit_of_a_repository_is_judged(empty, object_format):
     shutil.rmtree(empty.root / ".git")
-    repo = InProcess.of(empty)
+    repo = empty
     repo.git("init", "-q", f"--object-format={object_format}")
     repo("init")
     repo("new", "triage")
@@ -217,7 +216,7 @@ def test_pre_commit_run_checks_the_tree_or_the_range_though_nothing_is_staged(ho
 
 def test_a_subfolder_of_a_linked_worktree_is_guarded(hooked, tmp_path):
     hooked.git("worktree", "add", "-q", tmp_path / "linked")
-    linked = InProcess(tmp_path / "linked", hooked.env)
+    linked = Checkout(tmp_path / "linked", hooked.env)
     escalate(linked)
     folder = "golden/rulesets/triage"
     assert UNEXPLAINED in linked.git("commit", "-am", "change", cwd=folder, code=1).text
@@ -299,7 +298,7 @@ def test_autocrlf_and_reformatting_change_no_digest(triage, tmp_path):
 
 def test_the_published_hook_works_for_someone_who_has_nothing_else(triage, tmp_path):
     """pre-commit builds an environment for this one, from the package index."""
-    published = InProcess(tmp_path / "published", triage.env)
+    published = Checkout(tmp_path / "published", triage.env)
     for name in ("goldentool", "examples", "hooks", "schemas"):
         shutil.copytree(SOURCE / name, published.root / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml", *map(str, SOURCE.glob("LICENSE*"))):

@@ -1,14 +1,6 @@
 """list, show, log and status, and the selectors that they take."""
 
-import pytest
-
 from tests.checkout import ANSWER, FIXTURE, RULESET
-from tests.in_process import InProcess
-
-
-@pytest.fixture
-def triage(triage):
-    return InProcess.of(triage)
 
 
 def test_selectors_name_rulesets_folders_globs_and_files_from_any_folder(triage):

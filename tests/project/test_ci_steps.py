@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.checkout import ANSWER, FIXTURE, Checkout
+from tests.programs import need_program
 from tests.project.runner import GH, run_job
 
 WORKFLOW = ".github/workflows/golden.yml"
@@ -65,8 +66,7 @@ def failed(done):
 
 @pytest.fixture
 def github(triage, tmp_path):
-    if not shutil.which("jq"):
-        pytest.skip("the stand-in for gh needs jq")
+    need_program("jq")  # for the stand-in for gh
     return Host(triage, tmp_path, "github")
 
 

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import sys
 
 import pexpect
@@ -9,13 +8,14 @@ import pytest
 from goldentool.core.errors import GoldenError
 from goldentool.project import install_source
 from tests.checkout import BIN, FIXTURE
+from tests.programs import need_program
 
 WORKFLOW = ".github/workflows/golden.yml"
 SOURCE = "git+https://example.com/goldentool.git@abc123"
 
 
 def test_the_workflow_passes_actionlint_with_and_without_a_source(project):
-    actionlint = shutil.which("actionlint") or pytest.skip("actionlint is not on PATH")
+    actionlint = need_program("actionlint")
     for flags in ((), ("--install-from", SOURCE)):
         project("init", "--no-hooks", "--ci", "github", *flags)
         project.sh(actionlint, WORKFLOW)

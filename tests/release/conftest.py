@@ -3,7 +3,6 @@ import tempfile
 
 import pytest
 
-from tests.in_process import InProcess
 from tests.release.keys import Keys, release
 
 
@@ -15,11 +14,6 @@ def keys():
         yield made
         for home in made.keyrings:
             subprocess.run(["gpgconf", "--homedir", home, "--kill", "gpg-agent"], check=False)
-
-
-@pytest.fixture
-def triage(triage):
-    return InProcess.of(triage)
 
 
 @pytest.fixture(params=["ssh"])

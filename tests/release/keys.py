@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.programs import need_program
+
 TAG = "golden/triage/v1"
 REQUEST = "golden/rulesets/triage/versions/v1.yaml"
 both_kinds = pytest.mark.parametrize("kind", ["ssh", "gpg"], indirect=True)
@@ -25,6 +27,7 @@ class Keys:
 
     def gpg(self, name):
         if not (home := self.folder / f"{name}.gpg").exists():
+            need_program("gpg")
             home.mkdir(0o700)
             self.keyrings.append(home)
             command = (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.in_process import InProcess
+from tests.checkout import Checkout
 from tests.release.keys import release
 
 APP = """
@@ -141,7 +141,7 @@ def test_adoption_from_another_repository_verifies_its_tag(template, adopter):
 @pytest.fixture
 def adopter(triage, tmp_path):
     (tmp_path / "adopter").mkdir()
-    adopter = InProcess(tmp_path / "adopter", triage.env)
+    adopter = Checkout(tmp_path / "adopter", triage.env)
     adopter.git("init", "-q")
     adopter("init", "--no-hooks")
     return adopter

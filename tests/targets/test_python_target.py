@@ -1,13 +1,11 @@
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 from tests.lab import HOME
-
-OLD_PYTHON = os.environ.get("GOLDENTOOL_TEST_OLD_PYTHON") or shutil.which("python3.8")
+from tests.programs import need_program
 
 
 def holds(lab, source, input, output, **keys):
@@ -172,6 +170,6 @@ def test_the_projects_own_environment_is_used_and_needs_no_goldentool(lab):
     assert "cannot start" in lab.run(code=1)["a"]["error"]
 
 
-@pytest.mark.skipif(not OLD_PYTHON, reason="no python3.8 on PATH or in GOLDENTOOL_TEST_OLD_PYTHON")
 def test_a_target_runs_under_python_3_8(lab):
-    probe(lab, 8, interpreter=OLD_PYTHON)
+    old_python = need_program(os.environ.get("GOLDENTOOL_TEST_OLD_PYTHON"), "python3.8")
+    probe(lab, 8, interpreter=old_python)

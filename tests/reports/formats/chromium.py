@@ -3,8 +3,9 @@
 import base64
 import json
 import os
-import shutil
 import subprocess
+
+from tests.programs import find_program
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = (
@@ -14,7 +15,7 @@ FLAGS = (
 
 
 def find_chromium():
-    return next(filter(None, map(shutil.which, NAMES)), None)
+    return find_program(*NAMES)
 
 
 class Chromium:

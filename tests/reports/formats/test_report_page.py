@@ -4,13 +4,14 @@ from goldentool.reports.comparison import compare
 from goldentool.reports.formats import Context, render_report
 from goldentool.reports.history import Point
 from goldentool.store.results import Batch
-from tests.reports.formats.chromium import Chromium, find_chromium
+from tests.programs import need_program
+from tests.reports.formats.chromium import NAMES, Chromium
 from tests.reports.formats.reports import awkward_everywhere, change, every_status, fixture, report_of
 
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    program = find_chromium() or pytest.skip("Chromium is not on PATH")
+    program = need_program(*NAMES)
     chromium = Chromium(program, tmp_path_factory.mktemp("profile"))
     yield chromium
     chromium.close()
