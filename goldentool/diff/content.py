@@ -11,7 +11,7 @@ from goldentool.core.outcome import ToolCall
 from goldentool.core.values import Json, equal
 from goldentool.diff.changes import Area, FieldChange
 from goldentool.diff.tool_calls import call_differences
-from goldentool.diff.values import aligned_edits, dotted
+from goldentool.diff.values import aligned_edits, dotted, field_changes
 
 
 def fixture_differences(old: Json, new: Json) -> Iterator[FieldChange]:
@@ -19,11 +19,13 @@ def fixture_differences(old: Json, new: Json) -> Iterator[FieldChange]:
         yield from file_differences(old, new)
         return
     before, after = (dict(value or {}) for value in (old, new))
-    yield from _data("input", "input", before.pop("input", UNSET), after.pop("input", UNSET))
-    yield from _data("output", "$", _take(before, "expect", "output"), _take(after, "expect", "output"))
+    yield from field_changes("input", "input", before.pop("input", UNSET), after.pop("input", UNSET))
+    yield from field_changes(
+        "output", "$", _take(before, "expect", "output"), _take(after, "expect", "output")
+    )
     yield from _tools(_take(before, "expect", "tools"), _take(after, "expect", "tools"))
     vaults = [_take(value, "source", "vault") or {} for value in (before, after)]
-    yield from _data("vault", "vault", *vaults)
+    yield from field_changes("vault", "vault", *vaults)
     yield from setting_differences(before, after)
 
 
@@ -34,16 +36,12 @@ def _take(value: dict[str, Json], parent: str, key: str) -> Json:
     return value[parent].pop(key, UNSET)
 
 
-def _data(area: Area, root: str, old: Json, new: Json) -> Iterator[FieldChange]:
-    return (FieldChange(area, dotted(root, edit), edit.old, edit.new) for edit in aligned_edits(old, new))
-
-
 def _tools(old: Json, new: Json) -> list[FieldChange]:
     with suppress(msgspec.ValidationError):
         before, after = (msgspec.convert(value or [], list[ToolCall]) for value in (old, new))
         if found := list(call_differences(before, after)):
             return found
-    return list(_data("tools", "expect.tools", old, new))
+    return field_changes("tools", "expect.tools", old, new)
 
 
 def setting_differences(old: Json, new: Json, path: str = "") -> Iterator[FieldChange]:
@@ -76,7 +74,9 @@ def _checks(old: Json, new: Json) -> Iterator[FieldChange]:
 
     (before, old_rest), (after, new_rest) = split(old), split(new)
     for name in {**before, **after}:
-        yield from _data("settings", f'check "{name}"', before.get(name, UNSET), after.get(name, UNSET))
+        yield from field_changes(
+            "settings", f'check "{name}"', before.get(name, UNSET), after.get(name, UNSET)
+        )
     yield from setting_differences(old_rest, new_rest, "checks")
 
 
@@ -87,7 +87,7 @@ def file_differences(old: Json, new: Json, area: Area = "file", name: str = "") 
     before, after = _readable(old), _readable(new)
     if isinstance(old, bytes) or isinstance(new, bytes):
         return [] if old == new else [FieldChange(area, name or "content", before, after)]
-    return list(_data(area, "$", before, after))
+    return field_changes(area, "$", before, after)
 
 
 def _readable(value: Json) -> Json:

@@ -12,7 +12,7 @@ from goldentool.core.recording import Call
 from goldentool.core.values import Json, to_json
 from goldentool.diff.changes import FieldChange
 from goldentool.diff.tool_calls import call_differences
-from goldentool.diff.values import aligned_edits, dotted
+from goldentool.diff.values import aligned_edits, dotted, field_changes
 from goldentool.providers.apis import requested_model
 from goldentool.providers.wire import reply_of
 
@@ -74,6 +74,5 @@ def _answered(call: Call) -> tuple[dict[str, Json], list[ToolCall]]:
 
 def _reply_differences(name: str, old: Call, new: Call) -> Iterator[FieldChange]:
     (was, old_calls), (now, new_calls) = _answered(old), _answered(new)
-    for edit in aligned_edits(was, now):
-        yield FieldChange("recording", f"{name}: {dotted('reply', edit)}", edit.old, edit.new)
+    yield from field_changes("recording", f"{name}: reply", was, now)
     yield from call_differences(old_calls, new_calls, "recording", f"{name}: reply's call ")

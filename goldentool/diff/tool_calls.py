@@ -7,7 +7,7 @@ from goldentool.compare.matching import closest, pair_up
 from goldentool.core.audit import edits
 from goldentool.core.outcome import ToolCall
 from goldentool.diff.changes import Area, FieldChange
-from goldentool.diff.values import aligned_edits, dotted
+from goldentool.diff.values import field_changes
 
 
 def pair_calls(old: list[ToolCall], new: list[ToolCall]) -> dict[int, int]:
@@ -28,8 +28,7 @@ def call_differences(
         if left not in pairs:
             yield FieldChange(area, before[left], old=call.args)
             continue
-        for edit in aligned_edits(_whole(call), _whole(new[pairs[left]])):
-            yield FieldChange(area, dotted(after[pairs[left]], edit), edit.old, edit.new)
+        yield from field_changes(area, after[pairs[left]], _whole(call), _whole(new[pairs[left]]))
     for right in sorted(set(range(len(new))) - set(pairs.values())):
         yield FieldChange(area, after[right], new=new[right].args)
     was = [after[pairs[left]].removeprefix(prefix) for left in sorted(pairs)]

@@ -1,41 +1,32 @@
 """The places where two values differ, with lists aligned so that one new item is one difference."""
 
-from collections.abc import Iterator
 from difflib import SequenceMatcher
-
-from msgspec import UNSET
 
 from goldentool.compare.matching import closest
 from goldentool.core.audit import Edit, edits
+from goldentool.core.differences import ItemPairs, structural_edits
 from goldentool.core.digest import canonical
-from goldentool.core.values import Json, Location, equal
+from goldentool.core.values import Json
+from goldentool.diff.changes import Area, FieldChange
 
 
-def aligned_edits(old: Json, new: Json, location: Location = ()) -> Iterator[Edit]:
-    """An item has its index in the new list, or in the old one if it was removed."""
-    if equal(old, new):
-        return
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in {**old, **new}:
-            yield from aligned_edits(old.get(key, UNSET), new.get(key, UNSET), (*location, key))
-    elif isinstance(old, list) and isinstance(new, list):
-        for left, right in _unequal_items(old, new):
-            yield from aligned_edits(
-                UNSET if left is None else old[left],
-                UNSET if right is None else new[right],
-                (*location, (left or 0) if right is None else right),
-            )
-    else:
-        yield Edit(location, old, new)
+def aligned_edits(old: Json, new: Json) -> list[Edit]:
+    return structural_edits(old, new, _unequal_items)
 
 
-def _unequal_items(old: list[Json], new: list[Json]) -> list[tuple[int | None, int | None]]:
+def field_changes(area: Area, root: str, old: Json, new: Json) -> list[FieldChange]:
+    return [FieldChange(area, dotted(root, edit), edit.old, edit.new) for edit in aligned_edits(old, new)]
+
+
+def _unequal_items(old: list[Json], new: list[Json]) -> ItemPairs:
+    """deepdiff's own pairing sees an insertion only among scalars."""
+
     def distance(left: int, right: int) -> int | None:
         a, b = old[left], new[right]
         return len(edits(a, b)) if isinstance(a, dict) and isinstance(b, dict) and a.keys() & b else None
 
     keys = [list(map(canonical, items)) for items in (old, new)]
-    found: list[tuple[int | None, int | None]] = []
+    found: ItemPairs = []
     for tag, a, a_end, b, b_end in SequenceMatcher(None, keys[0], keys[1]).get_opcodes():
         lefts, rights = list(range(a, a_end)), list(range(b, b_end))
         if tag != "equal":

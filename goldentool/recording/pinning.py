@@ -4,8 +4,11 @@ import copy
 import json
 import re
 
+from msgspec import UNSET
+
 from goldentool.core import patterns
-from goldentool.core.paths import find, format_path
+from goldentool.core.differences import structural_edits
+from goldentool.core.paths import find
 from goldentool.core.recording import Call
 from goldentool.core.ruleset import Volatile
 from goldentool.core.values import Json, as_text, brief, equal, is_number, map_text, to_json
@@ -110,23 +113,16 @@ def describe_miss(asked: Call, candidates: list[Call], volatile: Volatile) -> st
 
 
 def _differences(recorded: Call, asked: Call, volatile: Volatile) -> list[str]:
-    from deepdiff import DeepDiff
-
     routes = [f"{call.method} {call.endpoint}{call.path}" for call in (recorded, asked)]
     lines = [f"recorded {routes[0]}, sent {routes[1]}"] if routes[0] != routes[1] else []
-    old, new = pinned(recorded, volatile), pinned(asked, volatile)
-    tree = DeepDiff(old, new, view="tree", ignore_private_variables=False, threshold_to_diff_deeper=0)
-    for report, levels in tree.items():
-        for level in levels:
-            path = format_path(tuple(level.path(output_format="list")))
-            if report.endswith("added"):
-                lines.append(f"{path}: added {brief(level.t2)}")
-            elif report.endswith("removed"):
-                lines.append(f"{path}: removed {brief(level.t1)}")
-            elif not _fits(level.t1, level.t2, {}):
-                lines.append(
-                    "{}: recorded {}, sent {}".format(path, *_near_first_difference(level.t1, level.t2))
-                )
+    for edit in structural_edits(pinned(recorded, volatile), pinned(asked, volatile)):
+        if edit.old is UNSET:
+            lines.append(f"{edit.path}: added {brief(edit.new)}")
+        elif edit.new is UNSET:
+            lines.append(f"{edit.path}: removed {brief(edit.old)}")
+        elif not _fits(edit.old, edit.new, {}):
+            old, new = _near_first_difference(edit.old, edit.new)
+            lines.append(f"{edit.path}: recorded {old}, sent {new}")
     return lines or [
         "values that were redacted are no longer equal, or no longer different, in the same places"
     ]
