@@ -3,6 +3,7 @@
 from msgspec import UNSET
 
 from goldentool.core.audit import Edit, edits
+from goldentool.core.digest import of_bytes, of_value
 from goldentool.core.layout import Subject
 from goldentool.core.paths import format_path
 from goldentool.core.values import Json, equal
@@ -19,6 +20,11 @@ def parts(suite: Suite, subject: Subject, paths: list[str]) -> dict[str, Json]:
         return "recording" if path == subject.recording else f"documents/{path.rpartition('/')[2]}"
 
     return {name(path): hashed_value(suite, subject, path) for path in paths}
+
+
+def identity(content: dict[str, Json]) -> str:
+    """The same for equal `parts`, which is how a rename is recognised."""
+    return of_value({name: of_bytes(v) if isinstance(v, bytes) else v for name, v in content.items()})
 
 
 def label(edit: Edit) -> str:

@@ -14,6 +14,9 @@ class Notice(NamedTuple):
     edits: tuple[tuple[str, Edit | None], ...] = ()
     path: str | None = None
 
+    def plain(self) -> dict[str, str | None]:
+        return {"level": self.level, "message": self.message, "path": self.path, "fix": self.fix}
+
 
 def exit_code(notices: list[Notice]) -> int:
     levels = {notice.level for notice in notices}

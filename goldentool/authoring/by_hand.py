@@ -34,11 +34,8 @@ def open_draft(project: Project, text: str) -> Draft:
     digest = editor.require_editable(subject).digest
     if subject.is_fixture and editor.suite.fixture(subject).sealed:
         return Draft(subject, dump(editor.fixture_value(subject)), digest, sealed=True)
-    return Draft(
-        subject,
-        editor.suite.read(editor.suite.fixture_path(subject) if subject.is_fixture else subject.path),
-        digest,
-    )
+    path = editor.suite.fixture_path(subject) if subject.is_fixture else subject.path
+    return Draft(subject, editor.suite.read(path), digest)
 
 
 def save_draft(project: Project, draft: Draft, text: bytes, rationale: str) -> Written:

@@ -1,9 +1,8 @@
 """Adding, changing, renaming and deleting fixtures."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.core.errors import GoldenError
@@ -14,18 +13,17 @@ from goldentool.core.values import Json
 from goldentool.store.project import Project
 
 
-@dataclass(frozen=True)
-class FixtureFields:
+class FixtureFields(Struct, frozen=True):
     """The parts of a fixture that a command sets. A document given as None is removed."""
 
     input: Json = UNSET
     output: Json = UNSET
-    failure: str | None = None
     tools: Json = UNSET
-    documents: Mapping[str, bytes | None] = field(default_factory=dict)
-    pins: list[str] = field(default_factory=list)
-    ignore: list[str] = field(default_factory=list)
-    tags: list[str] = field(default_factory=list)
+    failure: str | None = None
+    documents: Mapping[str, bytes | None] = {}
+    pins: list[str] = []
+    ignore: list[str] = []
+    tags: list[str] = []
     description: str | None = None
 
     def applied_to(self, value: dict[str, Json], editor: Editor, ruleset: str) -> dict[str, Json]:
@@ -53,30 +51,25 @@ class FixtureFields:
         }
         return value | {key: item for key, item in others.items() if item}
 
+    def put(self, value: dict[str, Json], editor: Editor, subject: Subject) -> None:
+        editor.put_fixture(subject, self.applied_to(value, editor, subject.ruleset), documents=self.documents)
+
 
 def add_fixture(project: Project, subject: Subject, fields: FixtureFields, rationale: str) -> Written:
     with editing(project, rationale) as editor:
         editor.require_new([subject])
-        editor.put_fixture(
-            subject, fields.applied_to({}, editor, subject.ruleset), documents=fields.documents
-        )
+        fields.put({}, editor, subject)
     return editor.written
 
 
 def edit_fixture(project: Project, subject: Subject, fields: FixtureFields, rationale: str) -> Written:
     with editing(project, rationale) as editor:
         value = editor.fixture_value(subject)
-        present = {
-            *value.get("documents", []),
-            *(path.rpartition("/")[2] for path in editor.content.attached(subject)),
-        }
-        if absent := [
-            name for name, data in fields.documents.items() if data is None and name not in present
-        ]:
-            raise GoldenError(f"{subject.label} has no document {absent[0]}")
-        editor.put_fixture(
-            subject, fields.applied_to(value, editor, subject.ruleset), documents=fields.documents
-        )
+        present = {path.rpartition("/")[2] for path in editor.content.attached(subject)}
+        for name, data in fields.documents.items():
+            if data is None and name not in present and name not in value.get("documents", []):
+                raise GoldenError(f"{subject.label} has no document {name}")
+        fields.put(value, editor, subject)
     return editor.written
 
 

@@ -4,13 +4,13 @@ from collections import Counter
 from typing import NamedTuple
 
 from msgspec import UNSET
-from msgspec.structs import replace
 
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.authoring.fixtures import FixtureFields
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.fixture import Source, expectation_of
 from goldentool.core.layout import Subject
+from goldentool.core.plain import count, indented
 from goldentool.core.recording import Call
 from goldentool.core.values import Json, nodes, to_json
 from goldentool.history.catalogue import Catalogue
@@ -18,6 +18,7 @@ from goldentool.redaction import sensitive
 from goldentool.redaction.redactor import PLACEHOLDER, Found
 from goldentool.redaction.runs import call_values, changed_calls, redactor_for, text_of
 from goldentool.store.project import Project
+from goldentool.store.yaml.writing import yaml_text
 
 
 class Candidate(NamedTuple):
@@ -30,10 +31,10 @@ class Candidate(NamedTuple):
 
 
 def candidate_from(project: Project, subject: Subject, run: str, fields: FixtureFields) -> Candidate:
-    catalogue = Catalogue(project)
+    catalogue, cannot = Catalogue(project), f"the run {run} cannot become a fixture"
     listed, raw = catalogue.one(run)
     if raw is None or listed.why_not:
-        raise Refused(f"the run {run} cannot become a fixture: {listed.why_not}")
+        raise Refused(f"{cannot}: {listed.why_not}")
     editor = Editor(project)
     editor.require_new([subject])
     editor.require_editable(subject)
@@ -43,26 +44,17 @@ def candidate_from(project: Project, subject: Subject, run: str, fields: Fixture
         try:
             documents = editor.content.documents(source, editor.suite.fixture(source))
         except GoldenError as error:
-            raise Refused(
-                f"the run {run} cannot become a fixture: its documents are gone ({error})"
-            ) from None
+            raise Refused(f"{cannot}: its documents are gone ({error})") from None
     if missing := set(raw.documents) - set(documents):
-        raise Refused(f"the run {run} cannot become a fixture: its document {min(missing)} is gone")
+        raise Refused(f"{cannot}: its document {min(missing)} is gone")
     value = {
         "input": raw.input,
         "expect": expectation_of(raw.outcome, empty_tools=raw.made_elsewhere),
         "source": Source(run, list(raw.derives_from)).plain(),
     }
-    value |= (
-        {"datasets": {name: dataset.plain() for name, dataset in raw.datasets.items()}}
-        if raw.datasets
-        else {}
-    )
-    calls = (
-        [replace(call, draw=0) for call in raw.recording.unfold() if call.role == "target"]
-        if raw.recording
-        else []
-    )
+    if raw.datasets:
+        value["datasets"] = {name: dataset.plain() for name, dataset in raw.datasets.items()}
+    calls = [call for call in raw.first_draw_calls() if call.role == "target"]
     return Candidate(subject, fields.applied_to(value, editor, subject.ruleset), documents, calls)
 
 
@@ -76,12 +68,8 @@ def stand_ins(candidate: Candidate) -> dict[str, tuple[str, str]]:
     whole = to_json([value for value in values if value is not UNSET])
     kinds = {match[0]: match[1] for match in PLACEHOLDER.finditer(whole)}
     strings = (node for _, node in nodes(values) if isinstance(node, str))
-    kinds |= {
-        v: kind
-        for text in strings
-        for v, kind in sensitive.find_sensitive(text)
-        if not sensitive.is_synthetic(v)
-    }
+    found = (pair for text in strings for pair in sensitive.find_sensitive(text))
+    kinds |= {value: kind for value, kind in found if not sensitive.is_synthetic(value)}
     numbers: Counter[str] = Counter()
     chosen = {}
     for old, kind in kinds.items():
@@ -98,21 +86,28 @@ def with_stand_ins(project: Project, candidate: Candidate, chosen: dict[str, tup
     redactor = redactor_for(project, project.work_tree().config)
     swap = Found(redactor, {old: new for old, (_, new) in chosen.items()}).apply
     documents = candidate.documents | {name: swap(text).encode() for name, text in _texts(candidate).items()}
-    return Candidate(
-        candidate.subject, swap(candidate.value), documents, changed_calls(candidate.calls, swap)
-    )
+    calls = changed_calls(candidate.calls, swap)
+    return Candidate(candidate.subject, swap(candidate.value), documents, calls)
 
 
 def save(project: Project, candidate: Candidate, sealed: bool, rationale: str) -> Written:
     subject, value = candidate.subject, candidate.value
     with editing(project, rationale) as editor:
         editor.require_new([subject])
-        if erased := editor.content.erased_runs & {
-            value["source"]["run"],
-            *value["source"].get("derives_from", []),
-        }:
+        source = value["source"]
+        if erased := editor.content.erased_runs & {source["run"], *source.get("derives_from", [])}:
             raise Refused(f"the run {min(erased)} was erased")
         editor.put_fixture(subject, value, documents=candidate.documents, calls=candidate.calls, seal=sealed)
         if sealed or candidate.documents or candidate.calls:
             editor.written.notes.append("Other clones need what went to the vault: goldentool vault push")
     return editor.written
+
+
+def candidate_text(candidate: Candidate, sealed: bool) -> str:
+    """What would be saved, and where."""
+    shown = yaml_text({key: candidate.value[key] for key in ("input", "expect")}).rstrip()
+    erasable = ["the input and the expectation"] * sealed + [f"the document {n}" for n in candidate.documents]
+    erasable += [count(len(candidate.calls), "recorded model call")] if candidate.calls else []
+    tracked = "only digests and document names" if sealed else "the input and the expectation above"
+    vault = indented(f"In the vault, where it can be erased: {', '.join(erasable) or 'nothing'}.", 2)
+    return f"  {indented(shown, 2)}\nIn git for good: {tracked}.\n{vault}"

@@ -43,7 +43,7 @@ def import_runs(
             for name, traces in draws.items()
         }
         if teacher:
-            from goldentool.learning import Draw
+            from goldentool.learning.proposal import Draw
             from goldentool.learning.teaching import teach
 
             further = {name: [Draw(t.input, t.outcome) for t in traces[1:]] for name, traces in draws.items()}

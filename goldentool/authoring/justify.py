@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from goldentool.audit.differences import differences, parts
+from goldentool.audit.differences import differences, identity, parts
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.audit.records import is_rewritten
 from goldentool.audit.rule import frozen_message, lock_on
 from goldentool.audit.validation import Validator
-from goldentool.core import digest, layout
+from goldentool.core import layout
 from goldentool.core.audit import Action, Lapse, Standing, is_blank, lapse
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject
@@ -139,33 +139,24 @@ def _explain(
         before = stale[0] if stale else then.digest(subject)
         old[subject] = before, _content_with(editor.project, subject, before, then, head)
 
-    def identity(content: dict[str, Json] | None) -> str:
-        return digest.of_value(
-            {k: digest.of_bytes(v) if isinstance(v, bytes) else v for k, v in (content or {}).items()}
-        )
-
-    gone = {
-        identity(old[s][1]): s for s, (_, fault) in pending.items() if fault is Lapse.DELETED and s.is_fixture
-    }
+    deleted = [s for s, (_, fault) in pending.items() if fault is Lapse.DELETED and s.is_fixture]
+    gone = {identity(old[subject][1] or {}): subject for subject in deleted}
     renamed_from = {
         subject: gone.pop(identity(new[subject]))
         for subject, (_, fault) in pending.items()
         if fault is Lapse.CREATED and subject.is_fixture and gone and identity(new[subject]) in gone
     }
-    renamed_to = {source: subject for subject, source in renamed_from.items()}
+    renamed_to = {source: subject.label for subject, source in renamed_from.items()}
     for subject, (standing, fault) in pending.items():
         before, content = old[subject]
         if subject in renamed_from or subject in renamed_to:
-            source, destination = (
-                s.label if s else None for s in (renamed_from.get(subject), renamed_to.get(subject))
+            source = renamed_from[subject].label if subject in renamed_from else None
+            editor.explain(
+                subject, standing, standing.digest, "rename", [], before, source, renamed_to.get(subject)
             )
-            editor.explain(subject, standing, standing.digest, "rename", [], before, source, destination)
         else:
-            changed = (
-                ["$"]
-                if content is None
-                else [name for name, _ in differences(subject, content, new[subject])]
-            )
+            found = [("$", None)] if content is None else differences(subject, content, new[subject])
+            changed = [name for name, _ in found]
             editor.explain(subject, standing, standing.digest, _ACTIONS[fault], changed, before)
         if subject.is_fixture and standing.digest:
             editor.refresh_drift(subject)

@@ -8,8 +8,7 @@ from msgspec import UNSET
 
 from goldentool.calibration.rates import LabelledPair
 from goldentool.calibration.request import CalibrationRequest
-from goldentool.core.config import Config
-from goldentool.core.errors import GoldenError
+from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.ruleset import Volatile
 from goldentool.core.values import Json
 from goldentool.recording.client import Gateway, ModelClient
@@ -23,23 +22,25 @@ T = TypeVar("T")
 class Asker:
     """`endpoint` is None for a model in this process."""
 
-    def __init__(
-        self, project: Project, config: Config, request: CalibrationRequest, endpoint: str | None
-    ) -> None:
-        self._config, self._request, self._endpoint = config, request, endpoint
-        self.redactor = redactor_for(project, config)
-        self.gateway = Gateway(config, Mode.LIVE, request.max_calls, self.redactor.secrets)
+    def __init__(self, project: Project, request: CalibrationRequest, endpoint: str | None) -> None:
+        config = project.work_tree().config
+        self._limits, self._request, self._endpoint = config.limits, request, endpoint
+        self._redactor = redactor_for(project, config)
+        self.gateway = Gateway(config, Mode.LIVE, request.max_calls, self._redactor.secrets)
         if endpoint is not None and endpoint not in self.gateway.upstreams:
             raise GoldenError(
                 f"there is no endpoint {endpoint!r}; name its URL under endpoints in golden/goldentool.yaml "
                 f"(there are: {', '.join(self.gateway.upstreams)})"
             )
 
+    def message(self, error: NoVerdict) -> str:
+        return self._redactor.scan([str(error)]).message(str(error))
+
     def ask_all(
         self, pairs: Sequence[LabelledPair], ask: Callable[[ModelClient, dict[str, Json]], T]
     ) -> list[T | None]:
         """None for a pair of equal texts, which needs no model."""
-        request, limits = self._request, self._config.limits
+        request, limits = self._request, self._limits
         if self._endpoint:
             calls = sum(not pair.is_equal for pair in pairs)
             cap = limits.max_calls if request.max_calls is None else request.max_calls
@@ -54,7 +55,7 @@ class Asker:
                 return None
             values = {"approved": pair.approved, "actual": pair.actual}
             values |= {} if pair.input is UNSET else {"input": pair.input}
-            sent = self.redactor.scan([values]).apply(values) if self._endpoint else values
+            sent = self._redactor.scan([values]).apply(values) if self._endpoint else values
             return ask(ModelClient(self.gateway, [], 0, Volatile(), limits.timeout), sent)
 
         jobs = request.jobs or (4 if self._endpoint else 1)

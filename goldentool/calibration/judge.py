@@ -1,14 +1,11 @@
 """Measuring a judge, and holding it to its baseline. Nothing is fitted, so every pair is held out."""
 
-from dataclasses import dataclass
-from dataclasses import replace as amend
-
 from msgspec.structs import replace
 
 from goldentool.calibration.asking import Asker
 from goldentool.calibration.pairs import read_pairs
 from goldentool.calibration.rates import Rates, digest_of
-from goldentool.calibration.request import CalibrationRequest, Measured, doubts, require_writable, store
+from goldentool.calibration.request import CalibrationRequest, JudgeLimits, Measured, doubts, writer
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict
 from goldentool.core.ruleset import Calibration, Judge
 from goldentool.core.values import Json
@@ -22,36 +19,24 @@ from goldentool.store.suite import Suite
 BASELINES = "calibrations/judges"
 
 
-@dataclass(frozen=True)
-class JudgeLimits:
-    """`unanswered` pairs are let through, and still count as wrong. `reset` sets the baseline aside."""
-
-    false_alarms: float | None = None
-    misses: float | None = None
-    unanswered: int = 0
-    reset: bool = False
-
-
 def calibrate_judge(project: Project, request: CalibrationRequest, limits: JudgeLimits) -> Measured:
     suite = project.work_tree()
-    config = suite.config
+    suite.require_config()
     suite.ruleset(request.ruleset)
     judge, is_new = _judge(suite, request)
     baseline = None if limits.reset else _baseline(suite, request)
     pairs = read_pairs(request.pairs)
-    asker = Asker(project, config, request, judge.endpoint or default_endpoint(judge.model))
-    files = {request.file("judges"): judge.plain()} if is_new else {}
+    asker = Asker(project, request, judge.endpoint or default_endpoint(judge.model))
+    files = {request.file("judges"): judge} if is_new else {}
     # A baseline that followed every run which held would let the judge slide by small steps.
     writes = is_new or baseline is None or baseline.model != judge.model
-    if writes:
-        require_writable(project, [*files, request.file(BASELINES)])
-    rationale = request.rationale() if writes else ""
+    write = writer(project, request, files, request.file(BASELINES)) if writes else None
 
     def ask(client: ModelClient, values: dict[str, Json]) -> bool | str:
         try:
             return rule_on(client, judge, request.name, values | {"path": "$"}).passed
         except NoVerdict as error:
-            return asker.redactor.scan([str(error)]).message(str(error))
+            return asker.message(error)
 
     answers = list(zip(pairs, asker.ask_all(pairs, ask), strict=True))
     unanswered = [(pair, answer) for pair, answer in answers if isinstance(answer, str)]
@@ -73,10 +58,9 @@ def calibrate_judge(project: Project, request: CalibrationRequest, limits: Judge
         warnings=warnings,
         usage=asker.gateway.usage,
     )
-    if measured.faults or not writes:
+    if measured.faults or not write:
         return measured
-    files[request.file(BASELINES)] = rates.record(judge.model, pairs, errors=len(unanswered)).plain()
-    return amend(measured, written=store(project, rationale, files))
+    return replace(measured, written=write(rates.record(judge.model, pairs, errors=len(unanswered))))
 
 
 def _faults(rates: Rates, baseline: Rates | None, unanswered: int, limits: JudgeLimits) -> list[str]:

@@ -1,23 +1,33 @@
 """What a calibration is asked for, what it finds, and the files that it writes."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+
+from msgspec import Struct, field
 
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.calibration.rates import LabelledPair, Rates
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_file_name
+from goldentool.core.record import Record
 from goldentool.core.report import Usage
-from goldentool.core.values import Json
+from goldentool.core.ruleset import Calibration
 from goldentool.store.project import Project
 
 _SEPARATE = 0.1  # the highest error rate at which the two kinds count as separate
 _FEW = 10
 
 
-@dataclass(frozen=True)
-class CalibrationRequest:
+class JudgeLimits(Struct, frozen=True):
+    """`unanswered` pairs are let through, and still count as wrong. `reset` sets the baseline aside."""
+
+    false_alarms: float | None = None
+    misses: float | None = None
+    unanswered: int = 0
+    reset: bool = False
+
+
+class CalibrationRequest(Struct, frozen=True):
     """`rationale` is called before any model is, and only if there will be something to write."""
 
     ruleset: str
@@ -38,8 +48,7 @@ class CalibrationRequest:
         return Subject(self.ruleset, f"{folder}/{self.name}.yaml", False)
 
 
-@dataclass(frozen=True)
-class Measured:
+class Measured(Struct, frozen=True):
     """`fitted` pairs chose the threshold. With any of `faults`, nothing was written."""
 
     model: str
@@ -47,9 +56,9 @@ class Measured:
     threshold: float | None = None
     fitted: int = 0
     baseline: Rates | None = None
-    unanswered: list[tuple[LabelledPair, str]] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    unanswered: list[tuple[LabelledPair, str]] = []
+    faults: list[str] = []
+    warnings: list[str] = []
     usage: Usage | None = None
     written: Written = field(default_factory=Written)
 
@@ -67,15 +76,19 @@ def doubts(rates: Rates, advice: str) -> list[str]:
     return found
 
 
-def require_writable(project: Project, subjects: Iterable[Subject]) -> None:
-    """A frozen ruleset or an unexplained edit is found before the calls are paid for."""
-    editor = Editor(project)
-    for subject in subjects:
-        editor.require_editable(subject)
+def writer(
+    project: Project, request: CalibrationRequest, model_file: Mapping[Subject, Record], result: Subject
+) -> Callable[[Calibration], Written]:
+    """Call it first: a frozen ruleset or an unexplained edit is then found before any call is paid for."""
+    trial = Editor(project)
+    for subject in (*model_file, result):
+        trial.require_editable(subject)
+    rationale = request.rationale()
 
+    def write(calibration: Calibration) -> Written:
+        with editing(project, rationale) as editor:
+            for subject, record in {**model_file, result: calibration}.items():
+                editor.put_file(subject, record.plain())
+        return editor.written
 
-def store(project: Project, rationale: str, files: Mapping[Subject, dict[str, Json]]) -> Written:
-    with editing(project, rationale) as editor:
-        for subject, value in files.items():
-            editor.put_file(subject, value)
-    return editor.written
+    return write

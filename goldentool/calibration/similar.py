@@ -3,7 +3,7 @@
 from goldentool.calibration.asking import Asker
 from goldentool.calibration.pairs import read_pairs
 from goldentool.calibration.rates import Rates, best_cut, has_both_kinds, split
-from goldentool.calibration.request import CalibrationRequest, Measured, doubts, require_writable, store
+from goldentool.calibration.request import CalibrationRequest, Measured, doubts, writer
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict
 from goldentool.core.ruleset import Embedding
 from goldentool.judges.similarity import cosine
@@ -15,42 +15,32 @@ _ADVICE = "Do not rely on this rule alone: guard facts with `prose` or `fact`, o
 
 def calibrate_similar(project: Project, request: CalibrationRequest) -> Measured:
     suite = project.work_tree()
-    config = suite.config
+    suite.require_config()
     suite.ruleset(request.ruleset)
     embedding, is_new = _embedding(suite, request)
     pairs = read_pairs(request.pairs)
     fitting, held_out = split(pairs)
     if not (has_both_kinds(fitting) and has_both_kinds(held_out)):
-        raise BadFile(
-            request.pairs,
-            "too few pairs to hold any out: each kind needs at least two different approved texts",
-        )
-    asker = Asker(project, config, request, embedding.endpoint)
-    files = {request.file("embeddings"): embedding.plain()} if is_new else {}
-    require_writable(project, [*files, request.file("calibrations")])
-    rationale = request.rationale()
+        cause = "too few pairs to hold any out: each kind needs at least two different approved texts"
+        raise BadFile(request.pairs, cause)
+    asker = Asker(project, request, embedding.endpoint)
+    files = {request.file("embeddings"): embedding} if is_new else {}
+    write = writer(project, request, files, request.file("calibrations"))
     try:
         cosines = asker.ask_all(
             fitting + held_out,
             lambda client, texts: cosine(client, embedding, texts["approved"], texts["actual"]),
         )
     except NoVerdict as error:
-        raise GoldenError(
-            f"{asker.redactor.scan([str(error)]).message(str(error))}; nothing was written"
-        ) from None
+        raise GoldenError(f"{asker.message(error)}; nothing was written") from None
     # Rounded as a run rounds them, so that these rates are the ones that runs will have.
     scores = [1.0 if value is None else round(value, 4) for value in cosines]
     threshold = best_cut(list(zip(fitting, scores, strict=False)))
     rates = Rates.of(zip(held_out, (score >= threshold for score in scores[len(fitting) :]), strict=True))
-    files[request.file("calibrations")] = rates.record(embedding.model, pairs, threshold).plain()
+    written = write(rates.record(embedding.model, pairs, threshold))
+    usage, warnings = asker.gateway.usage if embedding.endpoint else None, doubts(rates, _ADVICE)
     return Measured(
-        embedding.model,
-        rates,
-        threshold,
-        len(fitting),
-        warnings=doubts(rates, _ADVICE),
-        usage=asker.gateway.usage if embedding.endpoint else None,
-        written=store(project, rationale, files),
+        embedding.model, rates, threshold, len(fitting), warnings=warnings, usage=usage, written=written
     )
 
 

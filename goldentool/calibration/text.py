@@ -2,17 +2,11 @@
 
 from collections import defaultdict
 
-from goldentool.calibration.rates import Rate
 from goldentool.calibration.request import Measured
-from goldentool.core.plain import Paint, indented, one_line, table
+from goldentool.core.plain import Paint, indented, one_line, some_of, table
 
 _ROWS = (("false alarms", "acceptable"), ("misses", "regressed"))
 _CAUSES = 5
-
-
-def _share(rate: Rate) -> str:
-    low, high = rate.interval
-    return f"{rate.value:.1%} (95% interval {low:.1%} to {high:.1%})"
 
 
 def calibration_text(name: str, measured: Measured, paint: Paint) -> str:
@@ -20,24 +14,19 @@ def calibration_text(name: str, measured: Measured, paint: Paint) -> str:
     head = f"{name}: {measured.model}, on {held_out} held-out pairs"
     if measured.threshold is not None:
         head += f"; threshold {measured.threshold}, chosen on {measured.fitted} others"
-    rows: list[tuple[str, ...]] = [
-        (
-            f"  {label}",
-            f"{rate.wrong} of {rate.total} {kind}",
-            _share(rate),
-            f"baseline {measured.baseline[index].value:.1%}" if measured.baseline else "",
-        )
-        for index, ((label, kind), rate) in enumerate(zip(_ROWS, measured.rates, strict=True))
-    ]
+    rows = []
+    for index, ((label, kind), rate) in enumerate(zip(_ROWS, measured.rates, strict=True)):
+        share = "{:.1%} (95% interval {:.1%} to {:.1%})".format(rate.value, *rate.interval)
+        baseline = f"baseline {measured.baseline[index].value:.1%}" if measured.baseline else ""
+        rows.append((f"  {label}", f"{rate.wrong} of {rate.total} {kind}", share, baseline))
     lines = [one_line(head), table(rows)]
-    causes: defaultdict[str, list[int]] = defaultdict(list)
+    causes: defaultdict[str, list[str]] = defaultdict(list)
     for pair, cause in measured.unanswered:
-        causes[cause].append(pair.line)
+        causes[cause].append(str(pair.line))
     if causes:
         lines.append(f"  no verdict on {len(measured.unanswered)}, counted as wrong above")
     for cause, places in list(causes.items())[:_CAUSES]:
-        more = f" and {len(places) - 1} more" if len(places) > 1 else ""
-        lines.append(f"    line {places[0]}{more}: {indented(cause, 6)}")
+        lines.append(f"    line {some_of(places, 1)}: {indented(cause, 6)}")
     lines += [f"{paint('FAIL', 'red')}  {one_line(fault)}" for fault in measured.faults]
     if measured.faults:
         lines.append("Nothing was written.")

@@ -1,1 +1,1 @@
-"""The command line: parse the arguments, call one workflow, render the result."""
+"""The command line: parse the arguments, call one feature, render the result."""

@@ -4,38 +4,22 @@ from typing import Annotated
 
 from typer import Option
 
-from goldentool.authoring.fixtures import add_fixture
-from goldentool.cli import terminal
-from goldentool.cli.fields import fields_from
-from goldentool.cli.options import (
-    Description,
-    Documents,
-    Failure,
-    FixtureName,
-    Ignore,
-    InputJson,
-    MaxCalls,
-    Message,
-    OutputJson,
-    Pins,
-    Tags,
-    ToolsJson,
-    Yes,
-    read_documents,
-)
+from goldentool.authoring.fixtures import FixtureFields, add_fixture
+from goldentool.cli import options, terminal, writing
+from goldentool.cli.options import json_option, read_documents
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import safe
 from goldentool.core.values import Json
 from goldentool.runner.selection import new_fixture
 from goldentool.store.project import Project
-from goldentool.store.yaml.writing import dump
+from goldentool.store.yaml.writing import yaml_text
 
 
 def add(
-    name: FixtureName,
-    input: InputJson = None,
-    output: OutputJson = None,
-    failure: Failure = None,
+    name: options.FixtureName,
+    input: options.InputJson = None,
+    output: options.OutputJson = None,
+    failure: options.Failure = None,
     call: Annotated[
         bool, Option("--call", help="Expect what the target gives now, and record its model calls.")
     ] = False,
@@ -51,15 +35,15 @@ def add(
             "--replace/--no-replace", help="With --from-run: swap likely personal data for synthetic values."
         ),
     ] = None,
-    tools: ToolsJson = None,
-    document: Documents = None,
-    dataset: Pins = None,
-    ignore: Ignore = None,
-    tag: Tags = None,
-    description: Description = None,
-    max_calls: MaxCalls = None,
-    message: Message = None,
-    yes: Yes = False,
+    tools: options.ToolsJson = None,
+    document: options.Documents = None,
+    dataset: options.Pins = None,
+    ignore: options.Ignore = None,
+    tag: options.Tags = None,
+    description: options.Description = None,
+    max_calls: options.MaxCalls = None,
+    message: options.Message = None,
+    yes: options.Yes = False,
 ) -> None:
     """Add a fixture: an input, and the output or failure that it should give.
 
@@ -70,34 +54,34 @@ def add(
       goldentool add invoices/a --input '{}' --document a.pdf --output @a.json -m "new layout"
       goldentool add triage/seen --from-run RUN -m "seen in production"
     """
-    if (output is not None) + bool(failure) + call > 1 or (
-        from_run and (call or input is not None or document)
-    ):
+    endings = (output is not None) + bool(failure) + call
+    if endings > 1 or (from_run and (call or input is not None or document)):
         raise GoldenError("give --input with one of --output, --failure and --call, or else --from-run")
-    if (input is None and not from_run) or (sealed and not from_run):
-        raise GoldenError(
-            "--sealed goes with --from-run" if sealed else "a fixture needs --input, or --from-run"
-        )
+    if sealed and not from_run:
+        raise GoldenError("--sealed goes with --from-run")
+    if input is None and not from_run:
+        raise GoldenError("a fixture needs --input, or --from-run")
     documents = read_documents(document)
-    fields = fields_from(input, output, failure, tools, documents, dataset, ignore, tag, description)
+    values = json_option(input, "--input"), json_option(output, "--output"), json_option(tools, "--tools")
+    fields = FixtureFields(*values, failure, documents, dataset or [], ignore or [], tag or [], description)
     project, subject = Project.open(), new_fixture(name)
-    terminal.require_rationale_source(message)
+    writing.require_rationale_source(message)
+    # The two other ways to add load the providers' readers or the runner, which a plain `add` does not need.
     if from_run:
         from goldentool.cli.from_run import save_run
 
-        return terminal.report_written(
-            save_run(project, subject, from_run, fields, sealed, replace, message, yes)
-        )
-    if not call:
-        return terminal.report_written(add_fixture(project, subject, fields, terminal.rationale(message)))
-    from goldentool.authoring.called import add_by_calling
-    from goldentool.cli.progress import say_usage
+        written = save_run(project, subject, from_run, fields, sealed, replace, message, yes)
+    elif call:
+        from goldentool.authoring.called import add_by_calling
+        from goldentool.cli.progress import say_usage
 
-    def approve(expect: Json) -> str:
-        terminal.show(safe(dump(expect).decode().rstrip()))
-        terminal.confirm("Is this what it should give?", yes, required=False)
-        return terminal.rationale(message)
+        def approve(expect: Json) -> str:
+            terminal.show(safe(yaml_text(expect).rstrip()))
+            terminal.confirm("Is this what it should give?", yes, required=False)
+            return writing.rationale(message)
 
-    written, usage = add_by_calling(project, subject, fields, max_calls, approve)
-    say_usage(usage if usage and usage.calls else None)
-    return terminal.report_written(written)
+        written, usage = add_by_calling(project, subject, fields, max_calls, approve)
+        say_usage(usage if usage and usage.calls else None)
+    else:
+        written = add_fixture(project, subject, fields, writing.rationale(message))
+    writing.report_written(written)

@@ -1,12 +1,9 @@
 """`list`, `show` and `log`."""
 
-import sys
-
 from goldentool.cli import terminal
 from goldentool.cli.options import OneSelector, Selectors, TextOrJson
-from goldentool.core.json_text import json_text
 from goldentool.project import browse
-from goldentool.project import text as listings
+from goldentool.project.text import fixtures_text, log_text, shown_text
 from goldentool.store.project import Project
 
 
@@ -19,9 +16,7 @@ def list_(selectors: Selectors = None, format: TextOrJson = "text") -> None:
       goldentool list triage@v1 --format json
     """
     listed = browse.list_fixtures(Project.open(), selectors or [])
-    terminal.out(
-        json_text({"format": 1, "fixtures": listed}) if format == "json" else listings.fixtures_text(listed)
-    )
+    terminal.out_as(format, fixtures_text(listed), fixtures=listed)
     if not listed:
         terminal.say("There are no fixtures yet.")
 
@@ -35,7 +30,7 @@ def show(selector: OneSelector, format: TextOrJson = "text") -> None:
       goldentool show triage@active/double-charge
     """
     shown = browse.show(Project.open(), selector, open_vault=format == "text")
-    terminal.out(json_text({"format": 1, "shown": shown}) if format == "json" else listings.shown_text(shown))
+    terminal.out_as(format, shown_text(shown), shown=shown)
 
 
 def log(selectors: Selectors = None, format: TextOrJson = "text") -> None:
@@ -47,9 +42,4 @@ def log(selectors: Selectors = None, format: TextOrJson = "text") -> None:
       goldentool log golden/goldentool.yaml
     """
     entries = browse.audit_trail(Project.open(), selectors or [])
-    text = (
-        json_text({"format": 1, "entries": entries})
-        if format == "json"
-        else listings.log_text(entries, terminal.paint_for(sys.stdout))
-    )
-    terminal.out(text)
+    terminal.out_as(format, log_text(entries, terminal.paint()), entries=entries)

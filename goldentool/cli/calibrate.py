@@ -1,12 +1,15 @@
 """`calibrate`."""
 
-import sys
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from goldentool.cli import terminal
+from goldentool.calibration.request import CalibrationRequest, JudgeLimits
+from goldentool.calibration.text import calibration_text
+from goldentool.cli import terminal, writing
 from goldentool.cli.options import Jobs, MaxCalls, Message, RulesetName
+from goldentool.cli.progress import say_usage
 from goldentool.core.errors import GoldenError
 from goldentool.store.project import Project
 
@@ -52,11 +55,9 @@ def calibrate(
       goldentool calibrate triage pairs.csv --judge same --model gpt-4o-2024-11-20 -m "baseline"
       goldentool calibrate triage pairs.csv --judge same --max-misses 0.05
     """
-    from goldentool.calibration.judge import JudgeLimits, calibrate_judge
-    from goldentool.calibration.request import CalibrationRequest
+    # These load Jinja and the providers' readers, which `goldentool --help` does not need.
+    from goldentool.calibration.judge import calibrate_judge
     from goldentool.calibration.similar import calibrate_similar
-    from goldentool.calibration.text import calibration_text
-    from goldentool.cli.progress import say_usage
 
     if (similar is None) == (judge is None):
         raise GoldenError("say what to calibrate: either --similar NAME or --judge NAME")
@@ -65,24 +66,14 @@ def calibrate(
         raise GoldenError("--max-false-alarms, --max-misses, --max-errors and --reset go with --judge")
     if any(rate is not None and not 0 <= rate <= 1 for rate in (max_false_alarms, max_misses)):
         raise GoldenError("a rate is a number from 0 to 1")
-    name = similar or judge or ""
+    name, rationale = similar or judge or "", partial(writing.rationale, message)
     request = CalibrationRequest(
-        ruleset,
-        name,
-        pairs,
-        lambda: terminal.rationale(message),
-        terminal.say,
-        model or None,
-        endpoint or None,
-        jobs,
-        max_calls,
+        ruleset, name, pairs, rationale, terminal.say, model or None, endpoint or None, jobs, max_calls
     )
-    project = Project.open()
-    measured = (
-        calibrate_similar(project, request) if judge is None else calibrate_judge(project, request, limits)
-    )
-    terminal.out(calibration_text(name, measured, terminal.paint_for(sys.stdout)))
+    measure = calibrate_similar if judge is None else partial(calibrate_judge, limits=limits)
+    measured = measure(Project.open(), request)
+    terminal.out(calibration_text(name, measured, terminal.paint()))
     terminal.warn(*measured.warnings)
     say_usage(measured.usage)
-    terminal.report_written(measured.written)
+    writing.report_written(measured.written)
     raise Exit(1 if measured.faults else 0)

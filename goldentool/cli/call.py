@@ -11,7 +11,7 @@ from goldentool.core.fixture import expectation_of
 from goldentool.core.plain import safe
 from goldentool.history.calling import call_and_keep
 from goldentool.store.project import Project
-from goldentool.store.yaml.writing import dump
+from goldentool.store.yaml.writing import yaml_text
 
 
 def call(
@@ -31,11 +31,8 @@ def call(
     """
     value, documents = json_option(input, "--input"), read_documents(document)
     raw, usage = call_and_keep(Project.open(), ruleset, value, documents, dataset or [], max_calls)
-    terminal.show(
-        safe(
-            f"error: {raw.error}" if raw.error else dump(expectation_of(raw.outcome, False)).decode().rstrip()
-        )
-    )
+    said = f"error: {raw.error}" if raw.error else yaml_text(expectation_of(raw.outcome, False)).rstrip()
+    terminal.show(safe(said))
     say_usage(usage if usage and usage.calls else None)
     terminal.out(raw.id)
     raise Exit(1 if raw.error else 0)

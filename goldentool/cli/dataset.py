@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, Yes
 from goldentool.core.plain import one_line
@@ -29,5 +29,5 @@ def add(
       goldentool edit quotes/bulk --dataset prices@v1 -m "March price list"
     """
     dataset, written = add_dataset(Project.open(), name, file, message)
-    terminal.report_written(written)
+    writing.report_written(written)
     terminal.out(one_line(f"{dataset.pin} {dataset.digest}"))

@@ -1,6 +1,5 @@
 """`demo`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +25,7 @@ def demo(
     Example:
       goldentool demo my-demo
     """
-    paint = terminal.paint_for(sys.stdout)
+    paint = terminal.paint()
 
     def tell(event: DemoStep) -> None:
         forms = {

@@ -1,12 +1,13 @@
 """`diff`."""
 
-import sys
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from goldentool.cli import terminal
 from goldentool.core.errors import GoldenError
+from goldentool.diff.formats.json import diff_json
+from goldentool.diff.formats.markdown import diff_markdown
 from goldentool.diff.formats.text import diff_text, file_text
 from goldentool.store.project import Project
 
@@ -36,7 +37,8 @@ def diff(
       goldentool diff origin/main HEAD --format markdown
       goldentool diff triage@v1 triage@v2
     """
-    paint = terminal.paint_for(sys.stdout)
+    paint = terminal.paint()
+    # git starts the driver once for each file, so it loads only its own part.
     if git_driver:
         from goldentool.diff.driver import file_change
 
@@ -45,15 +47,7 @@ def diff(
     from goldentool.diff.survey import compare
 
     found = compare(Project.open(), sides or [], only or [], staged, direct)
-    if format == "json":
-        from goldentool.diff.formats.json import diff_json
-
-        terminal.out(diff_json(found))
-    elif format == "markdown":
-        from goldentool.diff.formats.markdown import diff_markdown
-
-        terminal.out(diff_markdown(found))
-    else:
-        terminal.out(diff_text(found, paint))
+    formats = {"json": diff_json, "markdown": diff_markdown}
+    terminal.out(formats[format](found) if format in formats else diff_text(found, paint))
     if found.problems:
         raise GoldenError(f"the diff is incomplete: {found.problems[0]}")

@@ -1,75 +1,34 @@
 """`edit`, `mv` and `rm`."""
 
-import os
-import subprocess
-import tempfile
-from pathlib import Path
+import shutil
 from typing import Annotated
 
 from typer import Argument, Option
 
 from goldentool.authoring import by_hand, fixtures
-from goldentool.cli import terminal
-from goldentool.cli.fields import fields_from
-from goldentool.cli.options import (
-    Description,
-    Documents,
-    Failure,
-    FixtureName,
-    Ignore,
-    InputJson,
-    Message,
-    OneSelector,
-    OutputJson,
-    Pins,
-    Tags,
-    ToolsJson,
-    Yes,
-    read_documents,
-)
+from goldentool.authoring.fixtures import FixtureFields
+from goldentool.cli import options, terminal, writing
+from goldentool.cli.options import json_option, read_documents
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import count
 from goldentool.runner.selection import new_fixture, one_fixture, select, working
 from goldentool.store.project import Project
 
 
-def in_editor(project: Project, name: str, text: bytes) -> Path:
-    """Open a copy in git's editor, and return that copy."""
-    editor = project.repo.maybe("var", "GIT_EDITOR")
-    chosen = any(map(os.environ.get, ("GIT_EDITOR", "VISUAL", "EDITOR"))) or project.repo.maybe(
-        "config", "core.editor"
-    )
-    if not editor or not (chosen or terminal.is_interactive()):
-        raise GoldenError(
-            "there is no editor to open; set EDITOR, or give the change as options (see --help)"
-        )
-    copy = Path(tempfile.mkdtemp(dir=project.state_folder("scratch")), name)
-    copy.write_bytes(text)
-    if subprocess.run(["sh", "-c", f'{editor} "$@"', editor, copy]).returncode:
-        raise GoldenError(f"the editor failed, so nothing was changed; its copy is {copy}")
-    return copy
-
-
-def discard(copy: Path) -> None:
-    import shutil
-
-    shutil.rmtree(copy.parent)
-
-
 def edit(
-    selector: OneSelector,
-    input: InputJson = None,
-    output: OutputJson = None,
-    failure: Failure = None,
-    tools: ToolsJson = None,
-    document: Documents = None,
+    selector: options.OneSelector,
+    input: options.InputJson = None,
+    output: options.OutputJson = None,
+    failure: options.Failure = None,
+    tools: options.ToolsJson = None,
+    document: options.Documents = None,
     remove_document: Annotated[list[str] | None, Option(metavar="NAME", help="Remove a document.")] = None,
-    dataset: Pins = None,
-    ignore: Ignore = None,
-    tag: Tags = None,
-    description: Description = None,
-    message: Message = None,
-    yes: Yes = False,
+    dataset: options.Pins = None,
+    ignore: options.Ignore = None,
+    tag: options.Tags = None,
+    description: options.Description = None,
+    message: options.Message = None,
+    yes: options.Yes = False,
 ) -> None:
     """Change a fixture by options, or a fixture or a ruleset in your editor.
 
@@ -82,38 +41,36 @@ def edit(
     if output is not None and failure:
         raise GoldenError("give --output or --failure, not both")
     documents = {**dict.fromkeys(remove_document or ()), **read_documents(document)}
-    fields = fields_from(input, output, failure, tools, documents, dataset, ignore, tag, description)
+    values = json_option(input, "--input"), json_option(output, "--output"), json_option(tools, "--tools")
+    fields = FixtureFields(*values, failure, documents, dataset or [], ignore or [], tag or [], description)
     project = Project.open()
-    terminal.require_rationale_source(message)
-    if fields != fixtures.FixtureFields():
-        written = fixtures.edit_fixture(
-            project, one_fixture(project, selector), fields, terminal.rationale(message)
-        )
+    writing.require_rationale_source(message)
+    if fields != FixtureFields():
+        subject = one_fixture(project, selector)
+        written = fixtures.edit_fixture(project, subject, fields, writing.rationale(message))
     else:
         draft = by_hand.open_draft(project, selector)
-        copy = in_editor(project, draft.subject.path.rpartition("/")[2], draft.text)
+        copy = writing.in_editor(project, draft.subject.path.rpartition("/")[2], draft.text)
         if copy.read_bytes() == draft.text:
-            discard(copy)
+            shutil.rmtree(copy.parent)
             return terminal.say("Nothing changed.")
         try:
-            written = by_hand.save_draft(project, draft, copy.read_bytes(), terminal.rationale(message))
+            written = by_hand.save_draft(project, draft, copy.read_bytes(), writing.rationale(message))
         except (GoldenError, KeyboardInterrupt):
             terminal.say(f"Nothing was changed. Your edit is kept in {copy}")
             raise
-        discard(copy)
-    terminal.report_written(written)
-    return (
-        None
-        if written.entries
-        else terminal.say("What is expected did not change, so there is no audit entry.")
-    )
+        shutil.rmtree(copy.parent)
+    writing.report_written(written)
+    if not written.entries:
+        terminal.say("What is expected did not change, so there is no audit entry.")
+    return None
 
 
 def mv(
-    old: FixtureName,
+    old: options.FixtureName,
     new: Annotated[str, Argument(metavar="NEW", help="RULESET/ID, or just an id.")],
-    message: Message = None,
-    yes: Yes = False,
+    message: options.Message = None,
+    yes: options.Yes = False,
 ) -> None:
     """Rename a fixture, with its documents and recordings.
 
@@ -124,13 +81,13 @@ def mv(
     project = Project.open()
     source = one_fixture(project, old)
     destination = new_fixture(new if "/" in new else f"{source.ruleset}/{new}")
-    terminal.report_written(fixtures.move_fixture(project, source, destination, terminal.rationale(message)))
+    writing.report_written(fixtures.move_fixture(project, source, destination, writing.rationale(message)))
 
 
 def rm(
     selectors: Annotated[list[str], Argument(metavar="SELECTOR...")],
-    message: Message = None,
-    yes: Yes = False,
+    message: options.Message = None,
+    yes: options.Yes = False,
 ) -> None:
     """Delete fixtures. Their audit trail stays, with a tombstone.
 
@@ -140,7 +97,7 @@ def rm(
     """
     project = Project.open()
     subjects = working(select(project, selectors))
-    terminal.require_rationale_source(message)
+    writing.require_rationale_source(message)
     what = subjects[0].label if len(subjects) == 1 else count(len(subjects), "fixture")
     terminal.confirm(f"Delete {what}?", yes, required=len(subjects) > 1)
-    terminal.report_written(fixtures.remove_fixtures(project, subjects, terminal.rationale(message)))
+    writing.report_written(fixtures.remove_fixtures(project, subjects, writing.rationale(message)))

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from goldentool.authoring.importing import import_runs
-from goldentool.cli import terminal
+from goldentool.cli import writing
 from goldentool.cli.options import Message, RulesetName, Yes
 from goldentool.store.project import Project
 
@@ -40,12 +40,12 @@ def import_(
     if format == "promptfoo":
         from goldentool.cli.promptfoo import import_promptfoo
 
-        return import_promptfoo(project, ruleset, file, terminal.rationale(message))
+        return import_promptfoo(project, ruleset, file, writing.rationale(message))
     teacher = None
     if learn:
         from goldentool.cli.learn import TerminalTeacher
 
         teacher = TerminalTeacher(yes)
-    return terminal.report_written(
-        import_runs(project, ruleset, file, format, replace, terminal.rationale(message), teacher)
+    return writing.report_written(
+        import_runs(project, ruleset, file, format, replace, writing.rationale(message), teacher)
     )

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, Yes
 from goldentool.core.errors import GoldenError
 from goldentool.project.ci import DEFAULT_MAX_CALLS, Ci
@@ -57,7 +57,7 @@ def init(
         )
     workflow = Ci(ci, install_from, max_calls) if ci else None
     written = initialise(project, main_branch, hooks, message, workflow, codeowners, diff_driver)
-    terminal.report_written(written)
+    writing.report_written(written)
     if ci and not has_owners(project.work_tree(), ci):
         terminal.say("To require a named reviewer for golden/, add: --codeowners @org/team")
     terminal.say(POLICY)

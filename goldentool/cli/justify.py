@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from goldentool.authoring.justify import justify_edits
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, Selectors, Yes
 from goldentool.store.project import Project
 
@@ -26,10 +26,8 @@ def justify(
       goldentool justify triage/refund -m "why this one changed"
       goldentool justify --base origin/main -m "why this branch changes them"
     """
-    project = Project.open()
-    written = justify_edits(
-        project, selectors or [], base, terminal.rationale(message, "Why did these change?")
-    )
-    terminal.report_written(written)
+    project, rationale = Project.open(), writing.rationale(message, "Why did these change?")
+    written = justify_edits(project, selectors or [], base, rationale)
+    writing.report_written(written)
     if not written.entries and not written.notes:
         terminal.say("Nothing needs a rationale.")

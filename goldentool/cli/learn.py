@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, Selectors, Yes
-from goldentool.learning import Choice, Disagreement, Proposal
+from goldentool.learning.proposal import Choice, Disagreement, Proposal
 from goldentool.learning.teaching import learn_from_batch
 from goldentool.learning.text import decision_text, proposal_text, unguarded_facts
 from goldentool.runner.selection import select
@@ -50,8 +50,7 @@ def learn(
       goldentool sample triage -n 5 --live
       goldentool learn triage --without 3 -m "wording varies between draws"
     """
-    project, rationale = Project.open(), terminal.rationale(message)
+    project, rationale = Project.open(), writing.rationale(message)
     groups = select(project, selectors or [])
-    terminal.report_written(
-        learn_from_batch(project, groups, batch, set(without or ()), rationale, TerminalTeacher(yes))
-    )
+    written = learn_from_batch(project, groups, batch, set(without or ()), rationale, TerminalTeacher(yes))
+    writing.report_written(written)

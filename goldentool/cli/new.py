@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from goldentool.authoring.rulesets import new_ruleset
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, RulesetName, Yes
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
@@ -65,7 +65,7 @@ def new(
         written = adopt(project, ruleset, source, repo, target, message)
     else:
         written = new_ruleset(project, ruleset, target, template, message)
-    terminal.report_written(written)
+    writing.report_written(written)
     expectation = "--call" if target else "--output JSON"
     step = (
         f"goldentool run {ruleset}"

@@ -3,21 +3,23 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
+from msgspec import UNSET
 from typer import Argument, Option
 
 from goldentool.core.errors import GoldenError
+from goldentool.core.limits import FILE_BYTES
+from goldentool.core.names import fold, require_file_name
 from goldentool.core.values import Json, parse_json
+from goldentool.store.project import Project
+from goldentool.store.yaml.reading import parse_file
 
 
 def _complete(incomplete: str) -> list[str]:
-    from goldentool.store.project import Project
-
     try:
         suite = Project().work_tree(hide_ignored=False)
         ruleset, slash, _ = incomplete.partition("/")
-        names = (
-            [f"{ruleset}/{name}" for name in suite.fixture_paths(ruleset)] if slash else suite.ruleset_names()
-        )
+        ids = suite.fixture_paths(ruleset) if slash else ()
+        names = [f"{ruleset}/{name}" for name in ids] if slash else suite.ruleset_names()
     except GoldenError:
         return []
     return [name for name in names if name.startswith(incomplete)]
@@ -64,26 +66,21 @@ Pins = Annotated[
 TextOrJson = Annotated[Literal["text", "json"], Option("--format", help="The form of the output.")]
 
 
-def json_option(text: str, flag: str) -> Json:
+def json_option(text: str | None, flag: str) -> Json:
+    """UNSET for an option that was not given."""
+    if text is None:
+        return UNSET
     if text.startswith("@"):
-        from goldentool.store.yaml.reading import parse_file
-
         return parse_file(Path(text[1:]).read_bytes(), text[1:])
     try:
         return parse_json(text)
     except ValueError as error:
-        hint = (
-            "keys and text go in double quotes"
-            if text[:1] in "{["
-            else f"""for text, write '"{text[:40]}"'"""
-        )
+        as_text = f"""for text, write '"{text[:40]}"'"""
+        hint = "keys and text go in double quotes" if text[:1] in "{[" else as_text
         raise GoldenError(f"{flag} is not JSON ({error}); {hint}, or give @FILE") from None
 
 
 def read_documents(paths: list[Path] | None) -> dict[str, bytes]:
-    from goldentool.core.limits import FILE_BYTES
-    from goldentool.core.names import fold, require_file_name
-
     documents: dict[str, bytes] = {}
     for path in paths or ():
         try:

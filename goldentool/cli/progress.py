@@ -1,60 +1,43 @@
 """A batch's progress on the terminal."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from goldentool.cli import terminal
 from goldentool.core.plain import count
 from goldentool.core.report import Report, Result, Usage
 from goldentool.runner.batch import Progress
 
-if TYPE_CHECKING:
-    import rich.progress
-
 
 class _Bar(Progress):
-    def __init__(self) -> None:
-        self._bar: rich.progress.Progress | None = None
-        self._bad = 0
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._cleanup, self._bad = cleanup, 0
+        self._update: Callable[..., None] = lambda **_: None
 
     def begin(self, runs: int) -> None:
         if sys.stderr.isatty():
             from rich import console, progress
 
-            columns = (
-                progress.BarColumn(),
-                progress.MofNCompleteColumn(),
-                "{task.description}",
-                progress.TimeElapsedColumn(),
-            )
-            self._bar = progress.Progress(
-                *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
-            )
-            self._task = self._bar.add_task("", total=runs)
-            self._bar.start()
+            columns = progress.BarColumn(), progress.MofNCompleteColumn(), "{task.description}"
+            screen, clock = console.Console(stderr=True), progress.TimeElapsedColumn()
+            bar = progress.Progress(*columns, clock, console=screen, transient=True, redirect_stdout=False)
+            self._update = partial(bar.update, bar.add_task("", total=runs))
+            self._cleanup.enter_context(bar)
 
     def announce(self, message: str) -> None:
         terminal.say(message)
 
     def advance(self, result: Result) -> None:
-        if self._bar:
-            self._bad += result.status in ("failed", "error")
-            self._bar.update(self._task, advance=1, description=f"{self._bad} failing" if self._bad else "")
-
-    def stop(self) -> None:
-        if self._bar:
-            self._bar.stop()
+        self._bad += result.status in ("failed", "error")
+        self._update(advance=1, description=f"{self._bad} failing" if self._bad else "")
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    bar = _Bar()
-    try:
-        yield bar
-    finally:
-        bar.stop()
+    with ExitStack() as cleanup:
+        yield _Bar(cleanup)
 
 
 def say_usage(usage: Usage | None) -> None:

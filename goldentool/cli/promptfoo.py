@@ -2,7 +2,7 @@
 
 from goldentool.authoring.promptfoo.importing import convert_config, write_fixtures
 from goldentool.authoring.promptfoo.text import omissions_text, tally_text
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.core.errors import BadFile
 from goldentool.store.project import Project
 
@@ -13,6 +13,6 @@ def import_promptfoo(project: Project, ruleset: str, file: str, rationale: str) 
     if not converted.fixtures:
         terminal.out(omissions_text(converted))
         raise BadFile(file, "none of its tests could be imported, and nothing was written")
-    terminal.report_written(write_fixtures(project, ruleset, converted, rationale))
+    writing.report_written(write_fixtures(project, ruleset, converted, rationale))
     terminal.out(omissions_text(converted))
     terminal.out(tally_text(converted))

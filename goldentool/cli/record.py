@@ -1,22 +1,22 @@
 """`record`."""
 
 import sys
-from collections import defaultdict
 from typing import Annotated
 
 from typer import Exit, Option
 
 from goldentool.authoring import recording
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Repeat, Selectors, Yes
 from goldentool.cli.progress import progress_bar, say_afterword
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
+from goldentool.reports.formats.verdicts import verdicts
 from goldentool.reports.publishing import published
 from goldentool.runner.batch import BatchOptions
 from goldentool.runner.selection import select
-from goldentool.runner.text import fixture_text, summary_text
+from goldentool.runner.text import summary_text
 from goldentool.store.project import Project
 
 
@@ -44,18 +44,18 @@ def record(
       goldentool record triage --again -m "new system prompt"
       goldentool run --live && goldentool record --from-batch -m "new system prompt"
     """
-    project, rationale = Project.open(), terminal.rationale(message)
+    project, rationale = Project.open(), writing.rationale(message)
     groups = select(project, selectors or [])
     if from_batch or batch:
         if outputs or repeat:
             raise GoldenError("--from-batch makes no run, so it takes no --outputs or --repeat")
-        return terminal.report_written(recording.record_from_batch(project, groups, batch, rationale))
+        return writing.report_written(recording.record_from_batch(project, groups, batch, rationale))
     options = BatchOptions(outputs, repeat=repeat, jobs=jobs, max_calls=max_calls)
     with progress_bar() as progress:
         written, report = recording.record(project, groups, options, again, rationale, progress)
     _show(report if sys.stdout.isatty() else published(project, report))
     say_afterword(report)
-    terminal.report_written(written)
+    writing.report_written(written)
     left_out = report.summary.errors or (written.warnings and not written.entries)
     if not written.entries and not left_out and not report.interrupted:
         terminal.say("No recording changed." if again else "No call was missing.")
@@ -68,11 +68,8 @@ def record(
 
 def _show(report: Report) -> None:
     """Not the text report, whose closing hint is `review`: that reads only the batches of `run`."""
-    paint, results = terminal.paint_for(sys.stdout), defaultdict(list)
-    for result in report.results:
-        results[result.fixture].append(result)
-    for fixture in report.fixtures:
-        if fixture.status != "passed":
-            terminal.out(fixture_text(fixture, results[fixture.fixture], paint) + "\n")
+    for verdict in verdicts(report):
+        if verdict.fixture.status != "passed":
+            terminal.out(verdict.text(terminal.paint()) + "\n")
     stopped = "Interrupted: " if report.interrupted else ""
     terminal.out(f"{stopped}{summary_text(report.summary)} in {report.seconds:.1f} s.")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, RulesetName, Yes
 from goldentool.cli.progress import progress_bar, say_afterword
 from goldentool.cli.reporting import emit
@@ -54,17 +54,11 @@ def request(
       goldentool request triage -m "ready for the March release"
       goldentool request triage --record-missing -m "ready for the March release"
     """
-    project, rationale = Project.open(), terminal.rationale(message)
+    project, rationale = Project.open(), writing.rationale(message)
+    options = BatchOptions(outputs, jobs=jobs, max_calls=max_calls)
     with progress_bar() as progress:
-        made = request_version(
-            project,
-            ruleset,
-            rationale,
-            record_missing,
-            BatchOptions(outputs, jobs=jobs, max_calls=max_calls),
-            progress,
-        )
-    terminal.report_written(made.written)
+        made = request_version(project, ruleset, rationale, record_missing, options, progress)
+    writing.report_written(made.written)
     say_afterword(made.report)
     emit(project, made.report, "text", None)
     path = layout.request_file(ruleset, made.request.version)
@@ -74,9 +68,8 @@ def request(
             "It cannot be activated: mend the fixtures and request again."
         )
         raise Exit(1)
-    terminal.say(
-        f"Staged {path}, with {count(len(made.request.changes), 'change')}. The version is now locked."
-    )
+    changes = count(len(made.request.changes), "change")
+    terminal.say(f"Staged {path}, with {changes}. The version is now locked.")
     terminal.say(f"Commit it and have it reviewed; then a signer runs: goldentool activate {ruleset}")
 
 

@@ -1,6 +1,5 @@
 """`report`."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -75,7 +74,7 @@ def report(
     made = archive.report(chosen)
     context = context_for(project, made)
     if compare:
-        before = archive.report(comparison.baseline(archive, chosen, names[0] if names else None))
+        before = archive.report(archive.baseline(chosen, names[0] if names else None))
         context = replace(context, comparison=comparison.compare(before, made))
     _deliver(made if is_for_the_eye(format) and not file else published(project, made), format, file, context)
 
@@ -93,7 +92,7 @@ def _merged(paths: list[str], format: str, file: Path | None) -> int:
 
 
 def _deliver(made: Report, format: str, file: Path | None, context: Context) -> None:
-    context = context if file else replace(context, paint=terminal.paint_for(sys.stdout))
+    context = context if file else replace(context, paint=terminal.paint())
     text = render_report(made, format, context)
     if format == "text" and context.comparison:
         text += "\n\n" + comparison_text(context.comparison, context.paint)

@@ -2,10 +2,9 @@
 
 import os
 import sys
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -13,12 +12,11 @@ from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
+from goldentool.reports.comparison import Point
 from goldentool.reports.formats import FORMATS, Context, render_report
+from goldentool.reports.formats.annotations import annotations
 from goldentool.reports.publishing import published
 from goldentool.store.project import Project
-
-if TYPE_CHECKING:
-    from goldentool.reports.history import Point
 
 
 def known_format(name: str | None) -> str | None:
@@ -30,16 +28,8 @@ def known_format(name: str | None) -> str | None:
 ReportFormat = Annotated[
     str, Option("--format", metavar="|".join(FORMATS), callback=known_format, help="The form of the report.")
 ]
-ReportFile = Annotated[
-    Path | None,
-    Option(
-        "--output",
-        "-o",
-        metavar="FILE",
-        dir_okay=False,
-        help="Write the report here, and print the text one.",
-    ),
-]
+_TO_FILE = "Write the report here, and print the text one."
+ReportFile = Annotated[Path | None, Option("--output", "-o", metavar="FILE", dir_okay=False, help=_TO_FILE)]
 
 
 def context_for(project: Project, report: Report, verbose: bool = False) -> Context:
@@ -49,12 +39,11 @@ def context_for(project: Project, report: Report, verbose: bool = False) -> Cont
         except GoldenError:
             return None
 
-    def points() -> "Sequence[Point]":
-        from goldentool.reports.history import history
+    def points() -> list[Point]:
+        # Only the HTML page asks for the history, so only that format loads the archive.
         from goldentool.reports.stored import Archive
 
-        archive = Archive(project)
-        return history(archive, archive.results.batch(report.batch))
+        return Archive(project).history(report.batch)
 
     return Context(verbose=verbose, read=read, history=points if report.batch else tuple)
 
@@ -71,8 +60,6 @@ def is_for_the_eye(format: str) -> bool:
 
 def annotate(report: Report, context: Context) -> None:
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        from goldentool.reports.formats.annotations import annotations
-
         terminal.show(annotations(report, context))
 
 
@@ -90,6 +77,6 @@ def emit(project: Project, report: Report, format: str, file: Path | None, verbo
             save(render_report(public, format, context), file)
     finally:
         # A file that cannot be written does not cost the verdicts.
-        terminal.out(render_report(shown, printed, replace(context, paint=terminal.paint_for(sys.stdout))))
+        terminal.out(render_report(shown, printed, replace(context, paint=terminal.paint())))
     annotate(public, context)
     return exit_code(report)

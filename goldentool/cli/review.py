@@ -5,18 +5,24 @@ from typing import Annotated
 
 from typer import Option, getchar
 
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, Selectors, Yes
 from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
-from goldentool.core.fixture import expectation_of
-from goldentool.core.plain import count, indented, one_line, safe
-from goldentool.core.report import Result
-from goldentool.review import decisions as reviewing
-from goldentool.review.decisions import Decision, Failure
-from goldentool.runner.text import finding_lines, heading, place_of, result_lines
+from goldentool.core.plain import count, one_line, safe
+from goldentool.review import decisions
+from goldentool.review.decisions import Decision
+from goldentool.review.text import failure_text
+from goldentool.runner.text import finding_lines, place_of
 from goldentool.store.project import Project
-from goldentool.store.yaml.writing import dump, flow
+from goldentool.store.yaml.writing import flow
+
+# A prompt, and its keys.
+_ACCEPTABLE = (
+    "a accept   r reject   s skip   l relax a rule   q quit   (A, L: with its own rationale)",
+    "aArslLq",
+)
+_UNACCEPTABLE = "r reject   s skip   q quit", "rsq"
 
 
 def review(
@@ -38,12 +44,11 @@ def review(
     """
     project = Project.open()
     if accept:
-        rationale = terminal.rationale(message)
-        failures = reviewing.failures(project, [*accept, *(selectors or [])], with_rejected=True)
-        return terminal.report_written(
-            reviewing.apply(project, [Decision(f, accept=True) for f in failures], rationale)
-        )
-    failures = reviewing.failures(project, selectors or [])
+        rationale = writing.rationale(message)
+        failures = decisions.failures(project, [*accept, *(selectors or [])], with_rejected=True)
+        made = [Decision(failure, accept=True) for failure in failures]
+        return writing.report_written(decisions.apply(project, made, rationale))
+    failures = decisions.failures(project, selectors or [])
     if not failures:
         return terminal.say("The last batch has nothing to review.")
     if not terminal.is_interactive():
@@ -52,51 +57,29 @@ def review(
         raise GoldenError(
             "\n".join(["there is no terminal to review on; accept by name instead:", *lines[:50]])
         )
-    decisions = []
+    made = []
     for number, failure in enumerate(failures, 1):
-        _show(failure, f"[{number}/{len(failures)}]")
+        terminal.show(f"\n[{number}/{len(failures)}] {failure_text(failure, terminal.paint_for(sys.stderr))}")
         decision = Decision(failure)
         goes_on = _decide(project, decision)
-        decisions += [decision] if decision.accept or decision.relaxations else []
+        made += [decision] if decision.accept or decision.relaxations else []
         if not goes_on:
             break
-    if not decisions:
+    if not made:
         return terminal.say("Nothing was changed.")
-    lacking = sum(not decision.rationale for decision in decisions)
-    shared = (
-        _ask_why(message, f"Why, for {count(lacking, 'fixture')}?")
-        if lacking
-        else str(decisions[0].rationale)
-    )
-    return terminal.report_written(reviewing.apply(project, decisions, shared))
+    lacking = sum(not decision.rationale for decision in made)
+    shared = _ask_why(message, f"Why, for {count(lacking, 'fixture')}?") if lacking else made[0].rationale
+    return writing.report_written(decisions.apply(project, made, str(shared)))
 
 
 def _ask_why(message: str | None, question: str) -> str:
     """A blank answer is asked again, so that a slip does not lose the decisions."""
     while True:
         try:
-            return terminal.rationale(message, question)
+            return writing.rationale(message, question)
         except GoldenError as error:
             terminal.say(str(error))
             message = None
-
-
-def _show(failure: Failure, position: str) -> None:
-    paint, raw = terminal.paint_for(sys.stderr), failure.raw
-    terminal.show(
-        f"\n{position} {heading('error' if raw and raw.error else 'failed', failure.subject.label, paint)}"
-    )
-    if raw:
-        terminal.show(
-            "\n".join(result_lines(Result("", raw.id, raw.draw, "failed", raw.findings, raw.error), paint))
-        )
-    if failure.obstacle:
-        terminal.show(f"  It cannot be accepted: {indented(failure.obstacle, 2)}")
-    elif raw:
-        terminal.show(paint("  this run" + (", with its recording" if raw.live else ""), "dim"))
-        terminal.show(
-            "    " + indented(dump(expectation_of(raw.outcome, empty_tools=False)).decode().rstrip(), 4)
-        )
 
 
 def _key(prompt: str, keys: str) -> str:
@@ -115,35 +98,28 @@ def _decide(project: Project, decision: Decision) -> bool:
     failure = decision.failure
     findings = [finding for finding in failure.raw.findings if finding.fails] if failure.raw else []
     while True:
-        if failure.obstacle:
-            key = _key("r reject   s skip   q quit", "rsq")
-        else:
-            key = _key(
-                "a accept   r reject   s skip   l relax a rule   q quit   (A, L: with its own rationale)",
-                "aArslLq",
-            )
+        key = _key(*(_UNACCEPTABLE if failure.obstacle else _ACCEPTABLE))
         if key in "lL":
             before = len(decision.relaxations)
             _relax(project, findings[0], decision)
             if len(decision.relaxations) == before:
                 continue
-            findings = reviewing.still_failing(project, failure, decision.relaxations)
+            findings = decisions.still_failing(project, failure, decision.relaxations)
         decision.accept = key in "aA"
         if key in "AL" and not decision.rationale:
             decision.rationale = _ask_why(None, "Why?")
         if key in "rs":
             decision.relaxations.clear()
         if key == "r":
-            reviewing.reject(project, failure)
+            decisions.reject(project, failure)
         if key not in "lL" or not findings:
             return key != "q"
-        terminal.show(
-            "\n".join(["It would still fail:", *finding_lines(findings, terminal.paint_for(sys.stderr))])
-        )
+        lines = finding_lines(findings, terminal.paint_for(sys.stderr))
+        terminal.show("\n".join(["It would still fail:", *lines]))
 
 
 def _relax(project: Project, finding: Finding, decision: Decision) -> None:
-    choices = reviewing.relaxations(project, decision, finding)
+    choices = decisions.relaxations(project, decision, finding)
     if not choices:
         return terminal.say(f"No rule can loosen {place_of(finding)}.")
     for number, choice in enumerate(choices, 1):

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, RulesetName, Selectors, TextOrJson, Yes
-from goldentool.core.json_text import json_text
 from goldentool.core.plain import count
 from goldentool.history import erasure
 from goldentool.history.catalogue import Catalogue
@@ -48,15 +47,11 @@ def list_(
       goldentool runs list triage/double-charge
     """
     listed, total = Catalogue(Project.open()).select(selectors or [], limit)
-    terminal.out(
-        json_text({"format": 1, "runs": listed, "total": total}) if format == "json" else runs_text(listed)
-    )
-    if total != len(listed) or not total:
-        terminal.say(
-            f"These are the last {len(listed)} of {total}; --limit 0 shows all."
-            if total
-            else "There are no runs."
-        )
+    terminal.out_as(format, runs_text(listed), runs=listed, total=total)
+    if not total:
+        terminal.say("There are no runs.")
+    elif total != len(listed):
+        terminal.say(f"These are the last {len(listed)} of {total}; --limit 0 shows all.")
 
 
 @app.command()
@@ -68,9 +63,7 @@ def show(run: Run, format: TextOrJson = "text") -> None:
       goldentool runs show 20260312T101500Z-3f9a1c77be
     """
     listed, raw = Catalogue(Project.open()).one(run)
-    terminal.out(
-        json_text({"format": 1, "run": listed, "raw": raw}) if format == "json" else run_text(listed, raw)
-    )
+    terminal.out_as(format, run_text(listed, raw), run=listed, raw=raw)
 
 
 @app.command()
@@ -82,7 +75,7 @@ def find(text: Annotated[str, Argument(metavar="TEXT")], format: TextOrJson = "t
       goldentool runs find customer@example.com
     """
     listed = Catalogue(Project.open()).find(text)
-    terminal.out(json_text({"format": 1, "runs": listed}) if format == "json" else runs_text(listed))
+    terminal.out_as(format, runs_text(listed), runs=listed)
     terminal.say(
         f"{count(len(listed), 'run')} in this clone. Pictures and compressed files are not searched."
     )
@@ -120,7 +113,7 @@ def erase(run: Run, message: Message = None, yes: Yes = False) -> None:
       goldentool runs erase 20260312T101500Z-3f9a1c77be -m "deletion request 2291"
     """
     project = Project.open()
-    scope, rationale = erasure.scope_of(project, run), terminal.rationale(message)
+    scope, rationale = erasure.scope_of(project, run), writing.rationale(message)
     linked = f" and of {', '.join(scope.fixtures)}" if scope.fixtures else ""
     terminal.confirm(f"Destroy the content of {run}{linked}? This cannot be undone.", yes, required=False)
     terminal.out(out_of_reach(scope, erasure.erase(project, scope, rationale)))

@@ -34,15 +34,8 @@ def sample(
       goldentool sample triage/double-charge -n 10 --live
     """
     project = Project.open()
-    options = BatchOptions(
-        outputs,
-        Mode.LIVE if live else Mode.REPLAY,
-        None if outputs else draws,
-        jobs,
-        None,
-        max_calls,
-        "sample",
-    )
+    mode, repeat = Mode.LIVE if live else Mode.REPLAY, None if outputs else draws
+    options = BatchOptions(outputs, mode, repeat, jobs, max_calls=max_calls, kind="sample")
     with progress_bar() as progress:
         samples, report = draw_samples(project, select(project, selectors or []), options, progress)
     terminal.out(samples_json(samples) if format == "json" else samples_text(samples))

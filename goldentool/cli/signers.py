@@ -5,10 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from goldentool.audit.tags.trust import Trust
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, TextOrJson, Yes
-from goldentool.core.json_text import json_text
 from goldentool.core.plain import table
 from goldentool.release.signers import add_signer, end_signer, list_keys
 from goldentool.store.project import Project
@@ -36,7 +35,7 @@ def add(
       goldentool signers add -m "release manager"
       goldentool signers add lead.pub --principal lead@example.com -m "second signer"
     """
-    terminal.report_written(add_signer(Project.open(), key, principal, terminal.rationale(message)))
+    writing.report_written(add_signer(Project.open(), key, principal, writing.rationale(message)))
 
 
 @app.command("list")
@@ -48,8 +47,7 @@ def list_(format: TextOrJson = "text") -> None:
       goldentool signers list
     """
     keys = list_keys(Trust.of(Project.open().work_tree()))
-    rows: list[tuple[str, ...]] = [(key.principal, key.state, key.kind, key.fingerprint) for key in keys]
-    terminal.out(json_text({"format": 1, "signers": keys}) if format == "json" else table(rows))
+    terminal.out_as(format, table((k.principal, k.state, k.kind, k.fingerprint) for k in keys), signers=keys)
     if not keys:
         terminal.say("Nobody may activate yet; see: goldentool signers add")
 
@@ -62,7 +60,7 @@ def retire(who: Who, message: Message = None, yes: Yes = False) -> None:
     Example:
       goldentool signers retire lead@example.com -m "left the team"
     """
-    terminal.report_written(end_signer(Project.open(), who, "retired", terminal.rationale(message)))
+    writing.report_written(end_signer(Project.open(), who, "retired", writing.rationale(message)))
 
 
 @app.command()
@@ -73,4 +71,4 @@ def revoke(who: Who, message: Message = None, yes: Yes = False) -> None:
     Example:
       goldentool signers revoke lead@example.com -m "laptop stolen"
     """
-    terminal.report_written(end_signer(Project.open(), who, "revoked", terminal.rationale(message)))
+    writing.report_written(end_signer(Project.open(), who, "revoked", writing.rationale(message)))

@@ -1,10 +1,7 @@
 """`status`."""
 
-import sys
-
 from goldentool.cli import terminal
 from goldentool.cli.options import TextOrJson
-from goldentool.core.json_text import json_text
 from goldentool.project.status import project_status
 from goldentool.project.text import status_text
 from goldentool.store.project import Project
@@ -18,14 +15,5 @@ def status(format: TextOrJson = "text") -> None:
       goldentool status
     """
     found = project_status(Project.open())
-    if format == "json":
-        notices = [
-            {"level": n.level, "message": n.message, "path": n.path, "fix": n.fix} for n in found.notices
-        ]
-        terminal.out(
-            json_text(
-                {"format": 1, "rulesets": found.rulesets, "last_batch": found.last_batch, "notices": notices}
-            )
-        )
-    else:
-        terminal.out(status_text(found, terminal.paint_for(sys.stdout)))
+    text, notices = status_text(found, terminal.paint()), [notice.plain() for notice in found.notices]
+    terminal.out_as(format, text, rulesets=found.rulesets, last_batch=found.last_batch, notices=notices)

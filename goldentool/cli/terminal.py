@@ -2,23 +2,30 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.plain import Paint, count, indented, one_line
-
-if TYPE_CHECKING:
-    from goldentool.audit.editor import Written
+from goldentool.core.json_text import document
+from goldentool.core.plain import Paint, indented, one_line
 
 
 def paint_for(stream: TextIO) -> Paint:
     return Paint(stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
 
 
+def paint() -> Paint:
+    return paint_for(sys.stdout)
+
+
 def out(text: str) -> None:
-    """`text` comes from render/, which has made the user's words safe."""
+    """`text` comes from a feature's rendering, which has made the user's words safe."""
     if text:
         print(text, flush=True)
+
+
+def out_as(format: str, text: str, **fields: object) -> None:
+    """The text, or under `--format json` the fields."""
+    out(document(**fields) if format == "json" else text)
 
 
 def show(text: str) -> None:
@@ -64,28 +71,3 @@ def confirm(question: str, yes: bool, required: bool = True) -> None:
         raise GoldenError(f"{question} There is no terminal to ask on; pass --yes to confirm.")
     if not agrees(question):
         raise Refused("not confirmed; nothing was changed")
-
-
-def require_rationale_source(message: str | None) -> None:
-    """Fail now, and not after the work is done, if no rationale can be had."""
-    if message is not None or not is_interactive():
-        rationale(message)
-
-
-def rationale(message: str | None, question: str = "Why?") -> str:
-    from goldentool.audit.editor import require_rationale
-
-    return require_rationale(ask(question) if message is None and is_interactive() else message or "")
-
-
-def report_written(written: "Written") -> None:
-    entries = written.entries
-    for entry in entries[:20]:
-        say(f"{entry.action:9} {entry.subject}")
-    if len(entries) > 20:
-        say(f"and {len(entries) - 20} more")
-    warn(*written.warnings)
-    for note in written.notes:
-        say(note)
-    if entries:
-        say(f"Staged with {count(len(entries), 'audit entry', 'audit entries')}; commit when ready.")

@@ -51,12 +51,8 @@ def check(
       goldentool traces check agent spans.json --live --format json
     """
     started, project = time.monotonic(), Project.open()
-    job = TraceCheck(
-        project,
-        ruleset,
-        file,
-        BatchOptions(mode=Mode.LIVE if live else Mode.REPLAY, jobs=jobs, max_calls=max_calls),
-    )
+    options = BatchOptions(mode=Mode.LIVE if live else Mode.REPLAY, jobs=jobs, max_calls=max_calls)
+    job = TraceCheck(project, ruleset, file, options)
     statuses: Counter[str] = Counter()
 
     def counted() -> Iterator[Result]:
@@ -65,14 +61,11 @@ def check(
             yield result
 
     if format == "text":
-        paint = terminal.paint_for(sys.stdout)
+        paint = terminal.paint()
         for result in counted():
             if lines := result_lines(result, paint):
-                terminal.out(
-                    "\n".join(
-                        [f"{heading(result.status, result.fixture, paint)}  (line {result.line})", *lines, ""]
-                    )
-                )
+                head = f"{heading(result.status, result.fixture, paint)}  (line {result.line})"
+                terminal.out("\n".join([head, *lines, ""]))
         terminal.out(f"{summary_text(Summary.of(statuses))} in {time.monotonic() - started:.1f} s.")
     elif format == "json":
         _print_json(counted(), statuses)
@@ -81,12 +74,8 @@ def check(
         for result in counted():
             group = kept[result.status == "passed"]
             group += [result] if len(group) < _MOST_IN_A_PAGE else []
-        results = kept[False] + kept[True]
-        cut = (
-            [f"only {len(results)} of {statuses.total()} traces are listed"]
-            if len(results) < statuses.total()
-            else []
-        )
+        results, total = kept[False] + kept[True], statuses.total()
+        cut = [f"only {len(results)} of {total} traces are listed"] if len(results) < total else []
         report = Report(
             1,
             Summary.of(statuses),

@@ -1,6 +1,5 @@
 """`verify`, and the help of `hook`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -33,14 +32,8 @@ def verify(
     """
     notices = verify_project(Project.open(), base, [path.read_bytes() for path in signers or ()])
     code = exit_code(notices)
-    if format == "json":
-        from goldentool.core.json_text import json_text
-
-        listed = [{"level": n.level, "message": n.message, "path": n.path, "fix": n.fix} for n in notices]
-        terminal.out(json_text({"format": 1, "holds": not code, "notices": listed}))
-    else:
-        terminal.out(notices_text(notices, terminal.paint_for(sys.stdout)))
-        terminal.out("" if code else "verified")
+    text = "\n".join(filter(None, (notices_text(notices, terminal.paint()), "" if code else "verified")))
+    terminal.out_as(format, text, holds=not code, notices=[notice.plain() for notice in notices])
     raise Exit(code)
 
 

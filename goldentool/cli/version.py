@@ -5,12 +5,11 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from goldentool.audit.tags.states import Versions
-from goldentool.cli import terminal
+from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
 from goldentool.cli.options import Message, RulesetName, TextOrJson, Yes
 from goldentool.cli.release import Push, announce, split_version
 from goldentool.core.errors import GoldenError
-from goldentool.core.json_text import json_text
 from goldentool.core.plain import table
 from goldentool.release.activation import retire_version
 from goldentool.release.lifecycle import open_next_version, withdraw_request
@@ -41,10 +40,8 @@ def list_(ruleset: RulesetName, format: TextOrJson = "text") -> None:
     versions = Versions.here(Project.open(), ruleset).all()
     if not versions:
         raise GoldenError(f"there is no ruleset {ruleset!r}")
-    rows: list[tuple[str, ...]] = [
-        (f"v{v.version}", v.state, v.signer or "", v.date or "", v.problem or "") for v in versions
-    ]
-    terminal.out(json_text({"format": 1, "versions": versions}) if format == "json" else table(rows))
+    rows = ((f"v{v.version}", v.state, v.signer or "", v.date or "", v.problem or "") for v in versions)
+    terminal.out_as(format, table(rows), versions=versions)
     raise Exit(2 if any(version.problem for version in versions) else 0)
 
 
@@ -56,9 +53,8 @@ def withdraw(ruleset: RulesetName, message: Message = None, yes: Yes = False) ->
     Example:
       goldentool version withdraw triage
     """
-    terminal.say(
-        f"The request is withdrawn, and {ruleset} v{withdraw_request(Project.open(), ruleset)} is open again."
-    )
+    version = withdraw_request(Project.open(), ruleset)
+    terminal.say(f"The request is withdrawn, and {ruleset} v{version} is open again.")
 
 
 @app.command()
@@ -77,4 +73,4 @@ def retire(
     """
     project = Project.open()
     name, number = split_version(f"{ruleset}@{version}" if version else ruleset)
-    announce(project, retire_version(project, name, number, terminal.rationale(message)), push)
+    announce(project, retire_version(project, name, number, writing.rationale(message)), push)

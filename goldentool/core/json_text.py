@@ -13,3 +13,8 @@ def json_text(value: object, indent: int = 2) -> str:
     if text.isascii() and "##" not in text and "\x7f" not in text:
         return text
     return _ACTIVE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def document(**fields: object) -> str:
+    """What `--format json` prints."""
+    return json_text({"format": 1, **fields})

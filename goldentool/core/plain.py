@@ -1,6 +1,7 @@
 """Text for a terminal or a log, in which a user's words cannot act."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 # Control characters, and those that reorder or break a line.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -28,7 +29,15 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-def table(rows: list[tuple[str, ...]]) -> str:
+def some_of(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[:width]}… ({len(text) - width} more characters)"
+
+
+def table(rows: Iterable[Sequence[str]]) -> str:
     cells = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -1,11 +1,12 @@
 """A run's raw content, as it is kept for the retention window."""
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from goldentool.core.findings import Finding
 from goldentool.core.fixture import Dataset
 from goldentool.core.outcome import Outcome
-from goldentool.core.recording import Recording
+from goldentool.core.recording import Call, Recording
 from goldentool.core.report import Result
 from goldentool.core.values import Json
 
@@ -31,6 +32,14 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     made_elsewhere: bool = False
     redacted: bool = False  # redaction altered the outcome
     trace_id: str | None = None
+
+    @property
+    def broken_check(self) -> Finding | None:
+        return next((f for f in self.findings if f.kind == "violation" and f.fails), None)
+
+    def first_draw_calls(self) -> list[Call]:
+        """Its model calls, as a fixture with one draw records them."""
+        return [replace(call, draw=0) for call in self.recording.unfold()] if self.recording else []
 
 
 class Finished(Struct, frozen=True):

@@ -58,3 +58,7 @@ class Diff(Struct, frozen=True):
     @property
     def problems(self) -> list[str]:
         return list(dict.fromkeys(change.problem for change in self.changes if change.problem))
+
+
+def action_between(existed: object, exists: object) -> Action:
+    return "added" if not existed else "changed" if exists else "deleted"

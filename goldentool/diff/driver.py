@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from goldentool.core import layout
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.layout import Kind
 from goldentool.core.values import equal
-from goldentool.diff.changes import Action, FieldChange, SubjectChange
+from goldentool.diff.changes import Action, FieldChange, SubjectChange, action_between
 from goldentool.diff.content import file_differences, fixture_differences
 from goldentool.diff.masking import publishable
 from goldentool.diff.recordings import recording_differences
@@ -26,7 +27,7 @@ def file_change(arguments: list[str]) -> SubjectChange:
         differences = [FieldChange("file", "", note="has an unresolved merge conflict")]
     else:
         old, new = (None if arguments[at + 1] == "." else Path(arguments[at]).read_bytes() for at in (1, 4))
-        action = "added" if old is None else "deleted" if new is None else "changed"
+        action = action_between(old is not None, new is not None)
         try:
             note = "only its comments or layout differ; to see them: git diff --no-ext-diff"
             differences = _differences(path, old, new) or [FieldChange("file", "", note=note)] * (old != new)
@@ -34,15 +35,9 @@ def file_change(arguments: list[str]) -> SubjectChange:
             # A failing driver would stop git's whole diff.
             texts = file_differences(UNSET if old is None else old, UNSET if new is None else new)
             differences = [FieldChange("file", "", note=f"shown as text: {error.cause}"), *texts]
-    origin = arguments[0] if arguments[0] != path else None
-    change = SubjectChange(
-        subject=path,
-        kind="file",
-        action="renamed" if origin else action,
-        file=path,
-        renamed_from=origin,
-        differences=differences,
-    )
+    change = SubjectChange(subject=path, kind="file", action=action, file=path, differences=differences)
+    if arguments[0] != path:
+        change = replace(change, action="renamed", renamed_from=arguments[0])
     return publishable(change)
 
 

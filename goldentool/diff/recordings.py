@@ -1,7 +1,6 @@
 """Two recordings: what was asked and what was answered, without ids, times and token counts."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import zip_longest
 
 from msgspec import UNSET
@@ -40,7 +39,9 @@ def recording_differences(old: list[Call], new: list[Call]) -> list[FieldChange]
                 if key not in said and not (is_id and edit.location[1] in ("messages", "input")):
                     said.add(key)
                     found.append(FieldChange("recording", f"{name}: {dotted('', edit)}", edit.old, edit.new))
-            found += _reply_differences(name, was, now)
+            (old_reply, old_calls), (new_reply, new_calls) = _answered(was), _answered(now)
+            found += field_changes("recording", f"{name}: reply", old_reply, new_reply)
+            found += call_differences(old_calls, new_calls, "recording", f"{name}: reply's call ")
     note = "recorded again, with the same requests and the same text, tool calls and structure in the replies"
     return found or [FieldChange("recording", "recording", note=note)]
 
@@ -64,15 +65,7 @@ def _asked(call: Call) -> dict[str, Json]:
 def _answered(call: Call) -> tuple[dict[str, Json], list[ToolCall]]:
     reply = reply_of(call)
     if reply is None:
-        return {
-            "status": call.status,
-            "body": of_value(call.body) if call.role == "embedding" else call.body,
-        }, []
+        body = of_value(call.body) if call.role == "embedding" else call.body
+        return {"status": call.status, "body": body}, []
     facts = {"status": call.status, "model": reply.model, "error": reply.error, "text": reply.text}
     return reply.structure.plain() | facts, [ToolCall(made.name, made.args) for made in reply.tool_calls]
-
-
-def _reply_differences(name: str, old: Call, new: Call) -> Iterator[FieldChange]:
-    (was, old_calls), (now, new_calls) = _answered(old), _answered(new)
-    yield from field_changes("recording", f"{name}: reply", was, now)
-    yield from call_differences(old_calls, new_calls, "recording", f"{name}: reply's call ")

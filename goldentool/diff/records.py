@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -15,11 +16,11 @@ from goldentool.diff.changes import FieldChange, Reason, SubjectChange, Weakenin
 from goldentool.diff.content import file_differences
 from goldentool.store.suite import Suite
 
+# A change, and the fixture that it is about, if there is one.
+_Found: TypeAlias = tuple[Subject | None, SubjectChange]
 
-def record_changes(
-    path: str, role: Role, old: Suite, new: Suite
-) -> Iterator[tuple[Subject | None, SubjectChange]]:
-    """Each with the fixture that it is about, if there is one."""
+
+def record_changes(path: str, role: Role, old: Suite, new: Suite) -> Iterator[_Found]:
     change = SubjectChange(subject=path, kind=role.kind.value, action="added", file=path)
     try:
         was, now = old.snapshot.read(path), new.snapshot.read(path)
@@ -50,16 +51,14 @@ def _rewritten(change: SubjectChange, role: Role, old: Suite, new: Suite | None)
 
 
 def _explained(change: SubjectChange, record: Erasure | ActivationRequest) -> SubjectChange:
-    reason = Reason(record.rationale, record.author, record.time)
-    return (
-        replace(change, unexplained=True) if is_blank(record.rationale) else replace(change, reasons=[reason])
-    )
+    if is_blank(record.rationale):
+        return replace(change, unexplained=True)
+    return replace(change, reasons=[Reason(record.rationale, record.author, record.time)])
 
 
-def _erasure(change: SubjectChange, erasure: Erasure) -> Iterator[tuple[Subject | None, SubjectChange]]:
-    change = _explained(
-        replace(change, differences=[FieldChange("file", "erased run", new=erasure.run)]), erasure
-    )
+def _erasure(change: SubjectChange, erasure: Erasure) -> Iterator[_Found]:
+    run = FieldChange("file", "erased run", new=erasure.run)
+    change = _explained(replace(change, differences=[run]), erasure)
     if not erasure.fixtures:
         yield None, change
     lost = [Weakening("erased", "", "fixture erased: it no longer runs")]

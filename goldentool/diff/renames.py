@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
-from goldentool.audit.differences import parts
+from goldentool.audit.differences import identity
 from goldentool.core import digest
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
-from goldentool.store.ledger import Ledger
+from goldentool.diff.sides import Side
 
 
-def find_renames(old: Ledger, new: Ledger, subjects: list[Subject]) -> dict[Subject, Subject]:
+def find_renames(old: Side, new: Side, subjects: list[Subject]) -> dict[Subject, Subject]:
     """{new name: old name}: as the audit entries say, else by equal content, else by an equal input."""
     # Outside a ruleset, a file's name is what gives it its meaning.
     subjects = [subject for subject in subjects if subject.ruleset]
@@ -34,32 +34,30 @@ def find_renames(old: Ledger, new: Ledger, subjects: list[Subject]) -> dict[Subj
             trail.append(earlier)
         if trail[-1] in gone:
             found[subject] = gone.pop(trail[-1])
-    for identity in (_content, _input):
-        before = _by(identity, old, list(gone.values()))
-        for key, arrivals in _by(identity, new, [s for s in added if gone and s not in found]).items():
-            if identity is _content or len(arrivals) == len(before[key]) == 1:
+    for key_of in (_content, _input):
+        before = _by(key_of, old, list(gone.values()))
+        for key, arrivals in _by(key_of, new, [s for s in added if gone and s not in found]).items():
+            if key_of is _content or len(arrivals) == len(before[key]) == 1:
                 found |= {now: gone.pop(was.label) for now, was in zip(arrivals, before[key], strict=False)}
     return found
 
 
 def _by(
-    identity: Callable[[Ledger, Subject], str | None], ledger: Ledger, subjects: list[Subject]
+    key_of: Callable[[Side, Subject], str | None], side: Side, subjects: list[Subject]
 ) -> defaultdict[str, list[Subject]]:
     found: defaultdict[str, list[Subject]] = defaultdict(list)
     for subject in subjects:
         with suppress(GoldenError):
-            if key := identity(ledger, subject):
+            if key := key_of(side, subject):
                 found[key].append(subject)
     return found
 
 
-def _content(ledger: Ledger, subject: Subject) -> str:
-    content = parts(ledger.suite, subject, ledger.holding(subject).content)
-    hashed = {name: digest.of_bytes(v) if isinstance(v, bytes) else v for name, v in content.items()}
-    return digest.of_value([subject.is_fixture, hashed])
+def _content(side: Side, subject: Subject) -> str:
+    return f"{subject.is_fixture} {identity(side.parts(subject))}"
 
 
-def _input(ledger: Ledger, subject: Subject) -> str | None:
-    if not subject.is_fixture or (fixture := ledger.suite.fixture(subject)).sealed or not fixture.input:
+def _input(side: Side, subject: Subject) -> str | None:
+    if not subject.is_fixture or (fixture := side.suite.fixture(subject)).sealed or not fixture.input:
         return None
     return digest.of_value(fixture.input)

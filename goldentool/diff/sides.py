@@ -1,25 +1,38 @@
 """From what the user typed to the two snapshots, and the paths that may differ between them."""
 
 import re
-from typing import NamedTuple
+from functools import cache, partial
 
+from goldentool.audit.differences import parts
+from goldentool.audit.tags.states import open_version
+from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
+from goldentool.core.layout import Subject
+from goldentool.core.values import Json
 from goldentool.git.repo import split_paths
 from goldentool.git.snapshot import Tree
+from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 
 _VERSION = re.compile(r"([^/@]+)@(v[1-9][0-9]*|active)(/.+)?")
 
 
-class Side(NamedTuple):
-    """`tree` is None for the work tree. A version's `scope` is the selector that it is limited to."""
+class Side(Ledger):
+    """One snapshot, with what is worth reading only once.
 
-    label: str
-    suite: Suite
-    tree: str | None
-    scope: str | None = None
+    `tree` is None for the work tree. A version's `scope` is the selector that it is limited to.
+    """
+
+    def __init__(self, label: str, suite: Suite, scope: str | None = None) -> None:
+        super().__init__(suite)
+        self.label, self.scope = label, scope
+        self.tree = suite.snapshot.name if isinstance(suite.snapshot, Tree) else None
+        self.schemas = cache(partial(Schemas, suite))
+
+    def parts(self, subject: Subject) -> dict[str, Json]:
+        return parts(self.suite, subject, self.holding(subject).content)
 
 
 def resolve(project: Project, names: list[str], staged: bool, direct: bool) -> tuple[Side, Side]:
@@ -32,10 +45,8 @@ def resolve(project: Project, names: list[str], staged: bool, direct: bool) -> t
     if len(names) == 2:
         head = _named(project, names[1])
     else:
-        head = (
-            _stored("the index", project.index()) if staged else Side("work tree", project.work_tree(), None)
-        )
-    base = _named(project, names[0]) if names else _stored("HEAD", project.head())
+        head = Side("the index", project.index()) if staged else Side("work tree", project.work_tree())
+    base = _named(project, names[0]) if names else Side("HEAD", project.head())
     if len({side.scope.partition("/")[0] for side in (base, head) if side.scope}) > 1:
         raise GoldenError(f"{base.label} and {head.label} are versions of different rulesets")
     if names and not (direct or base.scope or head.scope):
@@ -48,28 +59,19 @@ def resolve(project: Project, names: list[str], staged: bool, direct: bool) -> t
     return base, head
 
 
-def _stored(label: str, suite: Suite, scope: str | None = None) -> Side:
-    assert isinstance(suite.snapshot, Tree)
-    return Side(label, suite, suite.snapshot.name, scope)
-
-
 def _named(project: Project, name: str) -> Side:
     if version := _VERSION.fullmatch(name):
-        from goldentool.audit.tags.states import open_version
-
         suite, number = open_version(project, version[1], version[2])
-        return _stored(f"{version[1]}@v{number}", suite, version[1] + (version[3] or ""))
+        return Side(f"{version[1]}@v{number}", suite, version[1] + (version[3] or ""))
     if commit := project.repo.commit(name):
-        return _stored(name[:12] if name == commit else name, project.at(commit))
-    if (
-        name.startswith(layout.ROOT + "/rulesets")
-        or name.partition("/")[0] in project.work_tree().ruleset_names()
-    ):
+        return Side(name[:12] if name == commit else name, project.at(commit))
+    ruleset = name.partition("/")[0]
+    if name.startswith(layout.RULESETS) or ruleset in project.work_tree().ruleset_names():
         raise GoldenError(f"{name} is no commit or version; to narrow the diff, write: --only {name}")
     if re.search(r"[~^]|^[0-9a-f]{7,}$|^HEAD$", name):
         fetch = "git fetch --unshallow origin" if project.repo.is_shallow() else "git fetch origin"
         raise GoldenError(f"cannot find {name} in this clone; if it exists elsewhere, run: {fetch}")
-    return _stored(name, project.at(project.repo.require_commit(name)))
+    return Side(name, project.at(project.repo.require_commit(name)))
 
 
 def _fork_point(project: Project, name: str, base: Side, tip: str) -> Side:
@@ -80,7 +82,7 @@ def _fork_point(project: Project, name: str, base: Side, tip: str) -> Side:
     # From a commit back to its ancestor, the merge base would compare the ancestor with itself.
     if fork == base.tree or (fork == tip and not is_branch):
         return base
-    return _stored(f"merge base with {base.label} ({fork[:8]})", project.at(fork))
+    return Side(f"merge base with {base.label} ({fork[:8]})", project.at(fork))
 
 
 def touched_paths(project: Project, base: Side, head: Side) -> list[str]:

@@ -3,59 +3,35 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from goldentool.audit.differences import parts
-from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
 from goldentool.core.audit import is_blank, lapse
 from goldentool.core.errors import GoldenError
-from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
+from goldentool.core.recording import Call
 from goldentool.core.values import Json, equal
-from goldentool.diff.changes import Action, FieldChange, Reason, SubjectChange, Weakening
+from goldentool.diff.changes import FieldChange, Reason, SubjectChange, Weakening, action_between
 from goldentool.diff.content import file_differences, fixture_differences
+from goldentool.diff.recordings import recording_differences
+from goldentool.diff.sides import Side
 from goldentool.diff.weakening.files import weakened_file
 from goldentool.diff.weakening.fixtures import Test, overrides, weakened_defaults, weakened_test
 from goldentool.store.content import parse_recording, recorded_erasures
 from goldentool.store.datasets import parse_dataset
-from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
-from goldentool.store.suite import Suite
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _ERASED = FieldChange("vault", "", note="its values are not shown: they came from a run that was erased")
 
 
-@dataclass
-class Reader:
-    """One side, with what is worth reading only once."""
-
-    ledger: Ledger
-    _schemas: dict[str, Schemas] = field(default_factory=dict)
-
-    @property
-    def suite(self) -> Suite:
-        return self.ledger.suite
-
-    def schemas(self, ruleset: str) -> Schemas:
-        return self._schemas.setdefault(ruleset, Schemas(self.suite, ruleset))
-
-    def parts(self, subject: Subject) -> dict[str, Json]:
-        return parts(self.suite, subject, self.ledger.holding(subject).content)
-
-    def drift(self, ruleset: str, fixture: FixtureFile) -> list[str]:
-        return self.schemas(ruleset).drift(fixture)
-
-
 class Comparer:
-    def __init__(self, project: Project, old: Reader, new: Reader) -> None:
+    def __init__(self, project: Project, old: Side, new: Side) -> None:
         self._project, self._old, self._new = project, old, new
-        self._said_of_ruleset: dict[str, set[Weakening]] = {}
+        self._said = cache(self._said_of_ruleset)
 
     @cached_property
     def _erased_runs(self) -> set[str]:
@@ -63,14 +39,13 @@ class Comparer:
 
     def change(self, was: Subject, now: Subject) -> SubjectChange | None:
         """`was` is another subject for a rename. None where only the layout differs."""
-        existed, exists = self._old.ledger.holding(was).content, self._new.ledger.holding(now).content
+        existed, exists = self._old.holding(was).content, self._new.holding(now).content
         if not existed and not exists:
             return None
-        action: Action = "renamed" if was != now else "changed" if existed and exists else "added"
         change = SubjectChange(
             subject=now.label,
             kind=_kind(now),
-            action=action if exists else "deleted",
+            action="renamed" if was != now and exists else action_between(existed, exists),
             file=next((path for path in exists or existed if path in now.spellings), now.path),
             renamed_from=was.label if was != now else None,
         )
@@ -79,7 +54,9 @@ class Comparer:
         try:
             before, after = self._old.parts(was), self._new.parts(now)
             if was == now and equal(before, after):
-                return self.affected(now) if now.is_fixture else self._new_version(change, now)
+                if now.is_fixture:
+                    return self.affected(now)
+                return replace(change, differences=version) if (version := self._version(now)) else None
             change = self._explained(change, was, now)
             if now.is_fixture:
                 change = replace(change, differences=list(self._fixture_parts(was, now, before, after)))
@@ -87,9 +64,8 @@ class Comparer:
             else:
                 change = replace(change, differences=self._file(now, before, after))
                 if was == now:
-                    change = replace(
-                        change, weakened=list(weakened_file(now, self._old.suite, self._new.suite))
-                    )
+                    weakened = weakened_file(now, self._old.suite, self._new.suite)
+                    change = replace(change, weakened=list(weakened))
                 if exists and now.path.endswith((".yaml", ".yml", ".json")):
                     self._new.suite.value(now.path)
         except GoldenError as error:
@@ -108,10 +84,6 @@ class Comparer:
             return replace(change, problem=str(error))
         return change if change.weakened or change.drift or change.drift_resolved else None
 
-    def _new_version(self, change: SubjectChange, subject: Subject) -> SubjectChange | None:
-        found = self._version(subject)
-        return replace(change, differences=found) if found else None
-
     def _version(self, subject: Subject) -> list[FieldChange]:
         """The number is outside the digest, and needs no rationale."""
         if subject.path == layout.ruleset_file(subject.ruleset):
@@ -124,7 +96,7 @@ class Comparer:
         reasons: dict[tuple[str, str], Reason] = {}
         unexplained = False
         for subject in dict.fromkeys((was, now)):
-            base, head = self._old.ledger.standing(subject), self._new.ledger.standing(subject)
+            base, head = self._old.standing(subject), self._new.standing(subject)
             fresh = [entry for id, entry in head.entries.items() if base.entries.get(id) != entry]
             for entry in sorted(fresh, key=lambda entry: (entry.time, entry in head.tips)):
                 if not is_blank(entry.rationale):
@@ -144,14 +116,7 @@ class Comparer:
             if not name:
                 yield from fixture_differences(old, new)
             elif name == "recording":
-                from goldentool.diff.recordings import recording_differences
-
-                yield from recording_differences(
-                    *(
-                        [] if value is UNSET else parse_recording(side.suite.read(s.recording), s.recording)
-                        for value, side, s in ((old, self._old, was), (new, self._new, now))
-                    )
-                )
+                yield from recording_differences(_calls(self._old, was), _calls(self._new, now))
             else:
                 yield from file_differences(old, new, "documents", name)
 
@@ -174,35 +139,32 @@ class Comparer:
             change = replace(change, differences=[_ERASED, *kept])
         if not now or not new:
             return replace(change, weakened=[Weakening("deleted", "", "fixture deleted")] if old else [])
+        test = Test(self._new.suite.ruleset(now.ruleset), new)
         if was and old:
-            tests = (
-                Test(self._old.suite.ruleset(was.ruleset), old),
-                Test(self._new.suite.ruleset(now.ruleset), new),
-            )
+            found = weakened_test(Test(self._old.suite.ruleset(was.ruleset), old), test)
             said = self._said(now.ruleset) if was.ruleset == now.ruleset else set()
-            own = [found for found in weakened_test(*tests) if found not in said]
-            change = replace(change, weakened=own)
+            change = replace(change, weakened=[weakening for weakening in found if weakening not in said])
         else:
-            change = replace(
-                change, weakened=list(overrides(Test(self._new.suite.ruleset(now.ruleset), new)))
-            )
+            change = replace(change, weakened=list(overrides(test)))
         if is_erased:
             return change
-        present, earlier = self._new.drift(now.ruleset, new), []
+        present, earlier = self._new.schemas(now.ruleset).drift(new), []
         if was and old:
             with suppress(GoldenError):  # A contract that this change mends had no drift to speak of.
-                earlier = self._old.drift(was.ruleset, old)
+                earlier = self._old.schemas(was.ruleset).drift(old)
         newly_stored = [line for line in new.drift if old and line not in old.drift]
         shown = [line for line in present if change.action != "affected" or line not in earlier]
         resolved = [line for line in earlier if line not in present]
         return replace(change, drift=list(dict.fromkeys(shown + newly_stored)), drift_resolved=resolved)
 
-    def _said(self, ruleset: str) -> set[Weakening]:
+    def _said_of_ruleset(self, ruleset: str) -> set[Weakening]:
         """What the ruleset's own change reports, which its fixtures need not repeat."""
-        if ruleset not in self._said_of_ruleset:
-            found = weakened_defaults(self._old.suite.ruleset(ruleset), self._new.suite.ruleset(ruleset))
-            self._said_of_ruleset[ruleset] = set(found)
-        return self._said_of_ruleset[ruleset]
+        return set(weakened_defaults(self._old.suite.ruleset(ruleset), self._new.suite.ruleset(ruleset)))
+
+
+def _calls(side: Side, subject: Subject) -> list[Call]:
+    path = subject.recording
+    return parse_recording(side.suite.read(path), path) if path in side.holding(subject).content else []
 
 
 def _kind(subject: Subject) -> str:

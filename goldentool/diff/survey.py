@@ -10,17 +10,16 @@ from goldentool.core import layout
 from goldentool.core.checks import SchemaAt
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Kind, Role, Subject
-from goldentool.diff.changes import Diff, SubjectChange
+from goldentool.diff.changes import Diff, SubjectChange, action_between
 from goldentool.diff.content import file_differences
 from goldentool.diff.masking import publishable
 from goldentool.diff.records import record_changes
 from goldentool.diff.renames import find_renames
 from goldentool.diff.sides import Side, resolve, touched_paths
-from goldentool.diff.subjects import Comparer, Reader
+from goldentool.diff.subjects import Comparer
 from goldentool.diff.weakening.schemas import loosened_schema
 from goldentool.git.repo import split_paths
 from goldentool.runner.selection import Selector, parse_selector, select
-from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 
 
@@ -54,9 +53,8 @@ class _Survey:
     """A subject is wanted if each of the `filters` has a selector for it."""
 
     def __init__(self, project: Project, base: Side, head: Side, filters: list[list[Selector]]) -> None:
-        self._old, self._new = Reader(Ledger(base.suite)), Reader(Ledger(head.suite))
-        self._comparer = Comparer(project, self._old, self._new)
-        self._filters, self._repo, self._base_tree = filters, project.repo, str(base.tree)
+        self._old, self._new, self._filters, self._repo = base, head, filters, project.repo
+        self._comparer = Comparer(project, base, head)
         paths = touched_paths(project, base, head)
         self._roles = {path: role for path in paths if (role := layout.classify(path))}
         self._outside = {p for p in paths if p not in self._roles and p.endswith((".json", ".yaml", ".yml"))}
@@ -71,8 +69,8 @@ class _Survey:
     def changes(self) -> Iterator[SubjectChange]:
         subjects = sorted({role.subject for role in self._roles.values() if role.subject})
         for side in (self._old, self._new):
-            side.ledger.cover(subjects)
-        renames = find_renames(self._old.ledger, self._new.ledger, subjects)
+            side.cover(subjects)
+        renames = find_renames(self._old, self._new, subjects)
         renamed = set(renames.values())
         for now in subjects:
             was = renames.get(now, now)
@@ -86,7 +84,7 @@ class _Survey:
     def _records(self) -> Iterator[SubjectChange]:
         def is_news(path: str, role: Role) -> bool:
             if role.subject and role.kind in (Kind.ENTRY, Kind.TOMBSTONE):
-                holding = self._old.ledger.holding(role.subject)
+                holding = self._old.holding(role.subject)
                 return path in holding.entries or path in holding.tombstones
             return not role.subject
 
@@ -102,8 +100,8 @@ class _Survey:
         touched = {role.ruleset for role in self._roles.values() if role.kind is Kind.FILE} - {""}
         shown: set[str] = set()
         for name in suite.snapshot.folders(layout.RULESETS) if self._outside else sorted(touched):
-            if not self._wants_rules(name) or not all(
-                s.suite.has_ruleset(name) for s in (self._old, self._new)
+            if not (
+                self._wants_rules(name) and self._old.suite.has_ruleset(name) and suite.has_ruleset(name)
             ):
                 continue
             files = self._schema_files(name)
@@ -125,12 +123,11 @@ class _Survey:
         with suppress(GoldenError):
             value = self._old.suite.value(path)
             if isinstance(value, dict) and value.keys() & {"$schema", "properties", "required", "items"}:
-                search = ("grep", "-lzF", "-e", f"/{path}", self._base_tree, "--", layout.RULESETS)
+                search = ("grep", "-lzF", "-e", f"/{path}", str(self._old.tree), "--", layout.RULESETS)
                 hits = split_paths(self._repo.attempt(*search).stdout)
                 roles = (layout.classify(hit.partition(":")[2]) for hit in hits)
-                return any(
-                    r and r.kind is Kind.FIXTURE and r.subject and self._wants(r.subject) for r in roles
-                )
+                fixtures = (role.subject for role in roles if role and role.kind is Kind.FIXTURE)
+                return any(map(self._wants, filter(None, fixtures)))
         return False
 
     def _rules_differ(self, name: str) -> bool:
@@ -160,9 +157,6 @@ class _Survey:
             yield replace(change, problem=str(error))
             return
         if differences := file_differences(old, new):
-            yield replace(
-                change,
-                action="added" if old is UNSET else "deleted" if new is UNSET else "changed",
-                differences=differences,
-                weakened=[] if old is UNSET else list(loosened_schema(old, new)),
-            )
+            action = action_between(old is not UNSET, new is not UNSET)
+            weakened = [] if old is UNSET else list(loosened_schema(old, new))
+            yield replace(change, action=action, differences=differences, weakened=weakened)

@@ -4,15 +4,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from goldentool.compare.precedence import Plan, claims
 from goldentool.compare.tools import has_failed, is_named, rooted, settings_for
 from goldentool.core.paths import quote
 from goldentool.core.ruleset import RulesetFile
-from goldentool.core.values import Json, nodes
+from goldentool.core.values import Json
 from goldentool.learning.alignment import align
 from goldentool.learning.proposal import Approved, Disagreement, Draw, tally
 from goldentool.learning.rulebook import Rulebook
-from goldentool.learning.samples import FieldDraws, descend, name_parts
+from goldentool.learning.samples import FieldDraws, descend, leaves, name_parts
 from goldentool.learning.variation import Field, Variation, word_count
 
 # A name never frees a tool. It sets how much evidence does.
@@ -53,18 +55,9 @@ class _Use:
             path = general if len(lists[0]) == 1 else f"$[{index}].args"
             claim = self.plans[0].at.get((index,)) if self.plans else None
             root = FieldDraws(
-                self.fixture,
-                "tools",
-                self.draws,
-                values,
-                path,
-                general,
-                "",
-                (index, "args"),
-                claim,
-                bool(claim),
+                self.fixture, "tools", self.draws, values, path, general, location=(index, "args")
             )
-            found += descend(root, self.plans)
+            found += descend(replace(root, claim=claim, inherited=bool(claim)), self.plans)
         return found
 
     @property
@@ -112,11 +105,8 @@ class _Tool:
     @cached_property
     def _takes_only_prose(self) -> bool:
         """Such a tool names no record and no amount to act on."""
-        arguments = (value for use in self.uses for calls in use.calls for value in calls.values())
-        leaves = [
-            node for value in arguments for _, node in nodes(value) if not isinstance(node, dict | list)
-        ]
-        return bool(leaves) and all(isinstance(leaf, str) and word_count(leaf) > 2 for leaf in leaves)
+        given = leaves(value for use in self.uses for calls in use.calls for value in calls.values())
+        return bool(given) and all(isinstance(leaf, str) and word_count(leaf) > 2 for leaf in given)
 
     @property
     def varies_by_nature(self) -> bool:
@@ -127,14 +117,11 @@ class _Tool:
         if self.writes:
             return varied >= 5 and 3 * varied >= 2 * tried
         # The evidence has to survive leaving out any one draw.
-        survives = varied > 1 or (varied == tried == 1 and _without_any_one_draw(self.varied[0].counts))
+        counts = self.varied[0].counts if varied == tried == 1 else []
+        survives = varied > 1 or max(map(counts.count, counts), default=0) < len(counts) - 1
         if self._takes_only_prose:
             return (survives or not self._named_to_write) and varied > 0 and 10 * varied >= tried
         return survives and 4 * varied >= tried
-
-
-def _without_any_one_draw(counts: list[int]) -> bool:
-    return max(map(counts.count, set(counts))) < len(counts) - 1
 
 
 def learn_calls(book: Rulebook, ruleset: RulesetFile, approved: Mapping[str, Approved]) -> list[FieldDraws]:

@@ -8,7 +8,7 @@ from goldentool.compare.rule import Pair
 from goldentool.compare.rules import within
 from goldentool.core.prose_options import ProseOptions
 from goldentool.core.values import Json, nodes
-from goldentool.learning.proposal import Disagreement, tally
+from goldentool.learning.proposal import WrittenRule, tally
 from goldentool.learning.rulebook import Rulebook
 from goldentool.learning.samples import FieldDraws
 from goldentool.learning.tolerance import tolerance
@@ -63,13 +63,10 @@ def _learn_field(book: Rulebook, group: list[FieldDraws]) -> None:
         found = [(sample, kind) for sample, kind in found if kind is Variation.CHOICE]
     if worded := [sample for sample, kind in found if kind is Variation.WORDING]:
         Wording(worded).write(book, None)
+    shield = rule in ("ignore", "shape") or pooled in (Variation.WORDING, Variation.JITTER)
     for sample, kind in found:
         if kind is Variation.CHOICE:
-            _ask(
-                book,
-                sample,
-                shield=rule in ("ignore", "shape") or pooled in (Variation.WORDING, Variation.JITTER),
-            )
+            _ask(book, sample, shield=shield)
         elif kind is Variation.JITTER:
             if pooled is not kind or not _within(sample, rule):
                 book.add(sample.fixture, place, sample.path, tolerance([sample]), _reason(sample, kind))
@@ -121,9 +118,8 @@ def _pooled(found: _Classified, group: Sequence[FieldDraws]) -> tuple[Variation,
 
 
 def _could_vary(sample: FieldDraws) -> bool:
-    return len(sample.values) > 1 and not all(
-        type(value) is list and len(value) < 2 for value in sample.values
-    )
+    values = sample.values
+    return len(values) > 1 and not all(type(value) is list and len(value) < 2 for value in values)
 
 
 def _within(sample: FieldDraws, rule: Json) -> bool:
@@ -133,15 +129,13 @@ def _within(sample: FieldDraws, rule: Json) -> bool:
 
 
 def _reason(sample: FieldDraws, kind: Variation) -> str:
-    return (
-        f"the field {kind.value}: {len(tally(sample.values))} values in {len(sample.values)} approved draws"
-    )
+    values = sample.values
+    return f"the field {kind.value}: {len(tally(values))} values in {len(values)} approved draws"
 
 
 def _ask(book: Rulebook, sample: FieldDraws, *, shield: bool) -> None:
     """With `shield`, the ruleset's new rule for this field would let the flip through unasked."""
-    values = tally(sample.values)
-    allow: Json = {"one_of": [value for value, _ in values]}
+    allow: WrittenRule = {"one_of": [value for value, _ in tally(sample.values)]}
     if any(value is UNSET for value in sample.values):
         allow = "ignore"
     elif all(type(value) is list and value for value in sample.values) and any(
@@ -149,8 +143,5 @@ def _ask(book: Rulebook, sample: FieldDraws, *, shield: bool) -> None:
     ):
         allow = "shape"
     reason = _reason(sample, Variation.CHOICE)
-    if (
-        not book.ask(Disagreement(sample.fixture, sample.place, sample.path, values, reason, allow))
-        and shield
-    ):
+    if not book.ask(sample.disagreement(reason, allow)) and shield:
         book.add(sample.fixture, sample.place, sample.path, "exact", f"{reason}; kept exact until decided")

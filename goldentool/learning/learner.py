@@ -36,11 +36,8 @@ def learn(
     asked = {(decision.fixture, decision.place) for decision in book.undecided}
     for fixture_id, item in approved.items():
         item = item._replace(fixture=with_rules(item.fixture, own.get(fixture_id, {})))
-        book.undecided += [
-            decision
-            for decision in _still_failing(learned, fixture_id, item)
-            if (fixture_id, decision.place) not in asked
-        ]
+        failing = _still_failing(learned, fixture_id, item)
+        book.undecided += [decision for decision in failing if (fixture_id, decision.place) not in asked]
     return Proposal(shared, own, book.evidence, tuple(book.undecided))
 
 
@@ -80,9 +77,8 @@ def _keep_able_to_fail(book: Rulebook, ruleset: RulesetFile, approved: Mapping[s
     for shared in book.take_ignores(None):
         for fixture_id, item in approved.items():
             outputs = (draw.outcome.output for draw in item.comparable if draw.outcome.output is not UNSET)
-            if any(find(shared.subject, output) for output in outputs) and (
-                shared.subject not in item.fixture.compare
-            ):
+            is_there = any(find(shared.subject, output) for output in outputs)
+            if is_there and shared.subject not in item.fixture.compare:
                 book.add(fixture_id, "output", shared.subject, "ignore", shared.reason)
     for fixture_id in toothless():
         for own in book.take_ignores(fixture_id):

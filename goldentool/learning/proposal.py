@@ -1,18 +1,19 @@
 """What learning is given, what it asks, and what it proposes."""
 
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 
 from goldentool.core.digest import canonical
 from goldentool.core.findings import Place
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome
 from goldentool.core.values import Json
+
+# A rule as a file spells it: "ignore", "free" for a tool, or what goes under compare.
+WrittenRule: TypeAlias = str | dict[str, Json]
 
 
 class Draw(NamedTuple):
@@ -48,8 +49,7 @@ class Choice(Enum):
     ALLOW = "allow"
 
 
-@dataclass(frozen=True, slots=True)
-class Disagreement:
+class Disagreement(Struct, frozen=True):
     """Approved draws that disagree on more than wording.
 
     `values` has each value with its count of draws, the fixture's own first; UNSET stands for absent.
@@ -61,22 +61,20 @@ class Disagreement:
     path: str
     values: tuple[tuple[Json, int], ...]
     reason: str
-    allow: Json = None
+    allow: WrittenRule | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Grounds:
+class Grounds(Struct, frozen=True):
     """Why a rule is proposed. `scope` is a fixture's id, or None for the ruleset."""
 
     scope: str | None
     place: Place
     subject: str
-    rule: Json
+    rule: WrittenRule
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     """The whole new value of each top-level key that changes: ignore, compare and compare_tools."""
 
     ruleset: dict[str, Json]
@@ -91,10 +89,7 @@ def identity(value: Json) -> str:
 
 def tally(values: Iterable[Json]) -> tuple[tuple[Json, int], ...]:
     """Each distinct value with its count, in order of first appearance."""
-    first: dict[str, Json] = {}
-    counts: Counter[str] = Counter()
+    alike: dict[str, list[Json]] = {}
     for value in values:
-        key = identity(value)
-        first.setdefault(key, value)
-        counts[key] += 1
-    return tuple((first[key], count) for key, count in counts.items())
+        alike.setdefault(identity(value), []).append(value)
+    return tuple((group[0], len(group)) for group in alike.values())

@@ -11,15 +11,10 @@ from goldentool.core.findings import Place
 from goldentool.core.fixture import Defaults
 from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json
-from goldentool.learning.proposal import Approved, Choice, Disagreement, Grounds
+from goldentool.learning.proposal import Approved, Choice, Disagreement, Grounds, WrittenRule
 
 _File = TypeVar("_File", bound=Defaults)
 _KEYS = ("ignore", "compare", "compare_tools")
-
-
-def _rules_of(file: Defaults) -> dict[str, Json]:
-    rules: dict[str, Json] = Defaults(**{key: getattr(file, key) for key in _KEYS}).plain()
-    return rules
 
 
 def with_rules(file: _File, changed: Mapping[str, Json]) -> _File:
@@ -30,7 +25,7 @@ def with_rules(file: _File, changed: Mapping[str, Json]) -> _File:
     return msgspec.structs.replace(file, **{key: getattr(parsed, key) for key in changed})
 
 
-def _quotes_values(rule: Json) -> bool:
+def _quotes_values(rule: WrittenRule | None) -> bool:
     if not isinstance(rule, dict):
         return False
     return "one_of" in rule or any(isinstance(item, list) and item for item in rule.get("prose", {}).values())
@@ -47,8 +42,7 @@ class Rulebook:
         self._added: dict[str | None, dict[tuple[Place, str, bool], Grounds]] = {}
         self.undecided: list[Disagreement] = []
 
-    def add(self, scope: str | None, place: Place, subject: str, rule: Json, reason: str) -> None:
-        """`rule` is a compare rule as it is written in a file, "ignore", or "free" for a tool."""
+    def add(self, scope: str | None, place: Place, subject: str, rule: WrittenRule, reason: str) -> None:
         if self._may_hold(scope, rule):
             evidence = Grounds(scope, place, subject, rule, reason)
             self._added.setdefault(scope, {}).setdefault((place, subject, rule == "free"), evidence)
@@ -56,9 +50,7 @@ class Rulebook:
     def ask(self, decision: Disagreement) -> bool:
         """Whether the user allows it. Its rule is then added, and otherwise it stays undecided."""
         if not self._may_hold(decision.fixture, decision.allow):
-            decision = Disagreement(
-                decision.fixture, decision.place, decision.path, decision.values, decision.reason
-            )
+            decision = msgspec.structs.replace(decision, allow=None)
         if decision.allow is None or self._resolve(decision) is not Choice.ALLOW:
             self.undecided.append(decision)
             return False
@@ -66,11 +58,11 @@ class Rulebook:
         self.add(decision.fixture, decision.place, decision.path, decision.allow, reason)
         return True
 
-    def _may_hold(self, scope: str | None, rule: Json) -> bool:
+    def _may_hold(self, scope: str | None, rule: WrittenRule | None) -> bool:
         # A sealed fixture's values are erasable, and its rules are in a tracked file.
         return scope is None or not (self._approved[scope].fixture.sealed and _quotes_values(rule))
 
-    def shared_rule(self, place: Place, path: str) -> Json:
+    def shared_rule(self, place: Place, path: str) -> WrittenRule | None:
         evidence = self._added.get(None, {}).get((place, path, False))
         return evidence.rule if evidence else None
 
@@ -82,14 +74,14 @@ class Rulebook:
 
     @property
     def evidence(self) -> tuple[Grounds, ...]:
-        return tuple(
-            item for scope in (None, *self._approved) for item in self._added.get(scope, {}).values()
-        )
+        scopes = None, *self._approved
+        return tuple(item for scope in scopes for item in self._added.get(scope, {}).values())
 
     def changed(self, scope: str | None) -> dict[str, Json]:
         if not self._added.get(scope):
             return {}
-        before = _rules_of(self._ruleset if scope is None else self._approved[scope].fixture)
+        file = self._ruleset if scope is None else self._approved[scope].fixture
+        before = Defaults(**{key: getattr(file, key) for key in _KEYS}).plain()
         after = copy.deepcopy(before)
         for item in self._added[scope].values():
             section = after if item.place == "output" else after.setdefault("compare_tools", {})

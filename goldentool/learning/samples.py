@@ -1,22 +1,21 @@
 """One field of one fixture, as each approved draw had it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from goldentool.compare.precedence import IGNORE, Claim, Plan
 from goldentool.core.findings import Place
 from goldentool.core.paths import format_step
 from goldentool.core.rules import Rule
-from goldentool.core.values import Json, Location, as_text
+from goldentool.core.values import Json, Location, as_text, nodes
 from goldentool.learning.alignment import align
-from goldentool.learning.proposal import Draw
+from goldentool.learning.proposal import Disagreement, Draw, WrittenRule, tally
 
 
-@dataclass(frozen=True, slots=True)
-class FieldDraws:
+class FieldDraws(Struct, frozen=True):
     """`values` has one value for each draw, UNSET where it is absent. `general` has [*] for each index."""
 
     fixture: str
@@ -36,9 +35,16 @@ class FieldDraws:
     def present(self) -> list[Json]:
         return [value for value in self.values if value is not UNSET]
 
+    def disagreement(self, reason: str, allow: WrittenRule | None) -> Disagreement:
+        return Disagreement(self.fixture, self.place, self.path, tally(self.values), reason, allow)
+
     def input_holds(self, text: str) -> bool:
         given = self.draws[0].input
         return given is not UNSET and text.casefold() in as_text(given).casefold()
+
+
+def leaves(values: Iterable[Json]) -> list[Json]:
+    return [node for value in values for _, node in nodes(value) if not isinstance(node, dict | list)]
 
 
 def name_parts(name: str) -> list[str]:
@@ -51,9 +57,8 @@ def descend(sample: FieldDraws, plans: Sequence[Plan]) -> Iterator[FieldDraws]:
 
     `plans` holds the user's rules as they fall on each draw, and is empty if there are none.
     """
-    owner = next(
-        (plan for plan, value in zip(plans, sample.values, strict=False) if value is not UNSET), None
-    )
+    owners = (plan for plan, value in zip(plans, sample.values, strict=False) if value is not UNSET)
+    owner = next(owners, None)
     if owner and (claim := owner.at.get(sample.location)):
         sample = replace(sample, claim=claim, inherited=False)
     values = sample.values
@@ -64,20 +69,11 @@ def descend(sample: FieldDraws, plans: Sequence[Plan]) -> Iterator[FieldDraws]:
     passed_on = claim if claim and claim.rules != (Rule("unordered"),) else None
 
     def below(step: str | int, items: list[Json]) -> Iterator[FieldDraws]:
-        named = isinstance(step, str)
-        child = FieldDraws(
-            sample.fixture,
-            sample.place,
-            sample.draws,
-            items,
-            sample.path + format_step(step),
-            sample.general + (format_step(step) if named else "[*]"),
-            str(step) if named else sample.key,
-            (*sample.location, step),
-            passed_on,
-            passed_on is not None,
-        )
-        return descend(child, plans)
+        part = format_step(step)
+        key, general = (step, part) if isinstance(step, str) else (sample.key, "[*]")
+        child = replace(sample, values=items, key=key, claim=passed_on, inherited=passed_on is not None)
+        path, location = sample.path + part, (*sample.location, step)
+        return descend(replace(child, path=path, general=sample.general + general, location=location), plans)
 
     if all(type(value) is dict for value in values):
         yield sample
@@ -87,8 +83,7 @@ def descend(sample: FieldDraws, plans: Sequence[Plan]) -> Iterator[FieldDraws]:
         orders = [align(values[0], value) for value in values]
         yield replace(sample, reordered=any(order != orders[0] for order in orders))
         for index in orders[0]:
-            yield from below(
-                index, [value[order[index]] for value, order in zip(values, orders, strict=True)]
-            )
+            items = [value[order[index]] for value, order in zip(values, orders, strict=True)]
+            yield from below(index, items)
     else:
         yield sample

@@ -1,20 +1,12 @@
 """Drawing several outputs of each fixture, to see how much they vary."""
 
-from typing import NamedTuple
-
 from goldentool.core.outcome import Outcome
 from goldentool.core.report import Report
 from goldentool.core.run import Finished, RawRun
-from goldentool.learning import Stability, stability
+from goldentool.learning.steadiness import Sample, stability
 from goldentool.runner.batch import BatchOptions, Progress, run_batch
 from goldentool.runner.selection import Selection
 from goldentool.store.project import Project
-
-
-class Sample(NamedTuple):
-    fixture: str
-    draws: list[RawRun]
-    stability: Stability
 
 
 def draw_samples(

@@ -1,20 +1,20 @@
 """How much the draws of one fixture agree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 
 from goldentool.core.digest import of_value
 from goldentool.core.outcome import Outcome
+from goldentool.core.run import RawRun
 from goldentool.core.values import Json
 from goldentool.learning.proposal import Draw, identity, tally
 from goldentool.learning.samples import FieldDraws, descend
 from goldentool.learning.variation import Field, Variation
 
 
-@dataclass(frozen=True, slots=True)
-class FieldStability:
+class FieldStability(Struct, frozen=True):
     """`values` has each value with its count of draws, commonest first; UNSET stands for absent."""
 
     path: str
@@ -26,8 +26,7 @@ class FieldStability:
         return self.values[0][1] / sum(count for _, count in self.values)
 
 
-@dataclass(frozen=True, slots=True)
-class ToolStability:
+class ToolStability(Struct, frozen=True):
     """`draws` is how many called it. `variants` counts its distinct sets of calls, no call being one."""
 
     name: str
@@ -37,8 +36,7 @@ class ToolStability:
     variants: int
 
 
-@dataclass(frozen=True, slots=True)
-class Stability:
+class Stability(Struct, frozen=True):
     """A draw that ended in an error has no digest, and is in none of the figures."""
 
     digests: tuple[str | None, ...]
@@ -46,6 +44,12 @@ class Stability:
     failures: tuple[tuple[str, int], ...]
     fields: tuple[FieldStability, ...]
     tools: tuple[ToolStability, ...]
+
+
+class Sample(NamedTuple):
+    fixture: str
+    draws: list[RawRun]
+    stability: Stability
 
 
 def stability(outcomes: Sequence[Outcome], input: Json = UNSET) -> Stability:

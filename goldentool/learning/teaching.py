@@ -10,12 +10,15 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json
-from goldentool.learning import Approved, Choice, Disagreement, Draw, Proposal, learn
+from goldentool.learning.learner import learn
+from goldentool.learning.proposal import Approved, Choice, Disagreement, Draw, Proposal
 from goldentool.runner.selection import Selection, working
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
 from goldentool.store.yaml.typed import convert
+
+_AGAIN = "draw again with: goldentool sample"
 
 
 class Teacher(Protocol):
@@ -81,36 +84,26 @@ def learn_from_batch(
     """`without` holds the runs, or the draw numbers, that are not approved."""
     subjects = set(working(groups))
     results, runs = Results(project), Runs(project)
-    rows = [r for r in _draws_in(results, batch) if Subject(r.ruleset, r.fixture or "") in subjects]
+    rows = [r for r in _draws_in(results, batch) if r.subject in subjects]
     if unknown := without - {row.id for row in rows} - {str(row.draw) for row in rows}:
         raise GoldenError(f"the batch has no run or draw {sorted(unknown)[0]} of these fixtures")
     with editing(project, rationale) as editor:
         draws: dict[str, dict[str, list[Draw]]] = {}
         editor.ledger.cover(subjects)
         for row in rows:
-            raw, subject = runs.load(row.id), Subject(row.ruleset, row.fixture or "")
             if without & {row.id, str(row.draw)} or row.status in ("error", "erased"):
                 continue
+            raw, subject = runs.load(row.id), row.subject
             if raw is None:
-                raise GoldenError(
-                    f"the raw content of {row.id} was purged; draw again with: goldentool sample"
-                )
+                raise GoldenError(f"the raw content of {row.id} was purged; {_AGAIN}")
             if raw.digest and raw.digest != editor.ledger.digest(subject):
-                raise GoldenError(
-                    f"{subject.label} has changed since that batch; draw again with: goldentool sample"
-                )
-            if broken := next((f for f in raw.findings if f.kind == "violation" and f.fails), None):
-                editor.written.warnings.append(
-                    f"draw {row.draw} of {subject.label} was left out: it breaks {broken.requirement!r}"
-                )
-            elif raw.redacted:
-                editor.written.warnings.append(
-                    f"draw {row.draw} of {subject.label} was left out: redaction altered it"
-                )
+                raise GoldenError(f"{subject.label} has changed since that batch; {_AGAIN}")
+            if (broken := raw.broken_check) or raw.redacted:
+                why = f"it breaks {broken.requirement!r}" if broken else "redaction altered it"
+                editor.written.warnings.append(f"draw {row.draw} of {subject.label} was left out: {why}")
             else:
-                draws.setdefault(row.ruleset, {}).setdefault(subject.name, []).append(
-                    Draw(raw.input, raw.outcome)
-                )
+                of_ruleset = draws.setdefault(row.ruleset, {})
+                of_ruleset.setdefault(subject.name, []).append(Draw(raw.input, raw.outcome))
         if not draws:
             raise GoldenError(
                 "the last batch has no usable draw of these fixtures; draw some with: goldentool sample"

@@ -1,52 +1,38 @@
 """Samples, and the rules that are learned from them, for a terminal."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
 from goldentool.audit.text import shown
 from goldentool.core import layout
-from goldentool.core.json_text import json_text
+from goldentool.core.json_text import document
 from goldentool.core.layout import Subject
 from goldentool.core.paths import find
 from goldentool.core.plain import count, indented, one_line, safe, table
-from goldentool.core.values import Json, brief
-from goldentool.learning import Disagreement, Proposal
-from goldentool.store.yaml.writing import dump
-
-if TYPE_CHECKING:
-    from goldentool.learning.sampling import Sample
-
-
-def _tally(values: Iterable[tuple[Json, int]]) -> str:
-    return ", ".join(f"{shown(value)} ×{number}" for value, number in values)
+from goldentool.core.values import brief
+from goldentool.learning.proposal import Disagreement, Proposal
+from goldentool.learning.steadiness import Sample
+from goldentool.store.yaml.writing import yaml_text
 
 
 def decision_text(decision: Disagreement) -> str:
-    return f"{one_line(f'{decision.fixture} {decision.path}: {decision.reason}')} ({_tally(decision.values)})"
+    values = ", ".join(f"{shown(value)} ×{number}" for value, number in decision.values)
+    return one_line(f"{decision.fixture} {decision.path}: {decision.reason}") + f" ({values})"
 
 
 def proposal_text(ruleset: str, proposal: Proposal) -> str:
     """The YAML that would be written, each file under the evidence for it."""
     reasons: dict[str | None, list[str]] = {}
     for evidence in proposal.evidence:
-        reasons.setdefault(evidence.scope, []).append(
-            f"# {one_line(f'{evidence.subject}: {evidence.reason}')}"
-        )
-    files: dict[str | None, dict[str, Json]] = {None: proposal.ruleset}
-    files.update(proposal.fixtures.items())
+        reasons.setdefault(evidence.scope, []).append(one_line(f"# {evidence.subject}: {evidence.reason}"))
     blocks = []
-    for name, rules in files.items():
+    for name, rules in [(None, proposal.ruleset), *proposal.fixtures.items()]:
         path = layout.ruleset_file(ruleset) if name is None else Subject(ruleset, name).path
         if rules or name in reasons:
-            text = [safe(dump(rules).decode().rstrip())] if rules else []
+            text = [safe(yaml_text(rules).rstrip())] if rules else []
             blocks.append("\n".join([f"# {one_line(path)}", *reasons.get(name, []), *text]))
     if not proposal.ruleset and not proposal.fixtures:
         blocks.append("The draws call for no new rule.")
     if proposal.undecided:
         title = "These are yours to decide. They were not loosened, so such draws still fail:"
-        blocks.append(
-            "\n".join([title, *(f"  {decision_text(decision)}" for decision in proposal.undecided)])
-        )
+        blocks.append("\n  ".join([title, *map(decision_text, proposal.undecided)]))
     return "\n\n".join(blocks)
 
 
@@ -62,35 +48,20 @@ def unguarded_facts(ruleset: str, proposal: Proposal) -> list[str]:
     ]
 
 
-def samples_text(samples: "list[Sample]") -> str:
+def samples_text(samples: list[Sample]) -> str:
     blocks = []
     for fixture, draws, stability in samples:
-        rows: list[tuple[str, ...]] = [
-            (
-                f"draw {raw.draw}",
-                (digest or "error")[:19],
-                raw.error or raw.outcome.failure or brief(raw.outcome.output, 140),
-            )
-            for raw, digest in zip(draws, stability.digests, strict=True)
-        ]
-        fields: list[tuple[str, ...]] = [
-            (
-                f.path,
-                f"{f.agreement:.0%} agree",
-                count(len(f.values), "value"),
-                f.variation if len(f.values) > 1 else "stable",
-            )
-            for f in stability.fields
-        ]
-        fields += [
-            (
-                f"tool {t.name}",
-                f"in {t.draws} of {len(draws)}",
-                count(t.variants, "variant"),
-                f"{t.fewest} to {t.most} calls",
-            )
-            for t in stability.tools
-        ]
+        rows = []
+        for raw, digest in zip(draws, stability.digests, strict=True):
+            ending = raw.error or raw.outcome.failure or brief(raw.outcome.output, 140)
+            rows.append((f"draw {raw.draw}", (digest or "error")[:19], ending))
+        fields: list[tuple[str, ...]] = []
+        for f in stability.fields:
+            how = f.variation if len(f.values) > 1 else "stable"
+            fields.append((f.path, f"{f.agreement:.0%} agree", count(len(f.values), "value"), how))
+        for t in stability.tools:
+            use, calls = f"in {t.draws} of {len(draws)}", f"{t.fewest} to {t.most} calls"
+            fields.append((f"tool {t.name}", use, count(t.variants, "variant"), calls))
         if sum(map(bool, stability.digests)) < 2:
             fields = [("Fewer than two draws gave an output, so nothing is known of how it varies.",)]
         distinct = count(stability.distinct, "distinct output")
@@ -99,7 +70,7 @@ def samples_text(samples: "list[Sample]") -> str:
     return "\n\n".join(blocks)
 
 
-def samples_json(samples: "list[Sample]") -> str:
+def samples_json(samples: list[Sample]) -> str:
     listed = [
         {
             "fixture": fixture,
@@ -121,4 +92,4 @@ def samples_json(samples: "list[Sample]") -> str:
         }
         for fixture, draws, stability in samples
     ]
-    return json_text({"format": 1, "samples": listed})
+    return document(samples=listed)

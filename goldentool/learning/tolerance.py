@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, Decimal
 
-from goldentool.core.values import Json
+from goldentool.learning.proposal import WrittenRule
 from goldentool.learning.samples import FieldDraws
 
 # A few draws understate the range of the next ones.
@@ -16,7 +16,7 @@ def _rounded_up(size: Decimal) -> Decimal:
     return size.quantize(Decimal(1).scaleb(size.adjusted()), ROUND_CEILING)
 
 
-def tolerance(samples: Sequence[FieldDraws]) -> Json:
+def tolerance(samples: Sequence[FieldDraws]) -> WrittenRule:
     """A `within` rule for nine in ten of the samples, so that one wild fixture does not set it for all."""
     series = [[Decimal(str(value)) for value in sample.values] for sample in samples]
     relative = all(numbers[0] for numbers in series) and any(abs(numbers[0]) > 1 for numbers in series)

@@ -10,8 +10,8 @@ from msgspec import UNSET
 
 from goldentool.compare.rules.normalized import normalize
 from goldentool.compare.text.extraction import facts_within
-from goldentool.core.values import Json, as_text, equal, is_number, nodes
-from goldentool.learning.samples import FieldDraws, name_parts
+from goldentool.core.values import Json, as_text, equal, is_number
+from goldentool.learning.samples import FieldDraws, leaves, name_parts
 from goldentool.learning.volatile import ID_NAMES, INSTANT, is_clock, is_fresh_id
 
 
@@ -29,12 +29,8 @@ class Variation(Enum):
     CHOICE = "flips between values"
 
 
-def _names(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_TEXT_NAMES = _names("text title subject note notes comment query rationale reasoning explanation reply")
-_CHOICE_NAMES = _names("action decision verdict status label category intent route outcome recommendation")
+_TEXT_NAMES = "text title subject note notes comment query rationale reasoning explanation reply"
+_CHOICE_NAMES = "action decision verdict status label category intent route outcome recommendation"
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]").findall
 
 
@@ -98,8 +94,8 @@ class Field:
         extracted = max(map(word_count, texts)) <= 4 and all(sample.input_holds(text) for text in texts)
         return Variation.CHOICE if extracted and not self._named(_TEXT_NAMES) else Variation.WORDING
 
-    def _named(self, names: frozenset[str]) -> bool:
-        return bool(self._name) and self._name[-1] in names
+    def _named(self, names: str) -> bool:
+        return bool(self._name) and self._name[-1] in names.split()
 
     def _is_prose(self, texts: list[str]) -> bool:
         longest = max(map(word_count, texts))
@@ -139,12 +135,12 @@ class Field:
 
     def _is_optional_text(self, values: Sequence[Json]) -> bool:
         given = [value for value in values if value not in (UNSET, None, "")]
-        leaves = [node for value in given for _, node in nodes(value) if not isinstance(node, dict | list)]
-        if len(given) == len(values) or not all(leaf is None or isinstance(leaf, str) for leaf in leaves):
+        scalars = leaves(given)
+        if len(given) == len(values) or not all(leaf is None or isinstance(leaf, str) for leaf in scalars):
             return False
-        if not self._name or self._named(_CHOICE_NAMES | ID_NAMES):
+        if not self._name or self._named(_CHOICE_NAMES) or self._name[-1] in ID_NAMES:
             return False
-        texts = [leaf for leaf in leaves if leaf]
+        texts = [leaf for leaf in scalars if leaf]
         if not texts or self._named(_TEXT_NAMES) or self._is_prose(texts):
             return True
         # A label that comes and goes is a decision, and null beside a short value says "not found".

@@ -12,7 +12,7 @@ from goldentool.compare.text.extraction import facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.core.prose_options import ProseOptions
 from goldentool.core.values import Json, equal
-from goldentool.learning.proposal import Disagreement, tally
+from goldentool.learning.proposal import WrittenRule
 from goldentool.learning.retellings import Retellings
 from goldentool.learning.rulebook import Rulebook
 from goldentool.learning.samples import FieldDraws
@@ -143,11 +143,9 @@ class Wording:
         return "gives different figures" if texts.swaps_a_figure and not self._long else None
 
     @staticmethod
-    def _ask(book: Rulebook, sample: FieldDraws, what: str, allow: Json) -> bool:
+    def _ask(book: Rulebook, sample: FieldDraws, what: str, allow: WrittenRule | None) -> bool:
         reason = f"the text {what}, over {len(sample.values)} approved draws"
-        return book.ask(
-            Disagreement(sample.fixture, sample.place, sample.path, tally(sample.values), reason, allow)
-        )
+        return book.ask(sample.disagreement(reason, allow))
 
     def _options(self, texts: Retellings, start: ProseOptions) -> ProseOptions:
         options = start

@@ -25,11 +25,9 @@ def _load(model: str) -> tuple[Any, Any]:
             return os.path.join(model, name)
         repository, _, revision = model.partition("@")
         cached = try_to_load_from_cache(repository, name, revision=revision or None)
-        return (
-            cached
-            if isinstance(cached, str)
-            else str(hf_hub_download(repository, name, revision=revision or None))
-        )
+        if isinstance(cached, str):
+            return cached
+        return str(hf_hub_download(repository, name, revision=revision or None))
 
     try:
         tokenizer = Tokenizer.from_file(fetch("tokenizer.json"))
@@ -56,9 +54,6 @@ def embed(model: str, text: str) -> list[float]:
             "attention_mask": window.attention_mask,
             "token_type_ids": window.type_ids,
         }
-        feed = {
-            wanted.name: numpy.array([known[wanted.name]], dtype=numpy.int64)
-            for wanted in session.get_inputs()
-        }
+        feed = {i.name: numpy.array([known[i.name]], dtype=numpy.int64) for i in session.get_inputs()}
         states.append(session.run(None, feed)[0][0])
     return [float(number) for number in numpy.concatenate(states).mean(axis=0)]

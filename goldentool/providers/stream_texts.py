@@ -9,14 +9,8 @@ from goldentool.core.values import Json, Location, nodes
 Piece: TypeAlias = tuple[str, Location]
 
 _CHAT_TEXTS = (
-    "content",
-    "refusal",
-    "reasoning",
-    "reasoning_content",
-    "arguments",
-    "input",
-    "text",
-    "summary",
+    *("content", "refusal", "text", "transcript", "arguments", "input"),
+    *("reasoning", "reasoning_content", "summary"),
 )
 _BLOCK_TEXTS = ("text", "thinking", "partial_json", "content")
 _ITEM_KEYS = ("type", "item_id", "output_index", "content_index", "summary_index", "command_index")
@@ -40,14 +34,12 @@ def _chat(event: dict[str, Json]) -> Iterator[Piece]:
         if isinstance(choice.get("text"), str):
             yield owner, ("choices", position, "text")
         for location, node in nodes(choice.get("delta")):
-            if location and isinstance(node, str) and location[-1] in (*_CHAT_TEXTS, "transcript"):
-                yield (
-                    f"{owner} {_by_index(choice['delta'], location)}",
-                    ("choices", position, "delta", *location),
-                )
+            if location and isinstance(node, str) and location[-1] in _CHAT_TEXTS:
+                text = f"{owner} {_by_index(choice['delta'], location)}"
+                yield text, ("choices", position, "delta", *location)
 
 
-def _by_index(node: Json, location: Location) -> list[Json]:
+def _by_index(node: Json, location: Location) -> list[object]:
     """A delta lists only the calls that it adds to, so a call is known by its index, not its position."""
     steps = []
     for step in location:

@@ -1,1 +1,1 @@
-"""Reports that are made after the runs: from stored results, over time, and from shards."""
+"""A batch's report: in each format, from stored results, beside another batch, and joined from shards."""

@@ -1,20 +1,34 @@
-"""Two batches side by side, as before and after a change of model."""
+"""Batches over time, and two of them side by side, as before and after a change of model."""
 
 from collections import Counter
 from typing import Literal, TypeAlias, get_args
 
 from msgspec import Struct
 
-from goldentool.core.errors import GoldenError
-from goldentool.core.report import FixtureResult, Report, Status, Summary
-from goldentool.reports.stored import Archive
+from goldentool.core.report import Report, Status, Summary, wilson
 from goldentool.store.results import Batch
 
 Movement: TypeAlias = Literal[
     "newly_failing", "newly_passing", "still_failing", "changed", "added", "not_run"
 ]
-MOVEMENTS: tuple[Movement, ...] = get_args(Movement)
 _FAILING = ("failed", "error")
+
+
+class Point(Struct, frozen=True):
+    """One batch. `passed` and `runs` count runs; `statuses` has each fixture's verdict."""
+
+    batch: Batch
+    passed: int
+    runs: int
+    statuses: dict[str, str]
+
+    @property
+    def rate(self) -> float:
+        return self.passed / self.runs
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson(self.passed, self.runs)
 
 
 class ComparedBatch(Struct, frozen=True):
@@ -48,21 +62,14 @@ class BatchComparison(Struct, frozen=True):
     moves: list[Move]
 
     def groups(self) -> dict[Movement, list[Move]]:
-        return {name: [move for move in self.moves if move.movement == name] for name in MOVEMENTS}
-
-
-def baseline(archive: Archive, batch: Batch, name: str | None) -> Batch:
-    """The named batch, or else the one that ran before this one."""
-    found = [archive.results.batch(name)] if name else archive.up_to(batch)[1:]
-    if not found:
-        raise GoldenError(f"this worktree has no batch before {batch.id} to compare it with")
-    if found[0] == batch:
-        raise GoldenError(f"{batch.id} is the batch of the report; name another one to compare it with")
-    return found[0]
+        return {name: [move for move in self.moves if move.movement == name] for name in get_args(Movement)}
 
 
 def compare(before: Report, after: Report) -> BatchComparison:
-    old, new = ({f.fixture: _standing(f) for f in report.fixtures} for report in (before, after))
+    old, new = (
+        {f.fixture: FixtureStanding(f.status, f.pass_rate, f.runs) for f in report.fixtures}
+        for report in (before, after)
+    )
     moves = [
         Move(label, movement, old.get(label), new.get(label))
         for label in new | old
@@ -77,10 +84,6 @@ def served(report: Report) -> dict[str, int]:
 
 def _side(report: Report) -> ComparedBatch:
     return ComparedBatch(report.batch, report.time, report.summary, served(report), report.interrupted)
-
-
-def _standing(fixture: FixtureResult) -> FixtureStanding:
-    return FixtureStanding(fixture.status, fixture.pass_rate, fixture.runs)
 
 
 def _movement(before: FixtureStanding | None, after: FixtureStanding | None) -> Movement | None:

@@ -1,8 +1,9 @@
-"""A past batch's report, rebuilt from the results and the raw runs."""
+"""Past batches: their reports, rebuilt from the results and the raw runs, and their pass rates."""
 
 import json
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 from typing import Literal, cast
 
 from msgspec.structs import replace
@@ -14,10 +15,12 @@ from goldentool.core.layout import Subject
 from goldentool.core.report import FixtureResult, Report, Result, Status, Summary, summarize
 from goldentool.core.run import RawRun
 from goldentool.history.catalogue import Catalogue
+from goldentool.reports.comparison import Point
 from goldentool.store.project import Project
 from goldentool.store.results import Batch, Row
 
 PURGED = "no details: the run's raw content was purged"
+_HISTORY = 20  # batches
 
 
 class Archive:
@@ -27,12 +30,30 @@ class Archive:
         self._catalogue = Catalogue(project)
         self.results, self._suite = self._catalogue.results, self._catalogue.content.suite
 
-    def up_to(self, batch: Batch) -> list[Batch]:
+    def _up_to(self, batch: Batch) -> list[Batch]:
         """This batch, then the ones that this worktree ran before it, the newest first."""
         batches = self.results.batches(tuple({"run", batch.kind}), limit=-1)
         return batches[batches.index(batch) :] if batch in batches else [batch]
 
-    def rows(self, batch: Batch) -> list[Row]:
+    def baseline(self, batch: Batch, name: str | None) -> Batch:
+        """The named batch, or else the one that ran before this one."""
+        found = [self.results.batch(name)] if name else self._up_to(batch)[1:]
+        if not found:
+            raise GoldenError(f"this worktree has no batch before {batch.id} to compare it with")
+        if found[0] == batch:
+            raise GoldenError(f"{batch.id} is the batch of the report; name another one to compare it with")
+        return found[0]
+
+    def history(self, last: str) -> list[Point]:
+        """The oldest first."""
+        points = []
+        for batch in reversed(self._up_to(self.results.batch(last))[:_HISTORY]):
+            if rows := self._rows(batch):
+                statuses: dict[str, str] = {row.label: row.fixture_status for row in rows}
+                points.append(Point(batch, sum(row.status == "passed" for row in rows), len(rows), statuses))
+        return points
+
+    def _rows(self, batch: Batch) -> list[Row]:
         """The runs of fixtures. One that derives from an erased run counts as erased, whatever it was."""
         rows = [row for row in self.results.of_batch(batch.id) if row.fixture]
         erased = self._catalogue.content.erased_runs
@@ -43,12 +64,12 @@ class Archive:
         ]
 
     def report(self, batch: Batch) -> Report:
-        rows = self.rows(batch)
+        rows = self._rows(batch)
         if not rows:
             raise GoldenError(f"the batch {batch.id} judged no fixture; make one with: goldentool run")
         draws: defaultdict[Subject, list[Row]] = defaultdict(list)
         for row in rows:
-            draws[Subject(row.ruleset, row.fixture or "")].append(row)
+            draws[row.subject].append(row)
         fixtures, results, purged = [], {}, 0
         for subject, own in draws.items():
             summary, fixture = self._fixture(subject, own)
@@ -56,7 +77,7 @@ class Archive:
             for row in own:
                 raw = None if row.status == "erased" else self._catalogue.runs.load(row.id)
                 purged += raw is None and row.status != "erased"
-                results[row.id] = _from_raw(row, raw, fixture) if raw else _from_row(row)
+                results[row.id] = _result(row, raw, fixture)
         warning = (
             f"the raw content of {purged} of {len(rows)} runs was purged; their status and techniques remain"
         )
@@ -91,28 +112,17 @@ class Archive:
         return summary, None
 
 
-def _from_row(row: Row) -> Result:
-    findings = [
-        Finding(
-            kind=kind,
-            technique=technique,
-            place="fixture",
-            path="$",
-            severity=severity,
-            requirement=f"{technique} holds",
-            message=PURGED,
-        )
-        for kind, technique, severity in (json.loads(row.findings) if row.status != "erased" else ())
-    ]
-    error = PURGED if row.status == "error" else None
+def _result(row: Row, raw: RawRun | None, fixture: FixtureFile | None) -> Result:
     status, models = cast(Status, row.status), tuple(row.models.splitlines())
-    return Result(row.label, row.id, row.draw, status, findings, error, row.seconds, models)
-
-
-def _from_raw(row: Row, raw: RawRun, fixture: FixtureFile | None) -> Result:
-    models = tuple(row.models.splitlines())
-    status, private = cast(Status, row.status), _privacy(raw, fixture)
-    return Result(row.label, row.id, row.draw, status, raw.findings, raw.error, row.seconds, models, private)
+    result = Result(row.label, row.id, row.draw, status, [], None, row.seconds, models)
+    if raw:
+        return replace(result, findings=raw.findings, error=raw.error, private=_privacy(raw, fixture))
+    purged = partial(Finding, place="fixture", path="$", message=PURGED)
+    findings = [
+        purged(kind=kind, technique=technique, severity=severity, requirement=f"{technique} holds")
+        for kind, technique, severity in (json.loads(row.findings) if status != "erased" else ())
+    ]
+    return replace(result, findings=findings, error=PURGED if status == "error" else None)
 
 
 def _privacy(raw: RawRun, fixture: FixtureFile | None) -> Literal["", "vault", "sealed"]:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from msgspec import UNSET
-from msgspec.structs import replace
 
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.compare.expectation import changes
@@ -18,6 +17,7 @@ from goldentool.core.layout import Subject
 from goldentool.core.paths import quote
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, is_number
+from goldentool.learning.proposal import WrittenRule
 from goldentool.runner.selection import parse_selector
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
@@ -37,7 +37,7 @@ class Relaxation(NamedTuple):
     """One looser rule. `rule` is "ignore", "free", or what goes under compare."""
 
     path: str
-    rule: Json
+    rule: WrittenRule
     for_tools: bool = False
 
 
@@ -51,25 +51,19 @@ class Decision:
 
 def failures(project: Project, texts: list[str], with_rejected: bool = False) -> list[Failure]:
     """One for each fixture that failed: an error if it had one, or else its first failing draw."""
-    selectors, results, runs = (
-        [parse_selector(project, text) for text in texts],
-        Results(project),
-        Runs(project),
-    )
+    selectors = [parse_selector(project, text) for text in texts]
+    results, runs = Results(project), Runs(project)
     rows: dict[Subject, Row] = {}
     for row in sorted(results.of_batch(results.batch().id), key=lambda row: row.status != "error"):
-        subject = Subject(row.ruleset, row.fixture or "")
-        is_selected = not selectors or any(selector.covers(subject) for selector in selectors)
+        is_selected = not selectors or any(selector.covers(row.subject) for selector in selectors)
         if is_selected and row.status in ("failed", "error") and row.fixture_status != "passed":
-            rows.setdefault(subject, row)
+            rows.setdefault(row.subject, row)
     if unmatched := [selector.text for selector in selectors if not any(map(selector.covers, rows))]:
         raise GoldenError(f"nothing that {unmatched[0]!r} names failed in the last batch")
     editor = Editor(project)
     editor.ledger.cover(rows)
     found = [
-        (s, runs.load(row.id))
-        for s, row in sorted(rows.items())
-        if with_rejected or not runs.is_rejected(row.id)
+        (s, runs.load(r.id)) for s, r in sorted(rows.items()) if with_rejected or not runs.is_rejected(r.id)
     ]
     return [Failure(subject, raw, _obstacle(editor, subject, raw)) for subject, raw in found]
 
@@ -81,7 +75,7 @@ def _obstacle(editor: Editor, subject: Subject, raw: RawRun | None) -> str | Non
         return "it ended in an error, and an error is no output"
     if raw.frozen_version:
         return f"it ran from the frozen v{raw.frozen_version}"
-    if broken := next((f for f in raw.findings if f.kind == "violation" and f.fails), None):
+    if broken := raw.broken_check:
         return f"it breaks the check {broken.requirement!r}; mend the output, or change the check"
     if raw.redacted:
         return "redaction altered its output, so what is stored is not what the target gave"
@@ -120,7 +114,7 @@ def _candidates(finding: Finding) -> list[Relaxation]:
     path, expected, actual = finding.path, finding.expected, finding.actual
     if finding.tool:
         path = f"$[?@.name=={quote(finding.tool)}]{path.partition(']')[2]}"
-    rules: list[Json] = []
+    rules: list[WrittenRule] = []
     if isinstance(expected, str) and isinstance(actual, str):
         rules += [rule for rule in ("normalized", "prose", "shape") if rule != finding.technique]
     if is_number(expected) and is_number(actual):
@@ -157,6 +151,15 @@ def still_failing(project: Project, failure: Failure, chosen: list[Relaxation]) 
     return [finding for finding in comparison.findings + judged if finding.fails]
 
 
+def _accepted(old: dict[str, Json], raw: RawRun) -> dict[str, Json]:
+    """Tool calls are expected only if they were before. A reply that the run did not see stays."""
+    new = expectation_of(raw.outcome)
+    kept = {
+        key: item for key, item in (("tools", []), ("reply", old.get("reply"))) if key in old.keys() - new
+    }
+    return {key: item for key, item in new.items() if key != "tools" or key in old} | kept
+
+
 def apply(project: Project, decisions: list[Decision], rationale: str) -> Written:
     """All or nothing. `rationale` is for the decisions that have none of their own."""
     with editing(project, rationale) as editor:
@@ -167,16 +170,9 @@ def apply(project: Project, decisions: list[Decision], rationale: str) -> Writte
                 raise Refused(f"{subject.label} cannot be accepted: {obstacle}")
             value, calls = _relaxed(editor.fixture_value(subject), decision.relaxations), None
             if decision.accept:
-                old, new = value.get("expect", {}), expectation_of(raw.outcome)
-                keys = {"output", "failure", "reply", *(["tools"] if "tools" in old else [])}
-                kept: dict[str, Json] = {"tools": []} if "tools" in old else {}
-                kept |= {"reply": old["reply"]} if "reply" in old else {}
-                value["expect"] = {key: item for key, item in new.items() if key in keys}
-                value["expect"] |= {key: item for key, item in kept.items() if key not in new}
+                value["expect"] = _accepted(value.get("expect", {}), raw)
                 if raw.live and not raw.made_elsewhere:
-                    calls = (
-                        [replace(call, draw=0) for call in raw.recording.unfold()] if raw.recording else []
-                    )
+                    calls = raw.first_draw_calls()
             editor.rationale = decision.rationale or rationale
             editor.put_fixture(subject, value, calls=calls)
     return editor.written

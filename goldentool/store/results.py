@@ -9,6 +9,7 @@ from typing import NamedTuple
 from goldentool.core import clock
 from goldentool.core.audit import ResultSummary
 from goldentool.core.errors import GoldenError
+from goldentool.core.layout import Subject
 from goldentool.core.report import Status
 from goldentool.store.project import Project
 
@@ -61,6 +62,10 @@ class Row(NamedTuple):
     @property
     def label(self) -> str:
         return f"{self.ruleset}/{self.fixture}" if self.fixture else self.ruleset
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.ruleset, self.fixture or "")
 
 
 class Results:

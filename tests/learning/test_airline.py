@@ -6,7 +6,9 @@ from goldentool.compare.expectation import changes
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.ruleset import RulesetFile
 from goldentool.importers import read_traces
-from goldentool.learning import Approved, Choice, Draw, learn, with_rules
+from goldentool.learning.learner import learn
+from goldentool.learning.proposal import Approved, Choice, Draw
+from goldentool.learning.rulebook import with_rules
 
 
 def test_learning_alone_passes_good_airline_runs_and_catches_bad_ones(shared_data, tmp_path):

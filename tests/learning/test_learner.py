@@ -11,7 +11,9 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Expect, FixtureFile, Source
 from goldentool.core.outcome import Outcome, ToolCall
 from goldentool.core.ruleset import RulesetFile
-from goldentool.learning import Approved, Choice, Draw, learn, with_rules
+from goldentool.learning.learner import learn
+from goldentool.learning.proposal import Approved, Choice, Draw
+from goldentool.learning.rulebook import with_rules
 
 
 def approve(*outcomes, input="a ticket", **keys):

@@ -2,7 +2,7 @@ from msgspec import UNSET
 
 from goldentool.core.digest import of_value
 from goldentool.core.outcome import Outcome, ToolCall
-from goldentool.learning import ToolStability, stability
+from goldentool.learning.steadiness import ToolStability, stability
 
 
 def test_each_field_shows_how_far_its_draws_agree():

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeAlias
 
 from goldentool.authoring.promptfoo.omissions import Unconvertible
 from goldentool.authoring.promptfoo.patterns import literal, translate
 from goldentool.authoring.promptfoo.variables import javascript_text
 from goldentool.core.checks import Check
-from goldentool.core.errors import BadFile
 from goldentool.core.values import Json
 from goldentool.store.yaml.reading import parse_yaml
 from goldentool.store.yaml.typed import convert
 
 HELPER = "promptfoo_checks"
+
+# A check as a fixture's file spells it.
+_Written: TypeAlias = dict[str, object]
 
 _GRADED = "a model grades it, and no grader means the same here; write a `critic`, or a `fact` with `extract`"
 _CODE = "it is code; write it as a `python` check"
@@ -35,48 +38,41 @@ def _text(value: Json, trimmed: bool) -> str:
     return text
 
 
-def _contains(mode: str, ignore_case: bool, value: Json, trimmed: bool) -> Json:
-    if mode == "text":
-        needles: Json = _text(value, trimmed)
-    else:
-        needles = [
-            _text(item, trimmed) for item in (_items(value) if isinstance(value, str) else _list(value))
-        ]
+def _contains(mode: str, ignore_case: bool, value: Json, trimmed: bool) -> _Written:
+    needles = _text(value, trimmed) if mode == "text" else [_text(item, trimmed) for item in _items(value)]
     if not ignore_case and mode != "any":
         return {"contains": needles}
     return {"contains": {mode: needles} | ({"ignore_case": True} if ignore_case else {})}
 
 
-def _list(value: Json) -> list[Json]:
-    if not isinstance(value, list):
+def _items(value: Json) -> list[Json]:
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, str):
         raise Unconvertible("its value is not a list")
-    return value
-
-
-def _items(text: str) -> list[str]:
-    if '"' in text:
+    if '"' in value:
         raise Unconvertible("its comma-separated value holds quotes; write it as a list")
-    return [item.strip() for item in text.split(",") if item.strip()]
+    return [item.strip() for item in value.split(",") if item.strip()]
 
 
-def _equals(value: Json, trimmed: bool) -> Json:
+def _equals(value: Json, trimmed: bool) -> _Written:
     if isinstance(value, dict | list):
         return {"python": {"function": f"{HELPER}:equals_json", "args": {"value": value}}}
     text = "" if value == "" else _text(value, trimmed)
     return {"matches": rf"\A\s*{literal(text)}\s*\Z"} if trimmed else {"fact": {"equals": text}}
 
 
-def _starts_with(value: Json, trimmed: bool) -> Json:
+def _starts_with(value: Json, trimmed: bool) -> _Written:
     return {"matches": (r"\A\s*" if trimmed else r"\A") + literal(_text(value, trimmed))}
 
 
-def _regex(value: Json, trimmed: bool) -> Json:
+def _regex(value: Json, trimmed: bool) -> _Written:
     if trimmed:
         raise Unconvertible("the output is trimmed first, which a pattern can tell")
     return {"matches": translate(_text(value, trimmed))}
 
 
-def _is_json(value: Json, trimmed: bool) -> Json:
+def _is_json(value: Json, trimmed: bool) -> _Written:
     if not value:
         return {"python": f"{HELPER}:is_json"}
     from jsonschema import Draft7Validator, SchemaError
@@ -89,13 +85,13 @@ def _is_json(value: Json, trimmed: bool) -> Json:
     return {"python": {"function": f"{HELPER}:is_json", "args": {"schema": schema}}}
 
 
-def _word_count(value: Json, trimmed: bool) -> Json:
+def _word_count(value: Json, trimmed: bool) -> _Written:
     exact = int(value) if isinstance(value, str) and value.isdecimal() else value
     bounds = value if isinstance(value, dict) else {"min": exact, "max": exact}
     return {"length": bounds | {"unit": "words"}}
 
 
-CONVERTERS: dict[str, Callable[[Json, bool], Json]] = {
+CONVERTERS: dict[str, Callable[[Json, bool], _Written]] = {
     **{
         f"{prefix}contains{suffix}": partial(_contains, mode, bool(prefix))
         for prefix in ("", "i")
@@ -113,18 +109,15 @@ def is_known(kind: str) -> bool:
     return kind.removeprefix("not-") in CONVERTERS.keys() | _REASONS.keys()
 
 
-def require_convertible(kind: str) -> None:
+def converter_for(kind: str) -> Callable[[Json, bool], _Written]:
     base = kind.removeprefix("not-")
     if base not in CONVERTERS:
         raise Unconvertible(_REASONS.get(base, "no check means the same; write it as a `python` check"))
+    return CONVERTERS[base]
 
 
-def to_check(kind: str, value: Json, trimmed: bool) -> dict[str, Json]:
+def to_check(kind: str, value: Json, trimmed: bool) -> _Written:
     """`trimmed` says that promptfoo took the spaces off the output's ends first."""
-    require_convertible(kind)
-    try:
-        check: dict[str, Json] = CONVERTERS[kind.removeprefix("not-")](value, trimmed)
-        convert(check, Check, "as a check")
-    except BadFile as error:
-        raise Unconvertible(str(error)) from None
+    check = converter_for(kind)(value, trimmed)
+    convert(check, Check, "as a check")
     return {"not": check} if kind.startswith("not-") else check

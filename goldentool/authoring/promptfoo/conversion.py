@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goldentool.authoring.promptfoo.assertions import require_convertible, to_check
-from goldentool.authoring.promptfoo.omissions import Omission, Unconvertible
+from goldentool.authoring.promptfoo.assertions import converter_for, to_check
+from goldentool.authoring.promptfoo.omissions import OBSTACLES, Omission, Unconvertible
 from goldentool.authoring.promptfoo.sources import Sources, is_file
 from goldentool.authoring.promptfoo.variables import combinations, fill, read_variables, with_references
 from goldentool.core.values import Json, as_text, brief, is_number, to_json
@@ -48,23 +48,18 @@ class Conversion:
 
     def fixtures(self, test: Json, defaults: Json) -> list[dict[str, Json]]:
         try:
-            return self._fixtures(
-                _mapping(self._sources.follow(test), "it"), _mapping(defaults, "defaultTest")
-            )
-        except Unconvertible as why:
+            test = _mapping(self._sources.follow(test), "it")
+            return self._fixtures(test, _mapping(defaults, "defaultTest"))
+        except OBSTACLES as why:
             self._omit("not imported", why)
             return []
 
     def _fixtures(self, test: dict[str, Json], defaults: dict[str, Json]) -> list[dict[str, Json]]:
         sources, merged = self._sources, defaults | test
-        options = {
-            key: value
-            for part in (defaults, test)
-            for key, value in _mapping(sources.follow_all(part.get("options")), "options").items()
-        }
-        for key in [k for k in merged if k not in _TEST_KEYS] + [
-            f"options.{k}" for k in options if k not in _OPTIONS
-        ]:
+        options = _mapping(sources.follow_all(defaults.get("options")), "options")
+        options = options | _mapping(sources.follow_all(test.get("options")), "options")
+        unknown = [key for key in merged if key not in _TEST_KEYS]
+        for key in unknown + [f"options.{key}" for key in options if key not in _OPTIONS]:
             self._omit(key, _NO_PLACE)
         if options.get("transformVars"):
             raise Unconvertible("its vars go through transformVars, which is code")
@@ -96,17 +91,15 @@ class Conversion:
             raise Unconvertible("a weight is not a number of 0 or more")
         total = sum(weights)
         for assertion, weight in zip(found, weights, strict=True):
-            obstacle = assertion.obstacle
+            settings, _, obstacle = assertion
             if threshold is not None and weight and (total - weight) / total >= threshold:
                 obstacle = f"it may fail and the score still reach the threshold of {threshold}"
             inner = [assertion]
-            if assertion.settings.get("type") == "assert-set" and not assertion.obstacle:
+            if settings.get("type") == "assert-set" and not assertion.obstacle:
                 if depth:
                     raise Unconvertible("an assert-set holds another")
-                metric = {key: value for key, value in assertion.settings.items() if key == "metric"}
-                members = self._flattened(
-                    self._listed(assertion.settings), assertion.settings.get("threshold"), 1
-                )
+                metric = {key: value for key, value in settings.items() if key == "metric"}
+                members = self._flattened(self._listed(settings), settings.get("threshold"), 1)
                 inner = [member._replace(settings=metric | member.settings) for member in members]
                 if threshold is not None:
                     obstacle = obstacle or "its assert-set gives a partial score towards the test's threshold"
@@ -117,7 +110,7 @@ class Conversion:
         try:
             item = self._sources.follow(item)
             return _Assertion(_mapping(self._sources.value(item) if is_file(item) else item, "it"))
-        except Unconvertible as why:
+        except OBSTACLES as why:
             return _Assertion({}, obstacle=str(why))
 
     def _fixture(
@@ -133,7 +126,7 @@ class Conversion:
         for assertion in assertions:
             try:
                 check = self._check(assertion, variables, transform)
-            except Unconvertible as why:
+            except OBSTACLES as why:
                 self._omit(assertion.label, why)
                 tags[WEAKER] = None
                 continue
@@ -146,11 +139,8 @@ class Conversion:
             )
             self._omit("not imported", f"{had}, so it would always pass")
             return None
-        optional = {"description": description, "tags": list(tags)}
-        return {k: v for k, v in optional.items() if v} | {
-            "input": variables,
-            "checks": list(checks.values()),
-        }
+        optional = {key: item for key, item in (("description", description), ("tags", list(tags))) if item}
+        return optional | {"input": variables, "checks": list(checks.values())}
 
     def _check(self, assertion: _Assertion, variables: dict[str, Json], transform: Json) -> dict[str, Json]:
         settings = assertion.settings
@@ -158,7 +148,7 @@ class Conversion:
             raise Unconvertible(assertion.obstacle)
         if not isinstance(kind := settings.get("type"), str):
             raise Unconvertible("it has no type")
-        require_convertible(kind)
+        converter_for(kind)
         steps = [as_text(step).strip().rstrip(";") for step in (transform, settings.get("transform")) if step]
         if other := next((step for step in steps if step != "output.trim()"), None):
             raise Unconvertible(f"it sees the output after the transform {brief(other, 50)}, which is code")

@@ -2,15 +2,16 @@
 
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Container
 from importlib.resources import files
 from itertools import count
+from typing import NamedTuple
 
 from goldentool.audit.editor import Written, editing
 from goldentool.authoring.promptfoo.assertions import HELPER
 from goldentool.authoring.promptfoo.conversion import Conversion
 from goldentool.authoring.promptfoo.listing import tests_in
-from goldentool.authoring.promptfoo.omissions import Omission, Unconvertible
+from goldentool.authoring.promptfoo.omissions import OBSTACLES, Omission, Unconvertible
 from goldentool.authoring.promptfoo.sources import Sources
 from goldentool.core.errors import BadFile
 from goldentool.core.layout import Subject
@@ -28,8 +29,7 @@ _REASONS = {
 }
 
 
-@dataclass(frozen=True)
-class Converted:
+class Converted(NamedTuple):
     """`imported` of the `tests` gave these fixtures; a test with lists of vars gives several."""
 
     fixtures: dict[str, dict[str, Json]]
@@ -47,13 +47,11 @@ def convert_config(project: Project, path: str) -> Converted:
     try:
         defaults = sources.follow(config.get("defaultTest"))
         defaults = sources.value(defaults) if isinstance(defaults, str) else defaults
-    except Unconvertible as why:
+    except OBSTACLES as why:
         defaults = Unconvertible(f"defaultTest cannot be read: {why}")
     # With defaults alone, promptfoo runs one test.
     entries = config.get("tests") or ([{}] if defaults and "scenarios" not in config else [])
-    tests = [
-        t for entry in (entries if isinstance(entries, list) else [entries]) for t in tests_in(entry, sources)
-    ]
+    tests = list(tests_in(entries, sources))
     fixtures: dict[str, dict[str, Json]] = {}
     omissions: list[Omission] = []
     imported = 0
@@ -62,9 +60,8 @@ def convert_config(project: Project, path: str) -> Converted:
         conversion = Conversion(f"test {number} {brief(title, 60) if title else ''}".strip(), sources)
         made = conversion.fixtures(test, defaults)
         for fixture in made:
-            fixtures[_free_id(_title(fixture.get("description"), fixture["input"]), number, fixtures)] = (
-                fixture
-            )
+            title = _title(fixture.get("description"), fixture["input"])
+            fixtures[_free_id(title, number, fixtures)] = fixture
         omissions += conversion.omissions
         imported += bool(made)
     others = [key for key in config if key not in ("tests", "defaultTest", "$schema", *sources.used)]
@@ -79,7 +76,7 @@ def _title(description: Json, variables: Json) -> str:
     return " ".join(value for value in values if isinstance(value, str))
 
 
-def _free_id(title: str, number: int, taken: dict[str, dict[str, Json]]) -> str:
+def _free_id(title: str, number: int, taken: Container[str]) -> str:
     slug = "-".join(re.findall(r"[^\W_]+", title[:200].lower().replace("'", ""))[:6])[:48].rstrip("-")
     try:
         require_id(slug)
@@ -93,13 +90,9 @@ def write_fixtures(project: Project, ruleset: str, converted: Converted, rationa
         subjects = {Subject(ruleset, name): value for name, value in converted.fixtures.items()}
         editor.require_new(list(subjects))
         helper = Subject(ruleset, f"{HELPER}.py", False)
-        texts = (
-            node for value in subjects.values() for _, node in nodes(value["checks"]) if isinstance(node, str)
-        )
-        if (
-            any(text.startswith(f"{HELPER}:") for text in texts)
-            and editor.suite.snapshot.read(helper.path) is None
-        ):
+        checks = nodes([value["checks"] for value in subjects.values()])
+        is_needed = any(isinstance(node, str) and node.startswith(f"{HELPER}:") for _, node in checks)
+        if is_needed and editor.suite.snapshot.read(helper.path) is None:
             editor.change(helper, {helper.path: files(__package__).joinpath(helper.name).read_bytes()})
         for subject, value in subjects.items():
             editor.put_fixture(subject, value)

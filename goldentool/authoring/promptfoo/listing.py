@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 
 from goldentool.authoring.promptfoo.assertions import is_known
-from goldentool.authoring.promptfoo.omissions import Unconvertible
+from goldentool.authoring.promptfoo.omissions import OBSTACLES, Unconvertible
 from goldentool.authoring.promptfoo.sources import DATA, FILE, Sources
-from goldentool.core.errors import BadFile
 from goldentool.core.values import Json, brief, json_or_text
 from goldentool.store.json_values import read_values
 from goldentool.store.lines import decode_lines
@@ -17,22 +16,23 @@ _CELL = re.compile(r"([a-z][a-z0-9-]*)(?:\([\d.]+\))?(?::(.*))?", re.DOTALL)
 _SHORTHANDS = {"fn": "javascript", "eval": "javascript", "grade": "llm-rubric"}
 
 
-def tests_in(entry: Json, sources: Sources) -> Iterator[Json]:
+def tests_in(entries: Json, sources: Sources) -> Iterator[Json]:
     """One item of `tests` is a test, a list of them, or a file. What cannot be read is an Unconvertible."""
-    try:
-        entry = sources.follow(entry)
-        if not isinstance(entry, str):
-            yield from entry if isinstance(entry, list) else [entry]
-            return
-        files = sources.expand(entry)
-    except Unconvertible as why:
-        yield why
-        return
-    for file in files:
+    for entry in entries if isinstance(entries, list) else [entries]:
         try:
-            yield from _in_file(file, sources) or [Unconvertible(f"{file} holds no test")]
-        except (Unconvertible, BadFile) as why:
+            entry = sources.follow(entry)
+            if not isinstance(entry, str):
+                yield from entry if isinstance(entry, list) else [entry]
+                continue
+            files = sources.expand(entry)
+        except OBSTACLES as why:
             yield Unconvertible(str(why))
+            continue
+        for file in files:
+            try:
+                yield from _in_file(file, sources) or [Unconvertible(f"{file} holds no test")]
+            except OBSTACLES as why:
+                yield Unconvertible(str(why))
 
 
 def _in_file(file: str, sources: Sources) -> list[Json]:

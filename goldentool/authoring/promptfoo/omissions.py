@@ -2,9 +2,15 @@
 
 from typing import NamedTuple
 
+from goldentool.core.errors import BadFile
+
 
 class Unconvertible(Exception):
     """Its text says why."""
+
+
+# A file or a check that cannot be read costs only what needs it.
+OBSTACLES = Unconvertible, BadFile
 
 
 class Omission(NamedTuple):

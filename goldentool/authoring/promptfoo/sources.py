@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from goldentool.authoring.promptfoo.omissions import Unconvertible
-from goldentool.core.errors import BadFile
 from goldentool.core.limits import ALIAS_EXPANSION, FILE_BYTES, NESTING
 from goldentool.core.values import Json, brief, to_json
 from goldentool.store.yaml.reading import decode, parse_file
@@ -64,19 +63,13 @@ class Sources:
         data = self.data(reference)
         if data.startswith(b"%PDF") or b"\0" in data:
             raise Unconvertible(f"{reference} is not text; attach it with: goldentool add --document")
-        try:
-            return decode(data, reference).strip()
-        except BadFile as error:
-            raise Unconvertible(str(error)) from None
+        return decode(data, reference).strip()
 
     def value(self, reference: str) -> Json:
         """A YAML or JSON file's value, and any other file's text."""
         if not reference.endswith(DATA):
             return self.text(reference)
-        try:
-            return parse_file(self.data(reference), reference.removeprefix(FILE))
-        except BadFile as error:
-            raise Unconvertible(str(error)) from None
+        return parse_file(self.data(reference), reference.removeprefix(FILE))
 
     def follow(self, value: Json) -> Json:
         """The value that a `$ref` here leads to. Keys beside the `$ref` win over its own."""

@@ -55,14 +55,8 @@ def combinations(variables: dict[str, Json], expand: bool, sources: Sources) -> 
     """promptfoo runs a test once for each choice among a list of texts, or among the files of a glob."""
     choices = []
     for value in variables.values():
-        if expand and is_file(value):
-            options = sources.expand(value)
-        else:
-            options = (
-                value
-                if expand and isinstance(value, list) and value and isinstance(value[0], str)
-                else [value]
-            )
+        is_choice = expand and isinstance(value, list) and value and isinstance(value[0], str)
+        options = sources.expand(value) if expand and is_file(value) else value if is_choice else [value]
         choices.append([_loaded(option, sources) for option in options])
     if math.prod(map(len, choices)) > _COMBINATIONS:
         raise Unconvertible(f"its vars have more than {_COMBINATIONS} combinations")

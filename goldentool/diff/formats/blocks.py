@@ -1,33 +1,30 @@
 """What a diff says, in the order that a reviewer needs it, with what many fixtures share said once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias, get_args
+from typing import NamedTuple, get_args
 
 import msgspec
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from goldentool.core.plain import count
+from goldentool.core.plain import count, some_of
 from goldentool.core.values import Json, brief, to_json
-from goldentool.diff.changes import Action, Diff, FieldChange, SubjectChange, Weakening
+from goldentool.diff.changes import Action, Diff, FieldChange, SubjectChange
 from goldentool.diff.formats.words import Piece, word_diff
 
-Item: TypeAlias = FieldChange | Weakening
+WEAKENED = "WEAKENED"
 # Fewer than this, and each fixture is easier to read whole.
 _MANY = 3
+_ACTIONS = get_args(Action)
 _VALUE_WIDTH = 300
 
 
 class Block(NamedTuple):
-    """Items that hold for every one of the changes."""
+    """Items that hold for every one of the changes. `label` is their action, or WEAKENED."""
 
+    label: str
     changes: list[SubjectChange]
-    items: list[Item]
-
-    @property
-    def action(self) -> str:
-        return self.changes[0].action
+    items: list[FieldChange]
 
     @property
     def title(self) -> str:
@@ -59,23 +56,29 @@ class Block(NamedTuple):
         return later + self._part([change.subject for change in missing])
 
     def _part(self, names: list[str]) -> str:
-        if len(names) == len(self.changes):
-            return ""
-        return f", on {', '.join(names[:3])}" + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+        return "" if len(names) == len(self.changes) else f", on {some_of(names, 3)}"
 
 
-def weakened_blocks(diff: Diff) -> list[Block]:
-    return _blocks([c for c in diff.changes if c.weakened], lambda change: change.weakened, lambda _: "")
+def blocks_of(diff: Diff) -> list[Block]:
+    """What is weakened, and then what has changed."""
+    weakened = [
+        Block(
+            WEAKENED, [c], [FieldChange("settings", found.path, note=found.message) for found in c.weakened]
+        )
+        for c in diff.changes
+        if c.weakened
+    ]
+    changed = [
+        Block(c.action, [c], items)
+        for c in diff.changes
+        if (items := _items(c)) or c.action == "renamed" or not (c.weakened or c.problem)
+    ]
+    return _merged(weakened) + sorted(
+        _merged(changed), key=lambda b: (b.unexplained is None, _ACTIONS.index(b.label), -len(b.changes))
+    )
 
 
-def change_blocks(diff: Diff) -> list[Block]:
-    order = get_args(Action)
-    changes = [c for c in diff.changes if _items(c) or c.action == "renamed" or not (c.weakened or c.problem)]
-    blocks = _blocks(changes, _items, lambda change: change.action)
-    return sorted(blocks, key=lambda b: (b.unexplained is None, order.index(b.action), -len(b.changes)))
-
-
-def _items(change: SubjectChange) -> list[Item]:
+def _items(change: SubjectChange) -> list[FieldChange]:
     return [
         *(
             replace(d, path="output") if (d.area, d.path) == ("output", "$") else d
@@ -86,29 +89,26 @@ def _items(change: SubjectChange) -> list[Item]:
     ]
 
 
-def _blocks(
-    changes: list[SubjectChange],
-    items_of: Callable[[SubjectChange], Sequence[Item]],
-    sort_of: Callable[[SubjectChange], str],
-) -> list[Block]:
-    keyed = [[((sort_of(c), msgspec.json.encode(item)), item) for item in items_of(c)] for c in changes]
+def _merged(singles: list[Block]) -> list[Block]:
+    """From one block for each change to one for each set of items that changes share."""
+    keyed = [[((b.label, msgspec.json.encode(item)), item) for item in b.items] for b in singles]
     holders: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
     for index, pairs in enumerate(keyed):
         # What new or deleted fixtures have in common is chance, and each is read as a whole.
-        if sort_of(changes[index]) not in ("added", "deleted"):
+        if singles[index].label not in ("added", "deleted"):
             for key in dict(pairs):
                 holders[key].append(index)
     shared: dict[tuple[int, ...], Block] = {}
     own: dict[object, Block] = {}
-    for index, (change, pairs) in enumerate(zip(changes, keyed, strict=True)):
+    for index, ((label, changes, _), pairs) in enumerate(zip(singles, keyed, strict=True)):
         rest = [(key, item) for key, item in pairs if len(holders[key]) < _MANY]
         for key, item in dict(pairs).items():
             if len(holders[key]) >= _MANY and holders[key][0] == index:
-                block = Block([changes[at] for at in holders[key]], [])
+                block = Block(label, [singles[at].changes[0] for at in holders[key]], [])
                 shared.setdefault(tuple(holders[key]), block).items.append(item)
         if rest or not pairs:
-            identity = sort_of(change), *(key for key, _ in rest)
-            own.setdefault(identity, Block([], [item for _, item in rest])).changes.append(change)
+            identity = label, *(key for key, _ in rest)
+            own.setdefault(identity, Block(label, [], [item for _, item in rest])).changes.extend(changes)
     return [*shared.values(), *own.values()]
 
 
@@ -118,7 +118,7 @@ def totals(diff: Diff) -> dict[str, int]:
         "weakened": sum(bool(change.weakened) for change in diff.changes),
         "unexplained": sum(change.unexplained for change in diff.changes),
         "unreadable": sum(bool(change.problem) for change in diff.changes),
-        **{action: actions[action] for action in get_args(Action)},
+        **{action: actions[action] for action in _ACTIONS},
         "drifted": sum(bool(change.drift) for change in diff.changes),
     }
 
@@ -145,7 +145,3 @@ def as_words(difference: FieldChange) -> list[Piece] | None:
 
 def shown(value: Json) -> str:
     return brief(value, _VALUE_WIDTH)
-
-
-def clipped(text: str, width: int) -> str:
-    return text if len(text) <= width else f"{text[:width]}… ({len(text) - width} more characters)"

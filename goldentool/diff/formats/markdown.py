@@ -1,20 +1,13 @@
 """A diff as one comment on a pull request."""
 
+from itertools import groupby
+
 from msgspec import UNSET
 
 from goldentool.core.markdown import COMMENT_LIMIT, code, text
-from goldentool.core.plain import count
-from goldentool.diff.changes import Diff, Weakening
-from goldentool.diff.formats.blocks import (
-    Block,
-    Item,
-    as_words,
-    change_blocks,
-    clipped,
-    headline,
-    shown,
-    weakened_blocks,
-)
+from goldentool.core.plain import clipped, count, some_of
+from goldentool.diff.changes import Diff, FieldChange
+from goldentool.diff.formats.blocks import WEAKENED, Block, as_words, blocks_of, headline, shown
 from goldentool.diff.formats.words import Piece
 
 # Counted in bytes, which no way of counting characters exceeds. The rest is for the closing note,
@@ -30,19 +23,17 @@ def diff_markdown(diff: Diff) -> str:
     alarms, others = headline(diff)
     parts = [f"## Golden fixtures: {alarms or others}", f"{others} · {sides}" if alarms and others else sides]
     if problems := diff.problems:
-        lines = [text(clipped(problem, 400)) for problem in problems]
-        parts += [
-            "### ⛔ Unreadable, so this diff is incomplete",
-            _bullets(lines[:_MOST_PROBLEMS], len(lines)),
-        ]
+        lines = [text(clipped(problem, 400)) for problem in problems[:_MOST_PROBLEMS]]
+        parts += ["### ⛔ Unreadable, so this diff is incomplete", _bullets(lines, len(problems))]
     room = _ROOM - sum(len(part.encode()) + 2 for part in parts) - 100
     omitted: list[Block] = []
-    weakened = weakened_blocks(diff)
-    for heading, blocks in (("### ⚠️ Weakened", weakened), ("### Changes", change_blocks(diff))):
-        parts += [heading] if blocks else []
-        previous = None
+    for heading, group in groupby(
+        blocks_of(diff), lambda b: "⚠️ Weakened" if b.label == WEAKENED else "Changes"
+    ):
+        parts.append(f"### {heading}")
+        blocks, previous = list(group), None
         for index, block in enumerate(blocks):
-            options = (_block(block, blocks is weakened, previous, most) for most in (_MOST_ITEMS, 3, 0))
+            options = (_block(block, previous, most) for most in (_MOST_ITEMS, 3, 0))
             part = next((option for option in options if len(option.encode()) + 2 <= room), None)
             if part is None:
                 omitted += blocks[index:]
@@ -55,7 +46,7 @@ def diff_markdown(diff: Diff) -> str:
 
 def _left_out(blocks: list[Block]) -> str:
     changes = {change.subject: change for block in blocks for change in block.changes}.values()
-    weakened = {c.subject for b in blocks if b.items and isinstance(b.items[0], Weakening) for c in b.changes}
+    weakened = {c.subject for b in blocks if b.label == WEAKENED for c in b.changes}
     return (
         f"**Left out to fit one comment: details of {count(len(changes), 'change')}**, with {len(weakened)} "
         f"weakened and {sum(change.unexplained for change in changes)} without a rationale. "
@@ -68,11 +59,9 @@ def _bullets(lines: list[str], total: int) -> str:
     return "\n".join(f"- {line}" for line in lines + more)
 
 
-def _block(block: Block, is_weakened: bool, previous: Block | None, most: int) -> str:
-    names = ", ".join(code(clipped(name, 300)) for name in block.names[:_MOST_NAMES])
-    if len(block.changes) > _MOST_NAMES:
-        names += f" and {len(block.changes) - _MOST_NAMES} more"
-    label = " ".join(filter(None, (block.title, "" if is_weakened else block.action))).capitalize()
+def _block(block: Block, previous: Block | None, most: int) -> str:
+    names = some_of([code(clipped(name, 300)) for name in block.names], _MOST_NAMES)
+    label = f"{block.title} {'' if block.label == WEAKENED else block.label}".strip().capitalize()
     parts = [f"**{label}:** {names}" if label else names]
     parts.append(_bullets([_item(item) for item in block.items[:most]], len(block.items)))
     reasons = block.reasons
@@ -95,10 +84,8 @@ def _without_address(author: str) -> str:
     return name + rest.partition(">")[2]
 
 
-def _item(item: Item) -> str:
+def _item(item: FieldChange) -> str:
     path = code(clipped(item.path, 300)) + " " if item.path else ""
-    if isinstance(item, Weakening):
-        return path + text(clipped(item.message, 600))
     if item.note:
         return path + text(clipped(item.note, 600))
     if pieces := as_words(item):

@@ -4,21 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
-from goldentool.core.plain import Paint, one_line, safe
-from goldentool.diff.changes import Diff, SubjectChange, Weakening
-from goldentool.diff.formats.blocks import (
-    Block,
-    Item,
-    as_words,
-    change_blocks,
-    clipped,
-    headline,
-    shown,
-    weakened_blocks,
-)
+from goldentool.core.plain import Paint, clipped, indented, one_line, some_of
+from goldentool.diff.changes import Diff, FieldChange, SubjectChange
+from goldentool.diff.formats.blocks import WEAKENED, Block, as_words, blocks_of, headline, shown
 
 _MOST_NAMES = 12
-_COLOURS = {"WEAKENED": "red", "deleted": "red", "erased": "red", "added": "green"}
+_COLOURS = {WEAKENED: "red", "deleted": "red", "erased": "red", "added": "green"}
 _MARKS = {"removed": ("[-{}-]", "red"), "added": ("{{+{}+}}", "green")}
 
 
@@ -29,36 +20,30 @@ def diff_text(diff: Diff, paint: Paint) -> str:
     alarms, others = headline(diff)
     parts = [f"{sides}: " + "; ".join(filter(None, (alarms and paint(alarms, "red"), others)))]
     parts += [paint("UNREADABLE  ", "red") + one_line(problem) for problem in diff.problems]
-    parts += ["\n".join(_block("WEAKENED", block, paint)) for block in weakened_blocks(diff)]
-    parts += ["\n".join(_block(block.action, block, paint)) for block in change_blocks(diff)]
+    parts += ["\n".join(_block(block, paint)) for block in blocks_of(diff)]
     if any(change.unexplained for change in diff.changes):
         parts.append('To give the missing rationale: goldentool justify -m "why this changed"')
     return "\n\n".join(parts)
 
 
 def file_text(change: SubjectChange, paint: Paint) -> str:
-    return "\n".join(_block(change.action, Block([change], list(change.differences)), paint))
+    return "\n".join(_block(Block(change.action, [change], change.differences), paint))
 
 
-def _block(label: str, block: Block, paint: Paint) -> Iterator[str]:
-    names = ", ".join(block.names[:_MOST_NAMES])
-    if len(block.changes) > _MOST_NAMES:
-        names += f" and {len(block.changes) - _MOST_NAMES} more"
+def _block(block: Block, paint: Paint) -> Iterator[str]:
+    label, names = block.label, some_of(block.names, _MOST_NAMES)
     title = one_line(f"{block.title}: {names}" if block.title else names)
     yield f"{paint(label.ljust(9), _COLOURS.get(label, 'cyan'))} {paint(title, 'bold')}"
     width = max((len(item.path) for item in block.items if len(item.path) <= 32), default=0)
     for item in block.items:
         yield "  " + (one_line(item.path).ljust(width) + "  " if item.path else "") + _values(item, paint)
     for rationale, author in block.reasons:
-        words = safe(rationale).replace("\n", "\n       ")
-        yield f"  {paint('why:', 'yellow')} {words} {paint('— ' + one_line(author), 'dim')}"
+        yield f"  {paint('why:', 'yellow')} {indented(rationale, 7)} {paint('— ' + one_line(author), 'dim')}"
     if block.unexplained is not None:
         yield "  " + paint("!! NO RATIONALE" + one_line(block.unexplained), "red")
 
 
-def _values(item: Item, paint: Paint) -> str:
-    if isinstance(item, Weakening):
-        return one_line(item.message)
+def _values(item: FieldChange, paint: Paint) -> str:
     if item.note:
         return one_line(item.note)
     if pieces := as_words(item):

@@ -20,10 +20,8 @@ class Piece(NamedTuple):
 
 def word_diff(old: str, new: str) -> list[Piece]:
     """Long unchanged stretches are cut to their ends."""
-    runs = [
-        Piece(state, "".join(p.text for p in run))
-        for state, run in groupby(_pieces(old, new), lambda p: p[0])
-    ]
+    groups = groupby(_pieces(old, new), lambda piece: piece.state)
+    runs = [Piece(state, "".join(piece.text for piece in run)) for state, run in groups]
     shown = []
     for index, piece in enumerate(runs):
         if piece.state == "same" and len(piece.text) > 2 * _CONTEXT + 20:
@@ -42,13 +40,8 @@ def _pieces(old: str, new: str, unit: re.Pattern[str] = _WORD) -> Iterator[Piece
     while start + end < shortest and before[-1 - end] == after[-1 - end]:
         end += 1
     a, b = before[start : len(before) - end], after[start : len(after) - end]
-    middle = _middle(a, b, unit)
-    pieces = [
-        Piece("same", "".join(before[:start])),
-        *middle,
-        Piece("same", "".join(before[len(before) - end :])),
-    ]
-    return (piece for piece in pieces if piece.text)
+    head, tail = (Piece("same", "".join(same)) for same in (before[:start], before[len(before) - end :]))
+    return (piece for piece in (head, *_middle(a, b, unit), tail) if piece.text)
 
 
 def _middle(a: list[str], b: list[str], unit: re.Pattern[str]) -> Iterator[Piece]:

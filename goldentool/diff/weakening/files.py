@@ -30,13 +30,11 @@ def weakened_file(subject: Subject, old: Suite, new: Suite) -> Iterable[Weakenin
     if not existed:
         return ()
     if not subject.ruleset and subject.name.startswith("datasets/"):
-        return [
-            Weakening("history_rewritten", "", "a dataset version is permanent, and was changed or deleted")
-        ]
+        message = "a dataset version is permanent, and was changed or deleted"
+        return [Weakening("history_rewritten", "", message)]
     if path == layout.ruleset_file(subject.ruleset):
-        return (
-            _ruleset(subject.ruleset, old, new) if exists else [Weakening("deleted", "", "ruleset deleted")]
-        )
+        deleted = Weakening("deleted", "", "ruleset deleted")
+        return _ruleset(subject.ruleset, old, new) if exists else [deleted]
     if not exists:
         return ()
     if path == layout.CONFIG:
@@ -105,9 +103,8 @@ def _signers(path: str, old: str, new: str) -> Iterator[Weakening]:
         # A GPG key is a line "FINGERPRINT PRINCIPAL" and then its armour.
         first, _, rest = line.partition(" ")
         if rest and not first.startswith(("#", "-----")) and not first.endswith(":"):
-            yield Weakening(
-                "signer_added", first if path == layout.ALLOWED_SSH else rest, "may now sign versions"
-            )
+            principal = first if path == layout.ALLOWED_SSH else rest
+            yield Weakening("signer_added", principal, "may now sign versions")
 
 
 def _former(old: FormerSigners, new: FormerSigners) -> Iterator[Weakening]:

@@ -28,15 +28,12 @@ class Api(Protocol):
     HISTORY: str  # the request's key for the messages so far
 
     def read_body(self, body: Json, path: str) -> ModelReply: ...
-    def read_stream(self, events: list[Json], path: str) -> ModelReply: ...
+    def read_stream(self, events: list[Json], path: str, done: bool) -> ModelReply:
+        """`done` says that the stream had the closing mark, which is not among the events."""
 
 
-APIS: tuple[Api, ...] = (
-    openai_chat,
-    openai_responses,
-    anthropic,
-    gemini,
-)
+APIS: tuple[Api, ...] = openai_chat, openai_responses, anthropic, gemini
+_DONE = "[DONE]"
 _BUILDERS = {"openai": openai_chat.build, "anthropic": anthropic.build, "gemini": gemini.build}
 _MODEL_IN_PATH = re.compile(r"/(?:models|tunedModels)/([^/]+):\w+$|/deployments/([^/]+)/")
 
@@ -59,10 +56,10 @@ def _read_stream(api: Api, text: str, path: str) -> ModelReply:
     events = [event for event in read_events(text) if event != ""]
     if not events:
         raise ValueError(f"it is neither JSON nor a stream of events: {brief(text, 80)}")
-    if isinstance(events[-1], dict) or events[-1] == "[DONE]":
-        return api.read_stream(events, path)
-    reply = api.read_stream(events[:-1], path)
-    return replace(reply, error=reply.error or CUT_OFF)
+    is_whole = isinstance(events[-1], dict) or events[-1] == _DONE
+    events = events if is_whole else events[:-1]
+    reply = api.read_stream([event for event in events if event != _DONE], path, _DONE in events)
+    return reply if is_whole else replace(reply, error=reply.error or CUT_OFF)
 
 
 def requested_model(path: str, request: Json) -> str | None:

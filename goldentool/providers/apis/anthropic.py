@@ -61,8 +61,8 @@ def read_body(body: Json, path: str) -> ModelReply:
     return _reply(message)
 
 
-def read_stream(events: list[Json], path: str) -> ModelReply:
-    parsed = convert([event for event in events if event != "[DONE]"], list[_MessageEvent])
+def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
+    parsed = convert(events, list[_MessageEvent])
     message = next((event.message for event in parsed if event.message), _Message())
     usage = message.usage or _MessageUsage()
     blocks: dict[int, tuple[dict[str, Json], list[_Delta]]] = {}
@@ -123,10 +123,8 @@ def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, J
 
 
 def _message(turn: Turn) -> Json:
-    blocks = [
-        *map(_attached, turn.attachments),
-        *([{"type": "text", "text": turn.text}] if turn.text else ()),
-    ]
+    text = [{"type": "text", "text": turn.text}] if turn.text else []
+    blocks = [*map(_attached, turn.attachments), *text]
     return {"role": turn.role, "content": blocks if turn.attachments else turn.text}
 
 

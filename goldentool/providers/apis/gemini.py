@@ -63,17 +63,15 @@ class _Generation(Struct, rename="camel"):
 
 def read_body(body: Json, path: str) -> ModelReply:
     if isinstance(body, list):  # a stream that was asked for without alt=sse
-        return read_stream(body, path)
+        return read_stream(body, path, False)
     parsed = convert(body, _Generation)
     if not (parsed.candidates or parsed.error or _blocked(parsed)):
         raise ValueError("it has no candidates")
     return _reply([parsed], path, ended=True)
 
 
-def read_stream(events: list[Json], path: str) -> ModelReply:
-    return _reply(
-        convert([event for event in events if event != "[DONE]"], list[_Generation]), path, ended=False
-    )
+def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
+    return _reply(convert(events, list[_Generation]), path, ended=False)
 
 
 def _blocked(chunk: _Generation) -> bool:
@@ -92,9 +90,7 @@ def _reply(chunks: list[_Generation], path: str, *, ended: bool) -> ModelReply:
         reason = "content_filter"
     grounded = [len(c.grounding_metadata.grounding_chunks) for c in firsts if c.grounding_metadata]
     quoted = [len(found.citation_sources + found.citations) for c in firsts if (found := c.citation_metadata)]
-    usage = next(
-        (chunk.usage_metadata for chunk in reversed(chunks) if chunk.usage_metadata), _UsageMetadata()
-    )
+    usage = next((c.usage_metadata for c in reversed(chunks) if c.usage_metadata), _UsageMetadata())
     error = next((chunk.error for chunk in chunks if chunk.error), None if ended or reason else CUT_OFF)
     return ModelReply(
         text=said.text,

@@ -66,9 +66,9 @@ def read_body(body: Json, path: str) -> ModelReply:
     return _reply([parsed], streamed=False, ended=True)
 
 
-def read_stream(events: list[Json], path: str) -> ModelReply:
-    chunks = convert([event for event in events if event != "[DONE]"], list[_Completion])
-    return _reply(chunks, streamed=True, ended="[DONE]" in events and any(c.choices for c in chunks))
+def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
+    chunks = convert(events, list[_Completion])
+    return _reply(chunks, streamed=True, ended=done and any(c.choices for c in chunks))
 
 
 def _reply(chunks: list[_Completion], *, streamed: bool, ended: bool) -> ModelReply:
@@ -99,9 +99,8 @@ def _calls(parts: list[_ChatMessage], streamed: bool) -> tuple[RequestedCall, ..
     groups: list[list[_Call]] = []
     latest: dict[int | None, list[_Call]] = {}
     for part in parts:
-        for piece in part.tool_calls or (
-            [_Call(0, function=part.function_call)] if part.function_call else ()
-        ):
+        legacy = [_Call(0, function=part.function_call)] if part.function_call else []
+        for piece in part.tool_calls or legacy:
             group = latest.get(piece.index)
             if not streamed or group is None or _starts_another(piece, group[0]):
                 group = latest[piece.index] = []

@@ -55,8 +55,8 @@ def read_body(body: Json, path: str) -> ModelReply:
     return _reply(response)
 
 
-def read_stream(events: list[Json], path: str) -> ModelReply:
-    parsed = convert([event for event in events if event != "[DONE]"], list[_ResponseEvent])
+def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
+    parsed = convert(events, list[_ResponseEvent])
     response = next((event.response for event in reversed(parsed) if event.response), _Response())
     # Some servers leave the output out of the last event.
     items = [event.item for event in parsed if event.type == "response.output_item.done" and event.item]

@@ -6,33 +6,13 @@ from collections.abc import Iterator
 from goldentool.core.values import Json, to_json
 
 _NOT_STRICT = (
-    "allOf",
-    "oneOf",
-    "not",
-    "if",
-    "dependentRequired",
-    "dependentSchemas",
-    "patternProperties",
-    "uniqueItems",
-    "contains",
-    "prefixItems",
-    "propertyNames",
-    "minProperties",
-    "maxProperties",
+    *("allOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas"),
+    *("uniqueItems", "contains", "prefixItems"),
+    *("patternProperties", "propertyNames", "minProperties", "maxProperties"),
 )
 _BOUNDS = (
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "minProperties",
-    "maxProperties",
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    *("minLength", "maxLength", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties"),
 )
 
 

@@ -3,23 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from goldentool.core.plain import Paint
 from goldentool.core.report import Report
-
-if TYPE_CHECKING:
-    from goldentool.reports.comparison import BatchComparison
-    from goldentool.reports.history import Point
+from goldentool.reports.comparison import BatchComparison, Point
 
 # name: the suffix of its files
-FORMATS = {
-    "text": ".txt",
-    "json": ".json",
-    "junit": ".xml",
-    "markdown": ".md",
-    "html": ".html",
-}
+FORMATS = {"text": ".txt", "json": ".json", "junit": ".xml", "markdown": ".md", "html": ".html"}
 
 
 @dataclass(frozen=True)
@@ -29,8 +19,8 @@ class Context:
     paint: Paint = field(default_factory=Paint)
     verbose: bool = False
     read: Callable[[str], str | None] = lambda path: None
-    history: "Callable[[], Sequence[Point]]" = tuple
-    comparison: "BatchComparison | None" = None
+    history: Callable[[], Sequence[Point]] = tuple
+    comparison: BatchComparison | None = None
 
 
 def render_report(report: Report, format: str, context: Context) -> str:

@@ -1,9 +1,9 @@
 """GitHub Actions' workflow commands, which pin a failure to its line in a pull request."""
 
-from goldentool.core.plain import count, safe
+from goldentool.core.plain import clipped, count, safe
 from goldentool.core.report import Report
 from goldentool.reports.formats import Context
-from goldentool.reports.formats.verdicts import STATUSES, JudgedFixture, cut, worst_first
+from goldentool.reports.formats.verdicts import STATUSES, JudgedFixture, worst_first
 
 # GitHub shows no more than this of each level for one step.
 _MOST = 10
@@ -26,7 +26,7 @@ def _command(level: str, verdict: JudgedFixture, context: Context) -> str:
         "title": f"{fixture.fixture} ({STATUSES[fixture.status]})",
     }
     listed = ",".join(f"{name}={_property(value)}" for name, value in properties.items() if value)
-    return f"::{level} {listed}::{_data(cut(verdict.plain_text(), 3000))}"
+    return f"::{level} {listed}::{_data(clipped(verdict.plain_text(), 3000))}"
 
 
 def annotations(report: Report, context: Context) -> str:

@@ -45,7 +45,6 @@ def render(report: Report, context: Context) -> str:
         "kinds": KINDS,
         "movements": TITLES,
     }
-    findings = [finding for result in report.results for finding in result.findings]
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, finalize=_inert, trim_blocks=True, lstrip_blocks=True
     )
@@ -58,7 +57,7 @@ def render(report: Report, context: Context) -> str:
         statuses=STATUSES,
         counts=Counter(fixture.status for fixture in report.fixtures),
         severities=SEVERITIES,
-        techniques=sorted({finding.technique for finding in findings}),
+        techniques=sorted({finding.technique for result in report.results for finding in result.findings}),
         tags=sorted({tag for fixture in report.fixtures for tag in fixture.tags}),
         chart=chart(points),
         comparison=context.comparison,

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from goldentool.core.plain import safe
+from goldentool.core.plain import clipped, safe
 from goldentool.core.report import Report
 from goldentool.reports.formats import Context
-from goldentool.reports.formats.verdicts import JudgedFixture, cut, notices, verdicts
+from goldentool.reports.formats.verdicts import JudgedFixture, notices, verdicts
 
 # Finding a line takes milliseconds, and nobody follows a thousand links.
 _MOST_LINES = 1000
@@ -43,7 +43,7 @@ def _case(suite: Element, verdict: JudgedFixture, line: int | None) -> None:
         _add(case, "system-out", body)
     else:
         kind = finding.kind if finding and fixture.status == "failed" else fixture.status
-        _add(case, _ELEMENTS[fixture.status], body, message=cut(verdict.headline, 500), type=kind)
+        _add(case, _ELEMENTS[fixture.status], body, message=clipped(verdict.headline, 500), type=kind)
 
 
 def render(report: Report, context: Context) -> str:

@@ -7,22 +7,13 @@ from msgspec import UNSET
 
 from goldentool.core.findings import Finding
 from goldentool.core.markdown import COMMENT_LIMIT, code, text
-from goldentool.core.plain import count
+from goldentool.core.plain import clipped, count
 from goldentool.core.report import Report
 from goldentool.core.values import brief
 from goldentool.reports.comparison import BatchComparison
-from goldentool.reports.formats import Context
+from goldentool.reports.formats import Context, verdicts
 from goldentool.reports.formats.comparing import TITLES, models_text, move_text, side_text
-from goldentool.reports.formats.verdicts import (
-    KINDS,
-    STATUSES,
-    JudgedFixture,
-    cut,
-    figures_text,
-    notices,
-    rate_text,
-    worst_first,
-)
+from goldentool.reports.formats.verdicts import KINDS, STATUSES, JudgedFixture
 from goldentool.runner.text import place_of, sentence, summary_text
 
 _HEADINGS = {
@@ -57,17 +48,17 @@ def _list(items: Iterator[str], total: int, room: int) -> str:
 
 
 def _row(finding: Finding) -> str:
-    said = [text(cut(sentence(finding), 500))]
+    said = [text(clipped(sentence(finding), 500))]
     if finding.kind == "change" and finding.expected is not UNSET and finding.actual is not UNSET:
         old, new = brief(finding.expected), brief(finding.actual)
         said = [] if finding.message == f"expected {old}, got {new}" else said
         said.append(f"{code(old)} → {code(new)}")
     if finding.figures and "in" in finding.figures:
         said.append(f"in {code(brief(finding.figures['in'], 200))}")
-    if figures := figures_text(finding):
-        said.append(text(cut(figures, 300)))
+    if figures := verdicts.figures_text(finding):
+        said.append(text(clipped(figures, 300)))
     severity = f"**{finding.severity}**" if finding.severity == "critical" else finding.severity
-    cells = severity, code(cut(place_of(finding), 200)), text(finding.technique), "<br>".join(said)
+    cells = severity, code(clipped(place_of(finding), 200)), text(finding.technique), "<br>".join(said)
     return f"| {' | '.join(cells)} |"
 
 
@@ -75,9 +66,9 @@ def _details(verdict: JudgedFixture) -> Iterator[tuple[str, int]]:
     """Each piece, and how many findings it holds."""
     for draws in verdict.draws():
         if verdict.fixture.runs > 1:
-            yield f"\n*Draw {cut(', '.join(map(str, draws.numbers)), 200)}*", 0
+            yield f"\n*Draw {clipped(', '.join(map(str, draws.numbers)), 200)}*", 0
         if draws.error:
-            yield f"\n{text(cut(draws.error, 1000))}", 0
+            yield f"\n{text(clipped(draws.error, 1000))}", 0
         for kind, title in KINDS.items():
             head = f"\n| {title} | Where | Technique | Finding |\n| --- | --- | --- | --- |\n"
             for finding in draws.findings:
@@ -88,10 +79,10 @@ def _details(verdict: JudgedFixture) -> Iterator[tuple[str, int]]:
 
 def _fixture(verdict: JudgedFixture) -> str:
     fixture = verdict.fixture
-    lines = [f"#### {code(cut(fixture.fixture, 200))}"]
-    lines += [f"\n{text(rate)}"] if (rate := rate_text(fixture)) else []
+    lines = [f"#### {code(clipped(fixture.fixture, 200))}"]
+    lines += [f"\n{text(rate)}"] if (rate := verdicts.rate_text(fixture)) else []
     if fixture.status in ("known_failure", "erased"):
-        lines.append(f"\n{text(cut(verdict.headline, 300))}")
+        lines.append(f"\n{text(clipped(verdict.headline, 300))}")
     pieces = list(_details(verdict))
     kept = _fitting((piece for piece, _ in pieces), _FIXTURE)
     if rest := pieces[len(kept) :]:
@@ -104,7 +95,7 @@ def _comparison(comparison: BatchComparison) -> Iterator[str]:
     yield "### Compared with another batch"
     rows = ["| | Batch | Runs | Models served |", "| --- | --- | --- | --- |"]
     for name, side in (("before", comparison.before), ("after", comparison.after)):
-        models = text(cut(models_text(side.models), 300))
+        models = text(clipped(models_text(side.models), 300))
         rows.append(f"| {name} | {code(side.batch)} | {side_text(side)} | {models} |")
     yield "\n".join(rows)
     for movement, moves in comparison.groups().items():
@@ -119,10 +110,10 @@ def render(report: Report, context: Context) -> str:
     blocks = [f"## goldentool: {summary_text(report.summary)}"]
     how = f"{count(len(report.fixtures), 'fixture')}, {count(len(report.results), 'run')}"
     blocks.append(f"{how}, {'live' if report.live else 'no live calls'}, {report.seconds:.1f} s.")
-    if lines := notices(report):
-        blocks.append(_list((text(cut(line, 400)) for line in lines), len(lines), _NOTICES))
+    if lines := verdicts.notices(report):
+        blocks.append(_list((text(clipped(line, 400)) for line in lines), len(lines), _NOTICES))
     blocks += _comparison(context.comparison) if context.comparison else ()
-    listed = [verdict for verdict in worst_first(report) if not verdict.is_plain_pass]
+    listed = [verdict for verdict in verdicts.worst_first(report) if not verdict.is_plain_pass]
     groups = {status: [v for v in listed if v.fixture.status == status] for status in _HEADINGS}
     left_out: Counter[str] = Counter()
     for status in _HEADINGS:

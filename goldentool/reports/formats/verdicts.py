@@ -20,7 +20,6 @@ STATUSES = {
 }
 SEVERITIES = ("critical", "major", "minor")
 KINDS = {"violation": "Violations of checks", "change": "Changes from what was approved"}
-ERASED = "its content was erased, so it cannot run"
 
 
 class Draws(NamedTuple):
@@ -48,7 +47,7 @@ class JudgedFixture(NamedTuple):
         if self.fixture.status == "known_failure":
             return f"known failure: {self.fixture.known_failure or 'its reason is no longer in the file'}"
         if self.fixture.status == "erased":
-            return f"erased: {ERASED}"
+            return "erased: its content was erased, so it cannot run"
         if error := next((result.error for result in self.results if result.error), None):
             return error
         return f"{place_of(self.gravest)}: {sentence(self.gravest)}" if self.gravest else ""
@@ -67,6 +66,9 @@ class JudgedFixture(NamedTuple):
         text = context.read(self.fixture.file) if finding and self.fixture.file else None
         return line_for(text, finding) if text and finding else None
 
+    def text(self, paint: Paint) -> str:
+        return fixture_text(self.fixture, self.results, paint)
+
     def plain_text(self) -> str:
         """The terminal's words, and the figures that it leaves out."""
         figures = (
@@ -75,7 +77,7 @@ class JudgedFixture(NamedTuple):
             for finding in group.findings
             if (text := figures_text(finding))
         )
-        return "\n".join([fixture_text(self.fixture, self.results, Paint()), *figures])
+        return "\n".join([self.text(Paint()), *figures])
 
 
 def _gravity(finding: Finding) -> tuple[int, bool]:
@@ -130,7 +132,3 @@ def notices(report: Report) -> list[str]:
     stopped = ["the batch was interrupted, so some fixtures have no result"] if report.interrupted else []
     part = [f"this is shard {report.shard.index} of {report.shard.count}"] if report.shard else []
     return [*stopped, *part, *map(model_change_text, report.model_changes), *report.warnings]
-
-
-def cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}… ({len(text) - length} more characters)"

@@ -14,8 +14,11 @@ _FLOW_MARKS = re.compile(r"[,\[\]{}:?]")
 
 
 def dump(value: Json) -> bytes:
-    text = block(value, 0) if value and isinstance(value, dict | list) else flow(value)
-    return (text + "\n").encode()
+    return (yaml_text(value) + "\n").encode()
+
+
+def yaml_text(value: Json) -> str:
+    return block(value, 0) if value and isinstance(value, dict | list) else flow(value)
 
 
 def block(value: dict[str, Json] | list[Json], indent: int) -> str:

@@ -1,8 +1,7 @@
 import pytest
 
-from goldentool.reports.comparison import compare
+from goldentool.reports.comparison import Point, compare
 from goldentool.reports.formats import Context, render_report
-from goldentool.reports.history import Point
 from goldentool.store.results import Batch
 from tests.programs import need_program
 from tests.reports.formats.chromium import NAMES, Chromium

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from goldentool.reports.history import Point
+from goldentool.reports.comparison import Point
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 504, 10, 100
 

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from msgspec import UNSET, Struct
 
 from goldentool.core.findings import Finding
-from goldentool.core.plain import one_line
+from goldentool.core.plain import clipped, one_line
 from goldentool.core.report import Report
 from goldentool.core.values import Json, as_text
-from goldentool.reports.comparison import BatchComparison, Move
+from goldentool.reports.comparison import BatchComparison, Move, Point
 from goldentool.reports.formats.comparing import move_text
-from goldentool.reports.formats.verdicts import JudgedFixture, cut, figures_text, rate_text, worst_first
-from goldentool.reports.history import Point
+from goldentool.reports.formats.verdicts import JudgedFixture, figures_text, rate_text, worst_first
 from goldentool.runner.text import place_of, sentence
 
 _LONGEST = 20_000
@@ -59,7 +58,8 @@ def _shown(finding: Finding) -> PageFinding:
     def spelled(value: Json) -> str | None:
         if value is UNSET:
             return None
-        return cut(value if is_text and value else json.dumps(value, indent=2, ensure_ascii=False), _LONGEST)
+        text = value if is_text and value else json.dumps(value, indent=2, ensure_ascii=False)
+        return clipped(text, _LONGEST)
 
     searched = (finding.figures or {}).get("in")
     return PageFinding(
@@ -67,30 +67,29 @@ def _shown(finding: Finding) -> PageFinding:
         finding.severity,
         finding.technique,
         place_of(finding),
-        cut(sentence(finding), _LONGEST),
+        clipped(sentence(finding), _LONGEST),
         figures_text(finding),
         spelled(finding.expected),
         spelled(finding.actual),
-        None if searched is None else cut(as_text(searched), _LONGEST),
+        None if searched is None else clipped(as_text(searched), _LONGEST),
     )
 
 
 def _entry(verdict: JudgedFixture, points: Sequence[Point], move: Move | None) -> PageEntry:
     fixture = verdict.fixture
+    groups = [
+        DrawGroup(numbers, error and clipped(error, _LONGEST), list(map(_shown, findings)))
+        for numbers, error, findings in verdict.draws()
+    ]
     return PageEntry(
         fixture.fixture,
         fixture.status,
-        cut(verdict.headline, 300),
+        clipped(verdict.headline, 300),
         rate_text(fixture),
         tuple(map(one_line, fixture.tags)),
         fixture.file,
         [result.run for result in verdict.results],
-        [
-            DrawGroup(
-                draws.numbers, draws.error and cut(draws.error, _LONGEST), list(map(_shown, draws.findings))
-            )
-            for draws in verdict.draws()
-        ],
+        groups,
         "".join([_LETTERS[point.statuses.get(fixture.fixture)] for point in points]),
         move.movement if move else "",
         move_text(move) if move else "",
