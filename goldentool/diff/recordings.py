@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import zip_longest
 
-from msgspec import UNSET
+from msgspec import UNSET, UnsetType
 
 from goldentool.core.digest import of_value
 from goldentool.core.outcome import ToolCall
@@ -53,7 +53,7 @@ def _threads(calls: list[Call]) -> defaultdict[tuple[str, int], list[Call]]:
     return threads
 
 
-def _outline(*calls: Call | None) -> Json:
+def _outline(*calls: Call | None) -> dict[str, object] | UnsetType:
     models = [requested_model(call.path, call.request) or call.endpoint for call in calls if call]
     return {"calls": len(models), "models": sorted(set(models))} if models else UNSET
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from goldentool.compare.text.extraction import facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.core.prose_options import ProseOptions
-from goldentool.core.values import Json, equal
+from goldentool.core.values import equal
 from goldentool.learning.proposal import WrittenRule
 from goldentool.learning.retellings import Retellings
 from goldentool.learning.rulebook import Rulebook
@@ -26,7 +26,7 @@ _TRIALS_FOR_PROOF = 30
 _STRICT = ProseOptions()
 
 
-def rule_for(options: ProseOptions) -> Json:
+def rule_for(options: ProseOptions) -> WrittenRule:
     return "prose" if options == _STRICT else {"prose": options.plain()}
 
 

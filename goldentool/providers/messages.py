@@ -48,7 +48,7 @@ class Message(Struct, frozen=True):
         return self.role == "user" and bool(self.text or not self.results)
 
 
-def read_messages(items: Json) -> list[Message]:
+def read_messages(items: object) -> list[Message]:
     """Raises ValueError, which names the message."""
     if not isinstance(items, list):
         raise ValueError(f"the messages must be a list, not {brief(items, 40)}")
@@ -61,7 +61,7 @@ def read_messages(items: Json) -> list[Message]:
     return messages
 
 
-def read_message(item: Json, role: Role | None = None) -> Message:
+def read_message(item: object, role: Role | None = None) -> Message:
     """`role` stands in where the message names none."""
     if not isinstance(item, dict):
         raise ValueError(f"expected an object with a role, found {brief(item, 40)}")
@@ -92,44 +92,46 @@ def read_message(item: Json, role: Role | None = None) -> Message:
     return Message(role, text or label(item.get("refusal")) or "", tuple(calls), results)
 
 
-def label(value: Json) -> str | None:
+def label(value: object) -> str | None:
     """An id or a name. Some servers send an empty one for none."""
     return str(value) if type(value) in (str, int) and value != "" else None
 
 
-def arguments(value: Json) -> Json:
+def arguments(value: object) -> Json:
     """Arguments that were sent as text are parsed; text that is not JSON stays as it is."""
     if value is None or value == "":
         return {}
     return json_or_text(value) if isinstance(value, str) else value
 
 
-def _listed(value: Json) -> list[Json]:
+def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _call(call_id: Json, name: Json, args: Json) -> RequestedCall:
+def _call(call_id: object, name: object, args: object) -> RequestedCall:
     if not name or not isinstance(name, str):
         raise ValueError("a tool call has no name")
     return RequestedCall(label(call_id), name, arguments(args))
 
 
-def _object(value: Json) -> dict[str, Json]:
+def _object(value: object) -> dict[str, object]:
     if not isinstance(value, dict):
         raise ValueError(f"expected an object, found {brief(value, 40)}")
     return value
 
 
-def _chat_call(item: Json) -> RequestedCall:
-    inner = _object(_object(item).get("function") or item.get("custom") or item)
+def _chat_call(item: object) -> RequestedCall:
+    item = _object(item)
+    inner = _object(item.get("function") or item.get("custom") or item)
     args = inner.get("arguments", inner.get("input", inner.get("args")))
     return _call(item.get("id"), inner.get("name"), args)
 
 
-def _part(part: Json) -> str | RequestedCall | CallResult | None:
+def _part(part: object) -> str | RequestedCall | CallResult | None:
     if isinstance(part, str):
         return part
-    kind = _object(part).get("type")
+    part = _object(part)
+    kind = part.get("type")
     if kind in ("tool_use", "mcp_tool_use", "tool_call"):
         return _chat_call(part)
     if kind in ("tool_result", "mcp_tool_result"):
@@ -141,7 +143,8 @@ def _part(part: Json) -> str | RequestedCall | CallResult | None:
     if call := part.get("functionCall") or part.get("function_call"):
         return _chat_call(call)
     if answer := part.get("functionResponse") or part.get("function_response"):
-        value = _object(answer).get("response", UNSET)
+        answer = _object(answer)
+        value = answer.get("response", UNSET)
         error = value.get("error") if isinstance(value, dict) else None
         return CallResult(label(answer.get("id")), label(answer.get("name")), value, error or None)
     if part.get("thought") or kind not in (None, "text", "input_text", "output_text", "refusal"):
@@ -152,7 +155,7 @@ def _part(part: Json) -> str | RequestedCall | CallResult | None:
     return text
 
 
-def _responses_item(kind: str, item: dict[str, Json]) -> Message:
+def _responses_item(kind: str, item: dict[str, object]) -> Message:
     call_id = label(item.get("call_id") or item.get("id"))
     if kind in ("function_call", "custom_tool_call", "mcp_call"):
         call = _call(call_id, item.get("name"), item.get("arguments", item.get("input")))

@@ -16,19 +16,19 @@ _BLOCK_TEXTS = ("text", "thinking", "partial_json", "content")
 _ITEM_KEYS = ("type", "item_id", "output_index", "content_index", "summary_index", "command_index")
 
 
-def pieces(event: Json) -> Iterator[Piece]:
+def pieces(event: object) -> Iterator[Piece]:
     if isinstance(event, dict):
         for find in (_chat, _responses, _anthropic, _gemini):
             yield from find(event)
 
 
-def _objects(holder: Json, key: str) -> Iterator[tuple[int, dict[str, Json]]]:
+def _objects(holder: object, key: str) -> Iterator[tuple[int, dict[str, object]]]:
     items = holder.get(key) if isinstance(holder, dict) else None
     if isinstance(items, list):
         yield from ((position, item) for position, item in enumerate(items) if isinstance(item, dict))
 
 
-def _chat(event: dict[str, Json]) -> Iterator[Piece]:
+def _chat(event: dict[str, object]) -> Iterator[Piece]:
     for position, choice in _objects(event, "choices"):
         owner = f"choice {choice.get('index', position)}"
         if isinstance(choice.get("text"), str):
@@ -48,7 +48,7 @@ def _by_index(node: Json, location: Location) -> list[object]:
     return steps
 
 
-def _responses(event: dict[str, Json]) -> Iterator[Piece]:
+def _responses(event: dict[str, object]) -> Iterator[Piece]:
     if str(event.get("type")).endswith(".delta"):
         owner = [event.get(key) for key in _ITEM_KEYS]
         for location, node in nodes(event.get("delta")):
@@ -56,7 +56,7 @@ def _responses(event: dict[str, Json]) -> Iterator[Piece]:
                 yield f"item {owner} {location}", ("delta", *location)
 
 
-def _anthropic(event: dict[str, Json]) -> Iterator[Piece]:
+def _anthropic(event: dict[str, object]) -> Iterator[Piece]:
     if event.get("type") in ("content_block_start", "content_block_delta"):
         holder = "delta" if "delta" in event else "content_block"
         for key in _BLOCK_TEXTS:
@@ -64,7 +64,7 @@ def _anthropic(event: dict[str, Json]) -> Iterator[Piece]:
                 yield f"block {event.get('index')} {key}", (holder, key)
 
 
-def _gemini(event: dict[str, Json]) -> Iterator[Piece]:
+def _gemini(event: dict[str, object]) -> Iterator[Piece]:
     for position, candidate in _objects(event, "candidates"):
         for number, part in _objects(candidate.get("content"), "parts"):
             if isinstance(part.get("text"), str):

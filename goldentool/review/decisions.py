@@ -153,11 +153,10 @@ def still_failing(project: Project, failure: Failure, chosen: list[Relaxation]) 
 
 def _accepted(old: dict[str, Json], raw: RawRun) -> dict[str, Json]:
     """Tool calls are expected only if they were before. A reply that the run did not see stays."""
-    new = expectation_of(raw.outcome)
-    kept = {
-        key: item for key, item in (("tools", []), ("reply", old.get("reply"))) if key in old.keys() - new
-    }
-    return {key: item for key, item in new.items() if key != "tools" or key in old} | kept
+    kept: dict[str, Json] = {"tools": []} if "tools" in old else {}
+    kept |= {"reply": old["reply"]} if "reply" in old else {}
+    new = {key: item for key, item in expectation_of(raw.outcome).items() if key != "tools" or key in old}
+    return new | {key: item for key, item in kept.items() if key not in new}
 
 
 def apply(project: Project, decisions: list[Decision], rationale: str) -> Written:

@@ -27,8 +27,8 @@ class Api(Protocol):
     PATH: re.Pattern[str]
     HISTORY: str  # the request's key for the messages so far
 
-    def read_body(self, body: Json, path: str) -> ModelReply: ...
-    def read_stream(self, events: list[Json], path: str, done: bool) -> ModelReply:
+    def read_body(self, body: object, path: str) -> ModelReply: ...
+    def read_stream(self, events: list[object], path: str, done: bool) -> ModelReply:
         """`done` says that the stream had the closing mark, which is not among the events."""
 
 
@@ -38,7 +38,7 @@ _BUILDERS = {"openai": openai_chat.build, "anthropic": anthropic.build, "gemini"
 _MODEL_IN_PATH = re.compile(r"/(?:models|tunedModels)/([^/]+):\w+$|/deployments/([^/]+)/")
 
 
-def read_reply(path: str, status: int, body: Json) -> ModelReply | None:
+def read_reply(path: str, status: int, body: object) -> ModelReply | None:
     """`body` is parsed JSON, or a stream's text. None where the path is no generation call."""
     if (api := _api(path)) is None:
         return None
@@ -62,14 +62,14 @@ def _read_stream(api: Api, text: str, path: str) -> ModelReply:
     return reply if is_whole else replace(reply, error=reply.error or CUT_OFF)
 
 
-def requested_model(path: str, request: Json) -> str | None:
+def requested_model(path: str, request: object) -> str | None:
     if isinstance(request, dict) and (model := label(request.get("model"))):
         return model
     found = _MODEL_IN_PATH.search(_bare(path))
     return found[1] or found[2] if found else None
 
 
-def tool_calls(exchanges: Sequence[tuple[str, Json, ModelReply]]) -> list[ToolCall]:
+def tool_calls(exchanges: Sequence[tuple[str, object, ModelReply]]) -> list[ToolCall]:
     """The calls that the model made in a run, each with the result that a later request sent back."""
     log = CallLog()
     for path, request, reply in exchanges:
@@ -87,7 +87,7 @@ def build_request(
     schema: Json = None,
     attachments: Sequence[Attachment] = (),
     settings: Mapping[str, Json] | None = None,
-) -> tuple[str, Json]:
+) -> tuple[str, object]:
     """The path below the base URL, and the body. Attachments go with the last user message."""
     turns = [Turn(message["role"], message["content"]) for message in messages]
     if attachments:
@@ -106,7 +106,7 @@ def _api(path: str) -> Api | None:
     return next((api for api in APIS if api.PATH.search(_bare(path))), None)
 
 
-def _history(path: str, request: Json) -> Iterator[Message]:
+def _history(path: str, request: object) -> Iterator[Message]:
     api = _api(path)
     items = request.get(api.HISTORY) if api and isinstance(request, dict) else None
     for item in items if isinstance(items, list) else [items]:

@@ -30,17 +30,17 @@ class _MessageUsage(Struct):
 
 
 class _Message(Struct):
-    content: list[dict[str, Json]] | None = None
+    content: list[dict[str, object]] | None = None
     stop_reason: str | None = None
     model: str | None = None
     usage: _MessageUsage | None = None
-    error: Json = None
+    error: object = None
 
 
 class _Delta(Struct):
     text: str = ""
     partial_json: str = ""
-    citation: Json = None
+    citation: object = None
     stop_reason: str | None = None
 
 
@@ -48,24 +48,24 @@ class _MessageEvent(Struct):
     type: str = ""
     index: int = 0
     message: _Message | None = None
-    content_block: dict[str, Json] | None = None
+    content_block: dict[str, object] | None = None
     delta: _Delta | None = None
     usage: _MessageUsage | None = None
-    error: Json = None
+    error: object = None
 
 
-def read_body(body: Json, path: str) -> ModelReply:
+def read_body(body: object, path: str) -> ModelReply:
     message = convert(body, _Message)
     if message.content is None and not message.error:
         raise ValueError("it has no content")
     return _reply(message)
 
 
-def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
+def read_stream(events: list[object], path: str, done: bool) -> ModelReply:
     parsed = convert(events, list[_MessageEvent])
     message = next((event.message for event in parsed if event.message), _Message())
     usage = message.usage or _MessageUsage()
-    blocks: dict[int, tuple[dict[str, Json], list[_Delta]]] = {}
+    blocks: dict[int, tuple[dict[str, object], list[_Delta]]] = {}
     for event in parsed:
         if event.content_block:
             blocks[event.index] = (event.content_block, [])
@@ -81,7 +81,7 @@ def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
     return _reply(replace(message, content=content, usage=usage, error=error))
 
 
-def _block(start: dict[str, Json], deltas: list[_Delta]) -> dict[str, Json]:
+def _block(start: dict[str, object], deltas: list[_Delta]) -> dict[str, object]:
     return start | {
         "text": convert(start.get("text", ""), str) + "".join(delta.text for delta in deltas),
         "input": "".join(delta.partial_json for delta in deltas) or start.get("input"),
@@ -89,7 +89,7 @@ def _block(start: dict[str, Json], deltas: list[_Delta]) -> dict[str, Json]:
     }
 
 
-def _citations(block: dict[str, Json]) -> list[Json]:
+def _citations(block: dict[str, object]) -> list[object]:
     citations = block.get("citations")
     return citations if isinstance(citations, list) else []
 
@@ -111,8 +111,8 @@ def _reply(message: _Message) -> ModelReply:
     )
 
 
-def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, Json]) -> tuple[str, Json]:
-    body: dict[str, Json] = {"model": model, "max_tokens": MAX_TOKENS}
+def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, Json]) -> tuple[str, object]:
+    body: dict[str, object] = {"model": model, "max_tokens": MAX_TOKENS}
     if system := "\n\n".join(turn.text for turn in turns if turn.role == "system"):
         body["system"] = system
     body["messages"] = [_message(turn) for turn in turns if turn.role != "system"]
@@ -122,13 +122,13 @@ def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, J
     return "/v1/messages", merged(body, settings)
 
 
-def _message(turn: Turn) -> Json:
+def _message(turn: Turn) -> dict[str, object]:
     text = [{"type": "text", "text": turn.text}] if turn.text else []
     blocks = [*map(_attached, turn.attachments), *text]
     return {"role": turn.role, "content": blocks if turn.attachments else turn.text}
 
 
-def _attached(file: Attachment) -> Json:
+def _attached(file: Attachment) -> dict[str, object]:
     source = {"type": "base64", "media_type": file.media_type, "data": file.base64()}
     if file.is_image:
         return {"type": "image", "source": source}

@@ -25,13 +25,13 @@ _GENERATION = {"temperature": "temperature", "top_p": "topP", "seed": "seed", "m
 
 
 class _Content(Struct):
-    parts: list[dict[str, Json]] | None = None
+    parts: list[dict[str, object]] | None = None
 
 
 class _Sources(Struct, rename="camel"):
-    grounding_chunks: list[Json] = []
-    citation_sources: list[Json] = []
-    citations: list[Json] = []
+    grounding_chunks: list[object] = []
+    citation_sources: list[object] = []
+    citations: list[object] = []
 
 
 class _Candidate(Struct, rename="camel"):
@@ -58,10 +58,10 @@ class _Generation(Struct, rename="camel"):
     prompt_feedback: _Feedback | None = None
     model_version: str | None = None
     usage_metadata: _UsageMetadata | None = None
-    error: Json = None
+    error: object = None
 
 
-def read_body(body: Json, path: str) -> ModelReply:
+def read_body(body: object, path: str) -> ModelReply:
     if isinstance(body, list):  # a stream that was asked for without alt=sse
         return read_stream(body, path, False)
     parsed = convert(body, _Generation)
@@ -70,7 +70,7 @@ def read_body(body: Json, path: str) -> ModelReply:
     return _reply([parsed], path, ended=True)
 
 
-def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
+def read_stream(events: list[object], path: str, done: bool) -> ModelReply:
     return _reply(convert(events, list[_Generation]), path, ended=False)
 
 
@@ -104,8 +104,8 @@ def _reply(chunks: list[_Generation], path: str, *, ended: bool) -> ModelReply:
     )
 
 
-def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, Json]) -> tuple[str, Json]:
-    body: dict[str, Json] = {"contents": [_content(turn) for turn in turns if turn.role != "system"]}
+def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, Json]) -> tuple[str, object]:
+    body: dict[str, object] = {"contents": [_content(turn) for turn in turns if turn.role != "system"]}
     if system := [{"text": turn.text} for turn in turns if turn.role == "system"]:
         body["systemInstruction"] = {"parts": system}
     config = {_GENERATION[key]: value for key, value in settings.items() if key in _GENERATION}
@@ -117,12 +117,12 @@ def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, J
     return path, merged(body, {key: value for key, value in settings.items() if key not in _GENERATION})
 
 
-def _content(turn: Turn) -> Json:
+def _content(turn: Turn) -> dict[str, object]:
     parts = [*map(_attached, turn.attachments), {"text": turn.text}]
     return {"role": "model" if turn.role == "assistant" else "user", "parts": parts}
 
 
-def _attached(file: Attachment) -> Json:
+def _attached(file: Attachment) -> dict[str, object]:
     if file.is_image or file.media_type.startswith((PDF, "audio/", "video/")):
         return {"inlineData": {"mimeType": file.media_type, "data": file.base64()}}
     return {"text": file.text()}

@@ -18,7 +18,7 @@ HISTORY = "messages"
 
 class _Function(Struct):
     name: str | None = None
-    arguments: str | dict[str, Json] | None = None
+    arguments: str | dict[str, object] | None = None
     input: str | None = None
 
 
@@ -30,9 +30,9 @@ class _Call(Struct):
 
 
 class _ChatMessage(Struct):
-    content: str | list[Json] | None = None
+    content: str | list[object] | None = None
     refusal: str | None = None
-    annotations: list[Json] | None = None
+    annotations: list[object] | None = None
     tool_calls: list[_Call] | None = None
     function_call: _Function | None = None
 
@@ -43,7 +43,7 @@ class _Choice(Struct):
     delta: _ChatMessage | None = None
     text: str | None = None
     finish_reason: str | None = None
-    error: Json = None
+    error: object = None
 
 
 class _ChatUsage(Struct):
@@ -55,18 +55,18 @@ class _Completion(Struct):
     choices: list[_Choice] | None = None
     model: str | None = None
     usage: _ChatUsage | None = None
-    citations: list[Json] | None = None
-    error: Json = None
+    citations: list[object] | None = None
+    error: object = None
 
 
-def read_body(body: Json, path: str) -> ModelReply:
+def read_body(body: object, path: str) -> ModelReply:
     parsed = convert(body, _Completion)
     if not parsed.error and not any(c.message or c.error or c.text is not None for c in parsed.choices or ()):
         raise ValueError("it has no choice with a message")
     return _reply([parsed], streamed=False, ended=True)
 
 
-def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
+def read_stream(events: list[object], path: str, done: bool) -> ModelReply:
     chunks = convert(events, list[_Completion])
     return _reply(chunks, streamed=True, ended=done and any(c.choices for c in chunks))
 
@@ -125,8 +125,8 @@ def _joined(pieces: list[_Call]) -> RequestedCall:
     return RequestedCall(pieces[0].id or None, name, whole or arguments("".join(map(str, given))))
 
 
-def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, Json]) -> tuple[str, Json]:
-    body: dict[str, Json] = {"model": model, "messages": [_message(turn) for turn in turns]}
+def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, Json]) -> tuple[str, object]:
+    body: dict[str, object] = {"model": model, "messages": [_message(turn) for turn in turns]}
     if schema is not None:
         strict = is_strict(fitted := closed(schema))
         form = {"name": "reply", "strict": strict, "schema": fitted if strict else schema}
@@ -134,12 +134,12 @@ def build(model: str, turns: Sequence[Turn], schema: Json, settings: dict[str, J
     return "/chat/completions", merged(body, settings)
 
 
-def _message(turn: Turn) -> Json:
+def _message(turn: Turn) -> dict[str, object]:
     parts = [*map(_attached, turn.attachments), {"type": "text", "text": turn.text}]
     return {"role": turn.role, "content": parts if turn.attachments else turn.text}
 
 
-def _attached(file: Attachment) -> Json:
+def _attached(file: Attachment) -> dict[str, object]:
     url = f"data:{file.media_type};base64,{file.base64()}"
     if file.is_image:
         return {"type": "image_url", "image_url": {"url": url}}

@@ -5,7 +5,6 @@ import re
 from msgspec import Struct, convert
 from msgspec.structs import replace
 
-from goldentool.core.values import Json
 from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
 from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import read_messages
@@ -18,7 +17,7 @@ _ENDS = ("response.completed", "response.incomplete", "response.failed")
 
 class _Part(Struct):
     type: str = ""
-    annotations: list[Json] | None = None
+    annotations: list[object] | None = None
 
 
 class _Incomplete(Struct):
@@ -31,31 +30,31 @@ class _ResponseUsage(Struct):
 
 
 class _Response(Struct):
-    output: list[dict[str, Json]] | None = None
+    output: list[dict[str, object]] | None = None
     status: str | None = None
     incomplete_details: _Incomplete | None = None
     model: str | None = None
     usage: _ResponseUsage | None = None
-    error: Json = None
+    error: object = None
 
 
 class _ResponseEvent(Struct):
     type: str = ""
     response: _Response | None = None
-    item: dict[str, Json] | None = None
-    delta: Json = None
-    error: Json = None
-    message: Json = None
+    item: dict[str, object] | None = None
+    delta: object = None
+    error: object = None
+    message: object = None
 
 
-def read_body(body: Json, path: str) -> ModelReply:
+def read_body(body: object, path: str) -> ModelReply:
     response = convert(body, _Response)
     if response.output is None and not response.error:
         raise ValueError("it has no output")
     return _reply(response)
 
 
-def read_stream(events: list[Json], path: str, done: bool) -> ModelReply:
+def read_stream(events: list[object], path: str, done: bool) -> ModelReply:
     parsed = convert(events, list[_ResponseEvent])
     response = next((event.response for event in reversed(parsed) if event.response), _Response())
     # Some servers leave the output out of the last event.

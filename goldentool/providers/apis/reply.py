@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from goldentool.core.outcome import Reply
-from goldentool.core.values import Json, excerpt, to_json
+from goldentool.core.values import excerpt, to_json
 from goldentool.providers.messages import CallResult, RequestedCall
 
 CUT_OFF = "the stream was cut off before its end"
@@ -28,7 +28,7 @@ class ModelReply(Struct, frozen=True, kw_only=True):
         return Reply(self.finish_reason, self.refusal, self.citations)
 
 
-def error_text(body: Json) -> str:
+def error_text(body: object) -> str:
     """The message in an error, however it is wrapped."""
     if isinstance(body, list) and body:
         return error_text(body[0])

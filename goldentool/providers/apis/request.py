@@ -5,7 +5,6 @@ import base64
 from msgspec import Struct
 
 from goldentool.core.errors import NoVerdict
-from goldentool.core.values import Json
 
 PDF = "application/pdf"
 
@@ -38,7 +37,7 @@ class Turn(Struct, frozen=True):
     attachments: tuple[Attachment, ...] = ()
 
 
-def merged(body: Json, settings: Json) -> Json:
+def merged(body: object, settings: object) -> object:
     """Objects are merged, so that one setting inside an object does not remove the schema beside it."""
     if isinstance(body, dict) and isinstance(settings, dict):
         return body | {key: merged(body.get(key), value) for key, value in settings.items()}
