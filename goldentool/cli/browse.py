@@ -1,7 +1,8 @@
 """`list`, `show` and `log`."""
 
 from goldentool.cli import terminal
-from goldentool.cli.options import OneSelector, Selectors, TextOrJson
+from goldentool.cli.listing import TextOrJson, out_as
+from goldentool.cli.options import OneSelector, Selectors
 from goldentool.project import browse
 from goldentool.project.text import fixtures_text, log_text, shown_text
 from goldentool.store.project import Project
@@ -16,7 +17,7 @@ def list_(selectors: Selectors = None, format: TextOrJson = "text") -> None:
       goldentool list triage@v1 --format json
     """
     listed = browse.list_fixtures(Project.open(), selectors or [])
-    terminal.out_as(format, fixtures_text(listed), fixtures=listed)
+    out_as(format, fixtures_text(listed), fixtures=listed)
     if not listed:
         terminal.say("There are no fixtures yet.")
 
@@ -30,7 +31,7 @@ def show(selector: OneSelector, format: TextOrJson = "text") -> None:
       goldentool show triage@active/double-charge
     """
     shown = browse.show(Project.open(), selector, open_vault=format == "text")
-    terminal.out_as(format, shown_text(shown), shown=shown)
+    out_as(format, shown_text(shown), shown=shown)
 
 
 def log(selectors: Selectors = None, format: TextOrJson = "text") -> None:
@@ -42,4 +43,4 @@ def log(selectors: Selectors = None, format: TextOrJson = "text") -> None:
       goldentool log golden/goldentool.yaml
     """
     entries = browse.audit_trail(Project.open(), selectors or [])
-    terminal.out_as(format, log_text(entries, terminal.paint()), entries=entries)
+    out_as(format, log_text(entries, terminal.paint()), entries=entries)

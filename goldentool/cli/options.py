@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import UNSET
 from typer import Argument, Option
@@ -63,7 +63,6 @@ Documents = Annotated[
 Pins = Annotated[
     list[str] | None, Option("--dataset", metavar="NAME@VERSION", help="Pin a dataset. Repeatable.")
 ]
-TextOrJson = Annotated[Literal["text", "json"], Option("--format", help="The form of the output.")]
 
 
 def json_option(text: str | None, flag: str) -> Json:

@@ -14,7 +14,6 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
 from goldentool.reports.comparison import Point
 from goldentool.reports.formats import FORMATS, Context, render_report
-from goldentool.reports.formats.annotations import annotations
 from goldentool.reports.publishing import published
 from goldentool.store.project import Project
 
@@ -60,6 +59,8 @@ def is_for_the_eye(format: str) -> bool:
 
 def annotate(report: Report, context: Context) -> None:
     if os.environ.get("GITHUB_ACTIONS") == "true":
+        from goldentool.reports.formats.annotations import annotations
+
         terminal.show(annotations(report, context))
 
 

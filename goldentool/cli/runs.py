@@ -6,7 +6,8 @@ from typer import Argument, Option
 
 from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
-from goldentool.cli.options import Message, RulesetName, Selectors, TextOrJson, Yes
+from goldentool.cli.listing import TextOrJson, out_as
+from goldentool.cli.options import Message, RulesetName, Selectors, Yes
 from goldentool.core.plain import count
 from goldentool.history import erasure
 from goldentool.history.catalogue import Catalogue
@@ -47,7 +48,7 @@ def list_(
       goldentool runs list triage/double-charge
     """
     listed, total = Catalogue(Project.open()).select(selectors or [], limit)
-    terminal.out_as(format, runs_text(listed), runs=listed, total=total)
+    out_as(format, runs_text(listed), runs=listed, total=total)
     if not total:
         terminal.say("There are no runs.")
     elif total != len(listed):
@@ -63,7 +64,7 @@ def show(run: Run, format: TextOrJson = "text") -> None:
       goldentool runs show 20260312T101500Z-3f9a1c77be
     """
     listed, raw = Catalogue(Project.open()).one(run)
-    terminal.out_as(format, run_text(listed, raw), run=listed, raw=raw)
+    out_as(format, run_text(listed, raw), run=listed, raw=raw)
 
 
 @app.command()
@@ -75,7 +76,7 @@ def find(text: Annotated[str, Argument(metavar="TEXT")], format: TextOrJson = "t
       goldentool runs find customer@example.com
     """
     listed = Catalogue(Project.open()).find(text)
-    terminal.out_as(format, runs_text(listed), runs=listed)
+    out_as(format, runs_text(listed), runs=listed)
     terminal.say(
         f"{count(len(listed), 'run')} in this clone. Pictures and compressed files are not searched."
     )

@@ -6,7 +6,8 @@ from typer import Exit, Option
 
 from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
-from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Selectors, TextOrJson
+from goldentool.cli.listing import TextOrJson
+from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Selectors
 from goldentool.cli.progress import progress_bar, say_usage
 from goldentool.learning.sampling import draw_samples
 from goldentool.learning.text import samples_json, samples_text

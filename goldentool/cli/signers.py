@@ -7,7 +7,8 @@ from typer import Argument, Option
 from goldentool.audit.tags.trust import Trust
 from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
-from goldentool.cli.options import Message, TextOrJson, Yes
+from goldentool.cli.listing import TextOrJson, out_as
+from goldentool.cli.options import Message, Yes
 from goldentool.core.plain import table
 from goldentool.release.signers import add_signer, end_signer, list_keys
 from goldentool.store.project import Project
@@ -47,7 +48,7 @@ def list_(format: TextOrJson = "text") -> None:
       goldentool signers list
     """
     keys = list_keys(Trust.of(Project.open().work_tree()))
-    terminal.out_as(format, table((k.principal, k.state, k.kind, k.fingerprint) for k in keys), signers=keys)
+    out_as(format, table((k.principal, k.state, k.kind, k.fingerprint) for k in keys), signers=keys)
     if not keys:
         terminal.say("Nobody may activate yet; see: goldentool signers add")
 

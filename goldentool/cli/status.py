@@ -1,7 +1,7 @@
 """`status`."""
 
 from goldentool.cli import terminal
-from goldentool.cli.options import TextOrJson
+from goldentool.cli.listing import TextOrJson, out_as
 from goldentool.project.status import project_status
 from goldentool.project.text import status_text
 from goldentool.store.project import Project
@@ -16,4 +16,4 @@ def status(format: TextOrJson = "text") -> None:
     """
     found = project_status(Project.open())
     text, notices = status_text(found, terminal.paint()), [notice.plain() for notice in found.notices]
-    terminal.out_as(format, text, rulesets=found.rulesets, last_batch=found.last_batch, notices=notices)
+    out_as(format, text, rulesets=found.rulesets, last_batch=found.last_batch, notices=notices)

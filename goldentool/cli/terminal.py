@@ -5,7 +5,6 @@ import sys
 from typing import TextIO
 
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.json_text import document
 from goldentool.core.plain import Paint, indented, one_line
 
 
@@ -21,11 +20,6 @@ def out(text: str) -> None:
     """`text` comes from a feature's rendering, which has made the user's words safe."""
     if text:
         print(text, flush=True)
-
-
-def out_as(format: str, text: str, **fields: object) -> None:
-    """The text, or under `--format json` the fields."""
-    out(document(**fields) if format == "json" else text)
 
 
 def show(text: str) -> None:

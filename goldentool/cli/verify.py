@@ -10,7 +10,7 @@ from goldentool.audit.text import notices_text
 from goldentool.audit.verify import verify_project
 from goldentool.cli import terminal
 from goldentool.cli.hook import run_hook
-from goldentool.cli.options import TextOrJson
+from goldentool.cli.listing import TextOrJson, out_as
 from goldentool.store.project import Project
 
 
@@ -33,7 +33,7 @@ def verify(
     notices = verify_project(Project.open(), base, [path.read_bytes() for path in signers or ()])
     code = exit_code(notices)
     text = "\n".join(filter(None, (notices_text(notices, terminal.paint()), "" if code else "verified")))
-    terminal.out_as(format, text, holds=not code, notices=[notice.plain() for notice in notices])
+    out_as(format, text, holds=not code, notices=[notice.plain() for notice in notices])
     raise Exit(code)
 
 

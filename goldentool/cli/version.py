@@ -7,7 +7,8 @@ from typer import Argument, Exit
 from goldentool.audit.tags.states import Versions
 from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
-from goldentool.cli.options import Message, RulesetName, TextOrJson, Yes
+from goldentool.cli.listing import TextOrJson, out_as
+from goldentool.cli.options import Message, RulesetName, Yes
 from goldentool.cli.release import Push, announce, split_version
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import table
@@ -41,7 +42,7 @@ def list_(ruleset: RulesetName, format: TextOrJson = "text") -> None:
     if not versions:
         raise GoldenError(f"there is no ruleset {ruleset!r}")
     rows = ((f"v{v.version}", v.state, v.signer or "", v.date or "", v.problem or "") for v in versions)
-    terminal.out_as(format, table(rows), versions=versions)
+    out_as(format, table(rows), versions=versions)
     raise Exit(2 if any(version.problem for version in versions) else 0)
 
 

@@ -12,13 +12,6 @@ from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call, Recording
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json
-from goldentool.providers.streams import (
-    chunk_values,
-    drop_tokens,
-    rewrite_chunks,
-    rewrite_stream,
-    stream_values,
-)
 from goldentool.redaction.redactor import Found, Redactor
 from goldentool.store.project import Project
 
@@ -45,6 +38,9 @@ def outcome_values(outcome: Outcome) -> list[Json]:
 def call_values(calls: Sequence[Call]) -> list[Json]:
     values = []
     for call in calls:
+        # Here and below: a run without model calls does not load the providers' readers.
+        from goldentool.providers.streams import chunk_values, stream_values
+
         read = stream_values if call.stream else chunk_values if isinstance(call.body, list) else None
         values += [*(read(call.body) if read else [call.body]), call.path, call.request]
     return values
@@ -64,7 +60,7 @@ def raw_values(raw: RawRun) -> list[Json]:
 
 
 def changed_calls(calls: Sequence[Call], change: Callable[[Json], Json]) -> list[Call]:
-    # It loads the reader of every API, which a run without model calls does not need.
+    from goldentool.providers.streams import drop_tokens, rewrite_chunks, rewrite_stream
     from goldentool.providers.wire import with_body
 
     def body(call: Call) -> Json:
