@@ -11,7 +11,7 @@ from goldentool.core.layout import Subject
 from goldentool.core.names import require_id
 from goldentool.core.outcome import Trace
 from goldentool.core.values import Json
-from goldentool.importers import read_traces
+from goldentool.importers.reading import read_traces
 from goldentool.store.project import Project
 
 if TYPE_CHECKING:

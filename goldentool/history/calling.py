@@ -9,7 +9,7 @@ from goldentool.core.fixture import FixtureFile
 from goldentool.core.report import Usage
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, to_json
-from goldentool.importers import read_traces
+from goldentool.importers.reading import read_traces
 from goldentool.redaction.redactor import Redactor
 from goldentool.redaction.runs import raw_values, redacted, redactor_for, text_of
 from goldentool.redaction.sensitive import is_synthetic

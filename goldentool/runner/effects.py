@@ -30,7 +30,7 @@ def observe(effect: Effect, run: dict[str, Json], processes: Processes, bounds: 
             )
         params[name] = found[0][1]
     if effect.sql:
-        from goldentool.runner.queries import query
+        from goldentool.store.queries import query
 
         return query(expand(effect.sql.database), effect.sql.query, params, processes.root, bounds.seconds)
     if effect.http:

@@ -133,7 +133,7 @@ class Trial:
         return None
 
     def _call_target(self) -> None:
-        from goldentool.targets import converse
+        from goldentool.targets.conversation import converse
         from goldentool.targets.target import TargetCall
 
         ruleset, client = self._bench.ruleset, self.client

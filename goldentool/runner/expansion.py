@@ -56,7 +56,7 @@ def draws_of(firsts: list[Job], repeat: int | None) -> list[Job]:
 def from_outputs(
     path: str, benches: list[LoadedRuleset], firsts: list[Job], warnings: list[str]
 ) -> list[Job]:
-    from goldentool.importers import read_traces
+    from goldentool.importers.reading import read_traces
 
     selected = {case.label: case for case in firsts}
     draws: Counter[str] = Counter()

@@ -40,7 +40,7 @@ class JobSlot:
 
     def runner(self, bench: LoadedRuleset) -> "Runner":
         if bench not in self._runners:
-            from goldentool.targets import open_runner
+            from goldentool.targets.conversation import open_runner
             from goldentool.targets.target import Site
 
             engine, target = self._engine, bench.ruleset.target

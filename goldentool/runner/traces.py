@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.report import Result, Usage
-from goldentool.importers import read_traces
+from goldentool.importers.reading import read_traces
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch import BatchOptions
 from goldentool.runner.batch_runner import BatchRunner

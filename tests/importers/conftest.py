@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from goldentool.importers import read_traces
+from goldentool.importers.reading import read_traces
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from goldentool.core.outcome import Outcome, ToolCall
-from goldentool.importers import read_traces
+from goldentool.importers.reading import read_traces
 
 
 def asks(*calls):

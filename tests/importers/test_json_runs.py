@@ -8,7 +8,7 @@ from msgspec import UNSET
 
 from goldentool.core.errors import BadFile
 from goldentool.core.outcome import Outcome, ToolCall, Trace
-from goldentool.importers import read_traces
+from goldentool.importers.reading import read_traces
 
 RUNS = [
     {"id": "a", "input": {"t": "café\u2028x"}, "output": 2**70},

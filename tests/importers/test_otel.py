@@ -5,7 +5,8 @@ from msgspec import UNSET
 
 from goldentool.core.errors import BadFile
 from goldentool.core.outcome import Outcome, Reply, ToolCall, Trace
-from goldentool.importers import otel, read_traces
+from goldentool.importers.formats import otel
+from goldentool.importers.reading import read_traces
 from tests.importers.otel_samples import (
     CALL,
     EVENTS,

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from goldentool.compare.expectation import changes
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.ruleset import RulesetFile
-from goldentool.importers import read_traces
+from goldentool.importers.reading import read_traces
 from goldentool.learning.learner import learn
 from goldentool.learning.proposal import Approved, Choice, Draw
 from goldentool.learning.rulebook import with_rules

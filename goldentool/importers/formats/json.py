@@ -20,7 +20,7 @@ def read(lines: Iterator[str], path: str) -> Iterator[Trace]:
             trace = to_trace(value, line)
         except ValueError as error:
             if index == 0 and isinstance(value, dict) and not _EXPORT_KEYS.isdisjoint(value):
-                from goldentool.importers import otel
+                from goldentool.importers.formats import otel
 
                 if otel.is_export(value):
                     yield from otel.from_exports(chain([(line, where, value)], values), path)

@@ -1,0 +1,1 @@
+"""The input formats, one file each, named as `--as` takes it."""
