@@ -1,8 +1,8 @@
 """The Python API. Import these names from `goldentool`; every other module may change."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,14 +12,14 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
 from goldentool.core.plain import Paint
 from goldentool.core.report import Status
-from goldentool.core.values import Json, parse_json
+from goldentool.core.values import as_json
 from goldentool.importers.run_shapes import to_trace
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.expansion import load_case, open_benches
+from goldentool.runner.expansion import load_job, load_rulesets
 from goldentool.runner.jobs import Job, LoadedRuleset
-from goldentool.runner.saving import settle
 from goldentool.runner.selection import select
+from goldentool.runner.settling import settle
 from goldentool.runner.text import fixture_text
 from goldentool.store.project import Project
 
@@ -56,20 +56,20 @@ class Verdict:
 class Ruleset:
     """Made by `load_ruleset`."""
 
-    def __init__(self, project: Project, bench: LoadedRuleset) -> None:
-        self._project, self._bench = project, bench
-        self.name: str = bench.name
-        self.version: int = bench.ruleset.version
+    def __init__(self, project: Project, ruleset: LoadedRuleset) -> None:
+        self._project, self._ruleset = project, ruleset
+        self.name: str = ruleset.name
+        self.version: int = ruleset.file.version
 
     def fixtures(self) -> list[Fixture]:
         """All of them, in the order of their ids."""
-        return [self.fixture(name) for name in self._bench.suite.fixture_paths(self.name)]
+        return [self.fixture(name) for name in self._ruleset.suite.fixture_paths(self.name)]
 
     def fixture(self, id: str) -> Fixture:
-        case, content = self._case(id), self._bench.content
-        stored = case.fixture
-        given = None if content.erased_run(stored) else content.unsealed(case.subject, stored).input
-        return Fixture(id, _as_json(given), tuple(stored.tags), stored.description)
+        job, content = self._job(id), self._ruleset.content
+        stored = job.fixture
+        given = None if content.erased_run(stored) else content.unsealed(job.subject, stored).input
+        return Fixture(id, deepcopy(given), tuple(stored.tags), stored.description)
 
     def check(
         self,
@@ -85,26 +85,26 @@ class Ruleset:
         `tools` are the calls that were made, as {name, args, result}. With `live`, judges and critics are
         called instead of replayed.
         """
-        case = self._case(fixture if isinstance(fixture, str) else fixture.id)
+        job = self._job(fixture if isinstance(fixture, str) else fixture.id)
         if (output is msgspec.UNSET) == (failure is None):
-            raise GoldenError(f"{case.label}: check takes either an output or failure=CODE")
+            raise GoldenError(f"{job.label}: check takes either an output or failure=CODE")
         run = {"output": output} if failure is None else {"failure": failure}
         try:
-            case = case._replace(given=to_trace(_as_json(run | {"tools": tools}), 0))
-        except (TypeError, ValueError, RecursionError) as error:
-            raise GoldenError(f"{case.label}: cannot check this run: {error}") from None
-        with BatchRunner(self._project, self._bench.config, Mode.LIVE if live else Mode.REPLAY) as engine:
-            summary, (finished,) = settle(case, [engine.run(case)])
+            job = job._replace(given=to_trace(as_json(run | {"tools": tools}), 0))
+        except ValueError as error:
+            raise GoldenError(f"{job.label}: cannot check this run: {error}") from None
+        with BatchRunner(self._project, self._ruleset.config, Mode.LIVE if live else Mode.REPLAY) as runner:
+            summary, (finished,) = settle(job, [runner.run(job)])
         result = finished.result
         message = fixture_text(summary, [result], Paint())
         return Verdict(summary.status, tuple(result.findings), result.error, message)
 
-    def _case(self, fixture_id: str) -> Job:
-        known = self._bench.suite.fixture_paths(self.name)
+    def _job(self, fixture_id: str) -> Job:
+        known = self._ruleset.suite.fixture_paths(self.name)
         fixture_id = fixture_id if fixture_id in known else fixture_id.removeprefix(f"{self.name}/")
         if fixture_id not in known:
             raise GoldenError(f"there is no fixture {self.name}/{fixture_id}")
-        return load_case(self._bench, fixture_id)
+        return load_job(self._ruleset, fixture_id)
 
 
 def load_ruleset(name: str, repo: str | os.PathLike[str] = ".") -> Ruleset:
@@ -117,17 +117,4 @@ def load_ruleset(name: str, repo: str | os.PathLike[str] = ".") -> Ruleset:
     if not name or set(name) & set("/*?["):
         raise GoldenError(f"{name!r} is not a ruleset's name; there are: {', '.join(suite.ruleset_names())}")
     groups = select(project, [name], suite, allow_empty=True)
-    return Ruleset(project, open_benches(project, groups)[0])
-
-
-def _as_json(value: object) -> Json:
-    """As with a target's result, dataclasses and Pydantic models become JSON."""
-
-    def convert(item: Any) -> Json:
-        if hasattr(item, "model_dump"):
-            return item.model_dump(mode="json")
-        if isinstance(item, Mapping):
-            return dict(item)
-        raise TypeError(f"JSON cannot hold a value of type {type(item).__name__}")
-
-    return parse_json(json.dumps(msgspec.to_builtins(value, enc_hook=convert), allow_nan=False))
+    return Ruleset(project, load_rulesets(project, groups)[0])

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from goldentool.core.audit import Entry, Erasure, Tombstone
+from goldentool.core.choices import Choice
 from goldentool.core.config import Config
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.recording import Recording
@@ -34,7 +35,25 @@ KINDS = {
 
 
 def schema_text(model: type) -> str:
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(model)}
+    definitions: dict[str, object] = {}
+
+    def schema_of(kind: object) -> dict[str, object]:
+        [schema], found = msgspec.json.schema_components([kind], schema_hook=reference)
+        definitions.update(found)
+        return schema
+
+    def reference(choice: type[Choice]) -> dict[str, object]:
+        """A rule, check or target may be any that its registry has."""
+        if choice.__name__ not in definitions:
+            definitions[choice.__name__] = {}
+            definitions[choice.__name__] = schema_of(choice.form(choice.registry.names))
+        return {"$ref": f"#/$defs/{choice.__name__}"}
+
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema_of(model),
+        "$defs": definitions,
+    }
     return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 
 

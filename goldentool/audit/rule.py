@@ -55,13 +55,10 @@ class Guard:
             parallel.worth_it(len(subjects), None) if isinstance(self._suite.snapshot, WorkTree) else 1
         )
 
-        def judge(share: int) -> Iterator[tuple[int, Notice]]:
-            return (
-                (at, n) for at in range(share, len(subjects), processes) for n in self._subject(subjects[at])
-            )
+        def judge(span: range) -> Iterator[Notice]:
+            return (notice for at in span for notice in self._subject(subjects[at]))
 
-        found = sorted(parallel.spread(judge, processes, tuple[int, Notice]), key=lambda pair: pair[0])
-        notices = [notice for _, notice in found]
+        notices = list(parallel.spread(judge, len(subjects), processes))
         notices += self._clashes(s for s in subjects if self._head.holding(s).content)
         notices += self._records(self._head.others)
         if place == layout.ROOT:

@@ -1,20 +1,20 @@
 """Whether a subject's files can be used, and may be committed."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 
-from goldentool.compare.check import Prepared
+from goldentool.compare.check import check_of
 from goldentool.compare.expectation import can_fail
+from goldentool.compare.precedence import all_rules
 from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
-from goldentool.core.checks import FactCheck, SchemaAt
 from goldentool.core.config import FORMAT, Config
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_file_name, require_id, require_ruleset_name
 from goldentool.core.record import Record
-from goldentool.core.rules import unpack
 from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge, RulesetFile
 from goldentool.core.values import Json, nodes, to_json
 from goldentool.core.versions import FormerSigners
@@ -42,7 +42,7 @@ def require_runnable(ruleset: RulesetFile, fixture: FixtureFile, path: str) -> N
             path, f"the failure code {failure} is not in the ruleset's failure_codes (it has: {known})"
         )
     for check in fixture.checks if failure else ():
-        if Prepared(check).needs_output:
+        if check_of(check).needs_output:
             raise BadFile(
                 path, f"expects a failure, so its check {check.requirement!r} has no output to check"
             )
@@ -141,8 +141,8 @@ class Validator:
             ruleset = self.suite.ruleset(subject.ruleset)
             self._references(subject.ruleset, ruleset)
             _ = self.schemas(subject.ruleset).contract_files
-            if ruleset.target and ruleset.target.prompt:
-                self.suite.read(self.suite.beside(subject.ruleset, ruleset.target.prompt.file))
+            if ruleset.target:
+                ruleset.target.kind.validate(self.schemas(subject.ruleset))
         elif folder in NAMED_FILES and name.endswith(".yaml") and "/" not in name:
             self.suite.load(subject.path, NAMED_FILES[folder])
         elif subject.name.startswith("calibrations/judges/") and name.endswith(".yaml"):
@@ -153,17 +153,8 @@ class Validator:
             self.suite.read(subject.path)
 
     def _references(self, ruleset: str, rules: Defaults) -> None:
-        for layer in filter(None, (rules, rules.compare_tools)):
-            for rule in (rule for spec in layer.compare.values() for rule in unpack(spec)):
-                if rule.technique == "judge":
-                    self.suite.named(ruleset, "judges", rule.option, Judge)
-        for technique, settings, _ in (check.unwrap() for check in rules.checks):
-            if technique == "critic":
-                self.suite.named(ruleset, "critics", settings, Critic)
-            elif technique == "schema":
-                self.schemas(ruleset).get(SchemaAt.of(settings).source)
-            elif isinstance(settings, FactCheck) and settings.extract:
-                self.suite.named(ruleset, "judges", settings.extract.judge, Judge)
+        for technique in (*all_rules(rules), *map(check_of, rules.checks)):
+            technique.validate(self.schemas(ruleset))
 
     def sensitive_values(self, subject: Subject, path: str) -> Iterator[tuple[str, str]]:
         """Credentials and likely personal data in a file, comments included, less what is allowed."""
@@ -179,8 +170,6 @@ class Validator:
                 yield value, kind
 
     def _allows(self, value: str) -> bool:
-        from fnmatch import fnmatchcase
-
         squeezed = value.replace(" ", "")
         return any(fnmatchcase(squeezed, allowed.replace(" ", "")) for allowed in self._config.scan.allow)
 

@@ -9,8 +9,9 @@ from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.report import Usage
 from goldentool.core.values import Json, to_json
+from goldentool.recording.mode import Mode
 from goldentool.redaction.runs import call_values, changed_calls, outcome_values
-from goldentool.runner.batch_runner import call_target
+from goldentool.runner.batch_runner import BatchRunner
 from goldentool.store.project import Project
 from goldentool.store.yaml.typed import convert
 
@@ -28,25 +29,26 @@ def add_by_calling(
     trial_run.require_editable(subject)
     value = fields.applied_to({}, trial_run, subject.ruleset)
     documents = {name: data for name, data in fields.documents.items() if data is not None}
-    trial, error = call_target(
-        project, subject.ruleset, convert(value, FixtureFile, subject.path), documents, max_calls
-    )
-    redactor = trial.engine.redactor
-    if error:
+    with BatchRunner(project, trial_run.suite.config, Mode.LIVE, max_calls) as runner:
+        content, execution = runner.call(
+            subject.ruleset, convert(value, FixtureFile, subject.path), documents
+        )
+    redactor = runner.resources.redactor
+    if error := execution.error and str(execution.error):
         raise Refused(f"there is nothing to expect: {redactor.scan([error]).message(error)}")
-    expect = expectation_of(trial.outcome, empty_tools=False) | value.get("expect", {})
+    expect = expectation_of(execution.outcome, empty_tools=False) | value.get("expect", {})
     expected = to_json(expect)
-    values = [trial.input, *outcome_values(trial.outcome), *call_values(trial.calls)]
-    found = redactor.scan(values, lambda text: trial.owns(text) or to_json(text)[1:-1] in expected)
+    values = [content.job.input, *outcome_values(execution.outcome), *call_values(execution.calls)]
+    found = redactor.scan(values, lambda text: content.owns(text) or to_json(text)[1:-1] in expected)
     if found.apply(expect) != expect:
         raise Refused("the output holds a secret from this environment, so it cannot go in a fixture")
     rationale = approve(expect)
     with editing(project, rationale) as editor:
         editor.require_new([subject])
-        calls = changed_calls(trial.calls, found.apply)
+        calls = changed_calls(execution.calls, found.apply)
         editor.put_fixture(subject, value | {"expect": expect}, documents=documents, calls=calls)
-        if (reply := trial.outcome.reply) and reply.finish_reason not in ("stop", "tool_calls"):
+        if (reply := execution.outcome.reply) and reply.finish_reason not in ("stop", "tool_calls"):
             editor.written.warnings.append(
                 f"the model's reply ended with {reply.finish_reason}, and that is now expected"
             )
-    return editor.written, trial.engine.usage
+    return editor.written, runner.usage

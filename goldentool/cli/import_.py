@@ -1,12 +1,13 @@
 """`import`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
 from goldentool.authoring.importing import import_runs
 from goldentool.cli import writing
 from goldentool.cli.options import Message, RulesetName, Yes
+from goldentool.core.registry import IMPORTERS
 from goldentool.store.project import Project
 
 
@@ -19,8 +20,13 @@ def import_(
         bool, Option("--learn", help="Take lines with one id as approved draws, and learn rules from them.")
     ] = False,
     format: Annotated[
-        Literal["jsonl", "json", "csv", "otel", "promptfoo"] | None,
-        Option(help="The file's form, if its name does not tell."),
+        str | None,
+        Option(
+            "--as",
+            "--format",
+            metavar="NAME",
+            help=f"Read the file as {', '.join(IMPORTERS.keys)}, promptfoo or a plug-in's format.",
+        ),
     ] = None,
     replace: Annotated[
         bool, Option("--replace", help="Replace the input and expectation of ids that exist.")
@@ -34,7 +40,7 @@ def import_(
     Examples:
       goldentool import triage cases.csv -m "cases agreed with support"
       goldentool import agent good-runs.jsonl --learn -m "approved conversations"
-      goldentool import chat promptfooconfig.yaml --format promptfoo -m "moving in"
+      goldentool import chat promptfooconfig.yaml --as promptfoo -m "moving in"
     """
     project = Project.open()
     if format == "promptfoo":

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from goldentool.core.errors import GoldenError
 from goldentool.core.limits import FILE_BYTES
 from goldentool.core.names import fold, require_file_name
+from goldentool.core.registry import IMPORTERS
 from goldentool.core.values import Json, parse_json
 from goldentool.store.project import Project
 from goldentool.store.yaml.reading import parse_file
@@ -45,6 +46,12 @@ Repeat = Annotated[int | None, Option("--repeat", min=1, help="How many draws of
 MaxCalls = Annotated[int | None, Option("--max-calls", min=0, help="Make no more live calls than this.")]
 Outputs = Annotated[
     str | None, Option("--outputs", metavar="FILE", help="Judge the runs in this file; - is stdin.")
+]
+Reader = Annotated[
+    str | None,
+    Option(
+        "--as", metavar="NAME", help=f"Read the file as {', '.join(IMPORTERS.keys)} or a plug-in's format."
+    ),
 ]
 InputJson = Annotated[str | None, Option("--input", metavar="JSON", help="The input, or @FILE.")]
 OutputJson = Annotated[str | None, Option("--output", metavar="JSON", help="The expected output, or @FILE.")]

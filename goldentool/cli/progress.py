@@ -1,4 +1,4 @@
-"""A batch's progress on the terminal."""
+"""What the commands that run a batch share: its file of outputs, its progress and its afterword."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -6,9 +6,11 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from goldentool.cli import terminal
+from goldentool.core.errors import GoldenError
 from goldentool.core.plain import count
 from goldentool.core.report import Report, Result, Usage
 from goldentool.runner.batch import Progress
+from goldentool.runner.expansion import OutputsFile
 
 
 class _Bar(Progress):
@@ -53,3 +55,9 @@ def say_usage(usage: Usage | None) -> None:
 def say_afterword(report: Report) -> None:
     terminal.warn(*report.warnings)
     say_usage(report.usage)
+
+
+def outputs_file(path: str | None, format: str | None) -> OutputsFile | None:
+    if format and not path:
+        raise GoldenError("--as names the format of the file that --outputs gives")
+    return OutputsFile(path, format) if path else None

@@ -8,8 +8,8 @@ from typer import Exit, Option
 from goldentool.authoring import recording
 from goldentool.cli import terminal, writing
 from goldentool.cli.boundary import INTERRUPTED
-from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Repeat, Selectors, Yes
-from goldentool.cli.progress import progress_bar, say_afterword
+from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Reader, Repeat, Selectors, Yes
+from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
 from goldentool.reports.formats.verdicts import verdicts
@@ -30,6 +30,7 @@ def record(
         str | None, Option(metavar="ID", help="With --from-batch: this batch, and not the last.")
     ] = None,
     outputs: Outputs = None,
+    reader: Reader = None,
     repeat: Repeat = None,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
@@ -50,7 +51,7 @@ def record(
         if outputs or repeat:
             raise GoldenError("--from-batch makes no run, so it takes no --outputs or --repeat")
         return writing.report_written(recording.record_from_batch(project, groups, batch, rationale))
-    options = BatchOptions(outputs, repeat=repeat, jobs=jobs, max_calls=max_calls)
+    options = BatchOptions(outputs_file(outputs, reader), repeat=repeat, jobs=jobs, max_calls=max_calls)
     with progress_bar() as progress:
         written, report = recording.record(project, groups, options, again, rationale, progress)
     _show(report if sys.stdout.isatty() else published(project, report))

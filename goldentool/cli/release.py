@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from goldentool.cli import terminal, writing
-from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, RulesetName, Yes
-from goldentool.cli.progress import progress_bar, say_afterword
+from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Reader, RulesetName, Yes
+from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.cli.reporting import emit
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
@@ -42,6 +42,7 @@ def request(
         bool, Option("--record-missing", help="First record the calls that have no recording.")
     ] = False,
     outputs: Outputs = None,
+    reader: Reader = None,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
     message: Message = None,
@@ -55,7 +56,7 @@ def request(
       goldentool request triage --record-missing -m "ready for the March release"
     """
     project, rationale = Project.open(), writing.rationale(message)
-    options = BatchOptions(outputs, jobs=jobs, max_calls=max_calls)
+    options = BatchOptions(outputs_file(outputs, reader), jobs=jobs, max_calls=max_calls)
     with progress_bar() as progress:
         made = request_version(project, ruleset, rationale, record_missing, options, progress)
     writing.report_written(made.written)
@@ -74,7 +75,12 @@ def request(
 
 
 def activate(
-    ruleset: RulesetName, push: Push = False, outputs: Outputs = None, jobs: Jobs = None, yes: Yes = False
+    ruleset: RulesetName,
+    push: Push = False,
+    outputs: Outputs = None,
+    reader: Reader = None,
+    jobs: Jobs = None,
+    yes: Yes = False,
 ) -> None:
     """Repeat the comparison on this commit, then freeze the version with a signed tag.
 
@@ -96,7 +102,9 @@ def activate(
         )
     try:
         with progress_bar() as progress:
-            signed = activate_version(project, *split_version(ruleset), outputs, jobs, progress)
+            signed = activate_version(
+                project, *split_version(ruleset), outputs_file(outputs, reader), jobs, progress
+            )
     except ComparisonFailed as failure:
         emit(project, failure.report, "text", None)
         raise

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Repeat, Selectors
-from goldentool.cli.progress import progress_bar, say_afterword
+from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Reader, Repeat, Selectors
+from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.cli.reporting import ReportFile, ReportFormat, emit
 from goldentool.core.errors import GoldenError
 from goldentool.recording.mode import Mode
@@ -25,6 +25,7 @@ def _shard(text: str) -> tuple[int, int]:
 def run(
     selectors: Selectors = None,
     outputs: Outputs = None,
+    reader: Reader = None,
     live: Live = False,
     repeat: Repeat = None,
     failed: Annotated[bool, Option("--failed", help="Only what failed in the last batch.")] = False,
@@ -50,7 +51,12 @@ def run(
     groups = with_tags(groups, tag) if tag else groups
     groups = only_failed(project, groups) if failed else groups
     options = BatchOptions(
-        outputs, Mode.LIVE if live else Mode.REPLAY, repeat, jobs, _shard(shard) if shard else None, max_calls
+        outputs_file(outputs, reader),
+        Mode.LIVE if live else Mode.REPLAY,
+        repeat,
+        jobs,
+        _shard(shard) if shard else None,
+        max_calls,
     )
     with progress_bar() as progress:
         report = run_batch(project, groups, options, progress)

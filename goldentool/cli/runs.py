@@ -7,7 +7,7 @@ from typer import Argument, Option
 from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
 from goldentool.cli.listing import TextOrJson, out_as
-from goldentool.cli.options import Message, RulesetName, Selectors, Yes
+from goldentool.cli.options import Message, Reader, RulesetName, Selectors, Yes
 from goldentool.core.plain import count
 from goldentool.history import erasure
 from goldentool.history.catalogue import Catalogue
@@ -21,7 +21,9 @@ Run = Annotated[str, Argument(metavar="RUN")]
 
 @app.command("import")
 def import_(
-    ruleset: RulesetName, file: Annotated[str, Argument(metavar="FILE", help="Traces; - is stdin.")]
+    ruleset: RulesetName,
+    file: Annotated[str, Argument(metavar="FILE", help="Traces; - is stdin.")],
+    reader: Reader = None,
 ) -> None:
     """Keep production traces as runs, redacted, and print their ids.
 
@@ -31,7 +33,7 @@ def import_(
     """
     from goldentool.history.calling import import_traces
 
-    terminal.out("\n".join(import_traces(Project.open(), ruleset, file)))
+    terminal.out("\n".join(import_traces(Project.open(), ruleset, file, reader)))
 
 
 @app.command("list")

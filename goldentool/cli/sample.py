@@ -7,8 +7,8 @@ from typer import Exit, Option
 from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.cli.listing import TextOrJson
-from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Selectors
-from goldentool.cli.progress import progress_bar, say_usage
+from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Reader, Selectors
+from goldentool.cli.progress import outputs_file, progress_bar, say_usage
 from goldentool.learning.sampling import draw_samples
 from goldentool.learning.text import samples_json, samples_text
 from goldentool.recording.mode import Mode
@@ -24,6 +24,7 @@ def sample(
     ] = 5,
     live: Live = False,
     outputs: Outputs = None,
+    reader: Reader = None,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
     format: TextOrJson = "text",
@@ -36,7 +37,9 @@ def sample(
     """
     project = Project.open()
     mode, repeat = Mode.LIVE if live else Mode.REPLAY, None if outputs else draws
-    options = BatchOptions(outputs, mode, repeat, jobs, max_calls=max_calls, kind="sample")
+    options = BatchOptions(
+        outputs_file(outputs, reader), mode, repeat, jobs, max_calls=max_calls, kind="sample"
+    )
     with progress_bar() as progress:
         samples, report = draw_samples(project, select(project, selectors or []), options, progress)
     terminal.out(samples_json(samples) if format == "json" else samples_text(samples))

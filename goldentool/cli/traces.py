@@ -12,13 +12,14 @@ from typer import Argument, Exit
 
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
-from goldentool.cli.options import Jobs, Live, MaxCalls, RulesetName
+from goldentool.cli.options import Jobs, Live, MaxCalls, Reader, RulesetName
 from goldentool.cli.progress import say_usage
 from goldentool.cli.reporting import ReportFormat, emit
 from goldentool.core.json_text import json_text
 from goldentool.core.report import FixtureResult, Report, Result, Summary
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch import BatchOptions
+from goldentool.runner.expansion import OutputsFile
 from goldentool.runner.text import heading, result_lines, summary_text
 from goldentool.runner.traces import TraceCheck
 from goldentool.store.project import Project
@@ -38,6 +39,7 @@ def check(
     file: Annotated[
         str, Argument(metavar="FILE", help="JSON Lines, CSV or OpenTelemetry spans; - is stdin.")
     ],
+    reader: Reader = None,
     live: Live = False,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
@@ -52,7 +54,7 @@ def check(
     """
     started, project = time.monotonic(), Project.open()
     options = BatchOptions(mode=Mode.LIVE if live else Mode.REPLAY, jobs=jobs, max_calls=max_calls)
-    job = TraceCheck(project, ruleset, file, options)
+    job = TraceCheck(project, ruleset, OutputsFile(file, reader), options)
     statuses: Counter[str] = Counter()
 
     def counted() -> Iterator[Result]:

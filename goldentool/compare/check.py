@@ -1,13 +1,17 @@
-"""The checks. Each is a module, named for its key, whose `violations` is empty when the check holds."""
+"""What a check is, and how its violations become findings."""
 
+from collections.abc import Iterable
 from enum import IntEnum
-from importlib import import_module
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self, cast
 
-from goldentool.compare.evidence import Evidence, Violation
-from goldentool.core.checks import AtPath, Check, FactCheck
+from msgspec import UNSET
+
+from goldentool.compare.evidence import Evidence
+from goldentool.core.checks import Assertion, CheckEntry
 from goldentool.core.findings import Finding, Place
-from goldentool.core.paths import wildcards
+from goldentool.core.paths import require_path, wildcards
+from goldentool.core.registry import Technique
+from goldentool.core.values import Json
 
 
 class Layer(IntEnum):
@@ -18,76 +22,94 @@ class Layer(IntEnum):
     MODELS = 3
 
 
-class Technique(NamedTuple):
-    place: Place
-    needs_output: bool = True
-    layer: Layer = Layer.DETERMINISTIC
+class Violation(NamedTuple):
+    """`advisory` ones are shown, and do not count against the check."""
+
+    path: str
+    message: str
+    expected: Json = UNSET
+    actual: Json = UNSET
+    place: Place | None = None
+    tool: str | None = None
+    figures: dict[str, Json] | None = None
+    advisory: bool = False
 
 
-TECHNIQUES = {
-    "fact": Technique("output"),
-    "contains": Technique("output"),
-    "matches": Technique("output"),
-    "schema": Technique("output"),
-    "length": Technique("output"),
-    "python": Technique("output"),
-    "forbidden_fields": Technique("output", needs_output=False),
-    "tool_called": Technique("tools", needs_output=False),
-    "tool_order": Technique("tools", needs_output=False),
-    "effect": Technique("effects", needs_output=False, layer=Layer.EFFECTS),
-    "critic": Technique("output", needs_output=False, layer=Layer.MODELS),
-}
+class Check(Technique, frozen=True):
+    """A requirement that a run must meet, whatever was approved. Its fields are its options.
+
+    One that `needs_output` is left out for a run that ends with a coded failure.
+    """
+
+    place: ClassVar[Place] = "output"
+    needs_output: ClassVar[bool] = True
+    layer: ClassVar[Layer] = Layer.DETERMINISTIC
+
+    def violations(self, evidence: Evidence) -> Iterable[Violation]:
+        """Empty where it holds. Raises NoVerdict if it cannot tell."""
+        raise NotImplementedError("a check needs the method violations")
+
+    def look_before(self, evidence: Evidence) -> Json:
+        """What it needs to know of the world before the target runs."""
+        return UNSET
+
+    def implies(self, other: Self) -> bool:
+        """Whether all that passes this check passes `other`, which has different options."""
+        return False
 
 
-class Prepared:
-    """A check, with what can be worked out before any run."""
+class AtPath(Check, frozen=True):
+    path: str = "$"
 
-    def __init__(self, check: Check) -> None:
-        self.check = check
-        self.technique, self.settings, self.inverted = check.unwrap()
-        self.place, self.needs_output, self.layer = TECHNIQUES[self.technique]
-        if self.technique == "fact" and self.settings.extract:
-            self.layer = Layer.MODELS
-        self._violations = import_module(f"goldentool.compare.checks.{self.technique}").violations
+    def __post_init__(self) -> None:
+        require_path(self.path)
 
-    def findings(self, evidence: Evidence) -> list[Finding]:
-        violations: list[Violation] = self._violations(self.settings, evidence)
-        if self.inverted:
-            held = all(violation.advisory for violation in violations)
-            violations = [self._should_not_hold(evidence)] if held else []
-        if not violations and self._looks_at_nothing(evidence):
-            message = "holds only because the output has nothing at this path"
-            violations = [Violation(self.settings.path, message, advisory=True)]
-        return [
-            Finding(
-                kind="violation",
-                technique=f"not {self.technique}" if self.inverted else self.technique,
-                place=violation.place or self.place,
-                path=violation.path,
-                severity="minor" if violation.advisory else self.check.severity,
-                requirement=self.check.requirement,
-                expected=violation.expected,
-                actual=violation.actual,
-                message=violation.message,
-                tool=violation.tool,
-                figures=violation.figures,
-            )
-            for violation in violations
-        ]
+    def expects_a_value(self, inverted: bool) -> bool:
+        """Whether it holds where the path has nothing, although it is not meant to."""
+        return inverted
 
-    def _looks_at_nothing(self, evidence: Evidence) -> bool:
-        """A negative check passes for good on a misspelt path. One that asks for no such field means to."""
-        settings = self.settings
-        if not isinstance(settings, AtPath) or not (self.inverted or getattr(settings, "absent", False)):
-            return False
-        asks_for_no_field = isinstance(settings, FactCheck) and settings == FactCheck(
-            settings.path, absent=settings.absent
+
+def nothing_at(path: str, expected: Json = UNSET) -> list[Violation]:
+    return [Violation(path, f"the output has nothing at {path}", expected)]
+
+
+def is_inside(new: tuple[int | None, int | None], old: tuple[int | None, int | None]) -> bool:
+    """Of two ranges, each a least and a most."""
+    return (new[0] or 0) >= (old[0] or 0) and (old[1] is None or (new[1] is not None and new[1] <= old[1]))
+
+
+def check_of(entry: Assertion) -> Check:
+    return cast(Check, entry.check)
+
+
+def findings_of(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
+    check = check_of(entry)
+    violations = list(check.violations(evidence))
+    path = check.path if isinstance(check, AtPath) else "$"
+    if entry.inverted and all(violation.advisory for violation in violations):
+        found = evidence.at(path) if check.needs_output else []
+        message = f"holds, and must not: {entry.describe(inverted=False)}"
+        violations = [Violation(path, message, actual=found[0][1] if len(found) == 1 else UNSET)]
+    elif entry.inverted:
+        violations = []
+    # A negative check passes for good on a misspelt path.
+    may_be_idle = not violations and isinstance(check, AtPath) and check.expects_a_value(entry.inverted)
+    if may_be_idle and not wildcards(path) and not evidence.at(path):
+        message = "holds only because the output has nothing at this path"
+        violations = [Violation(path, message, advisory=True)]
+    return [
+        Finding(
+            kind="violation",
+            technique=f"not {check.technique}" if entry.inverted else check.technique,
+            place=violation.place or check.place,
+            path=violation.path,
+            severity="minor" if violation.advisory else entry.severity,
+            requirement=entry.requirement,
+            expected=violation.expected,
+            actual=violation.actual,
+            message=violation.message,
+            tool=violation.tool,
+            figures=violation.figures,
         )
-        return not asks_for_no_field and not wildcards(settings.path) and not evidence.at(settings.path)
-
-    def _should_not_hold(self, evidence: Evidence) -> Violation:
-        path = getattr(self.settings, "path", "$")
-        positive = Check(**{self.technique: self.settings}).requirement
-        violation = Violation(path, f"holds, and must not: {positive}")
-        found = evidence.at(path) if self.needs_output else []
-        return violation._replace(actual=found[0][1]) if len(found) == 1 else violation
+        for violation in violations
+    ]

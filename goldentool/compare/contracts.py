@@ -23,7 +23,7 @@ class Schema:
     """`path` is the schema's place in the repository, and `load` reads the files that it refers to."""
 
     def __init__(self, schema: Json, path: str, load: Callable[[str], Json]) -> None:
-        self._schema, self._path, self._load = schema, path, load
+        self.value, self._path, self._load = schema, path, load
         self._uri = "file:///" + quote(path)
         self.files = {path}
         if not isinstance(schema, dict | bool):
@@ -31,7 +31,7 @@ class Schema:
         self._quick = self._compile_quick()
 
     def _retrieve(self, uri: str) -> Json:
-        own_id = self._schema.get("$id") if isinstance(self._schema, dict) else None
+        own_id = self.value.get("$id") if isinstance(self.value, dict) else None
         home = posixpath.dirname(own_id) + "/" if isinstance(own_id, str) and "://" in own_id else None
         if home and uri.startswith(home):
             path = posixpath.join(posixpath.dirname(self._path), unquote(uri.removeprefix(home)))
@@ -48,7 +48,7 @@ class Schema:
 
         try:
             return jsonschema_rs.validator_for(
-                self._schema, retriever=self._retrieve, base_uri=self._uri, validate_formats=False
+                self.value, retriever=self._retrieve, base_uri=self._uri, validate_formats=False
             ).is_valid
         except Exception:
             _ = self._thorough
@@ -67,15 +67,15 @@ class Schema:
         def resource(contents: Json) -> Any:
             return Resource.from_contents(contents, default_specification=DRAFT202012)
 
-        dialect = jsonschema.validators.validator_for(self._schema, default=jsonschema.Draft202012Validator)
+        dialect = jsonschema.validators.validator_for(self.value, default=jsonschema.Draft202012Validator)
         try:
-            dialect.check_schema(self._schema)
+            dialect.check_schema(self.value)
         except jsonschema.SchemaError as error:
             raise BadFile(self._path, f"not a JSON Schema: at {error.json_path}, {error.message}") from None
         registry: Any = Registry(retrieve=lambda uri: resource(self._retrieve(uri)))  # type: ignore[call-arg]
         timed = jsonschema.validators.extend(dialect, {"pattern": timed_pattern})  # type: ignore[no-untyped-call]
         # With $schema in place, jsonschema would switch back to the dialect's own untimed `pattern`.
-        root = self._schema
+        root = self.value
         if isinstance(root, dict):
             root = {"id" if dialect is jsonschema.Draft4Validator else "$id": self._uri, **root}
             root.pop("$schema", None)
@@ -84,7 +84,7 @@ class Schema:
     def warnings(self) -> list[str]:
         return [
             f"{self._path}: the schema keyword {key!r} checks nothing; did you mean {meant!r}?"
-            for key, meant in typos(self._schema)
+            for key, meant in typos(self.value)
         ]
 
     def breaches(self, value: Json) -> list[Breach]:

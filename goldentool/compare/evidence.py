@@ -1,62 +1,53 @@
-"""What a check is given, and what it answers."""
+"""What a check is given: the run, and the ways to all that lies outside it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from msgspec import UNSET
 
-from goldentool.compare.contracts import Schema
-from goldentool.core.checks import Extract, PythonCheck
-from goldentool.core.effects import Effect
-from goldentool.core.findings import Place
+from goldentool.compare.schemas import Schemas
 from goldentool.core.outcome import Outcome
 from goldentool.core.paths import find, format_path
+from goldentool.core.ruleset import Critic, Embedding
 from goldentool.core.values import Json
 
 
-class Violation(NamedTuple):
-    """`advisory` ones are shown, and do not count against the check."""
-
-    path: str
-    message: str
-    expected: Json = UNSET
-    actual: Json = UNSET
-    place: Place | None = None
-    tool: str | None = None
-    figures: dict[str, Json] | None = None
-    advisory: bool = False
-
-
-class Observation(NamedTuple):
-    value: Json
-    rows: int | None = None
+class Ruling(NamedTuple):
+    passed: bool
+    reason: str
+    model: str
 
 
 class Critique(NamedTuple):
     risk: str
     reasons: list[str]
-    model: str
-    owner: str
-    version: int
+    critic: Critic
 
 
 class World(Protocol):
-    """All that a check needs from outside. Each raises NoVerdict if it cannot answer."""
+    """Each method raises NoVerdict if it cannot answer. What goes to a model is redacted and recorded."""
 
-    def schema(self, source: str | dict[str, Json]) -> Schema: ...
-    def call_python(self, check: PythonCheck, evidence: "Evidence") -> Json: ...
-    def observed_before(self, effect: Effect) -> Observation: ...
-    def observe(self, effect: Effect, evidence: "Evidence") -> Observation: ...
-    def extract(self, extract: Extract, text: str) -> list[Json]: ...
-    def critique(self, name: str, evidence: "Evidence") -> Critique: ...
+    folder: Schemas
+    root: str
+    seconds: float
+
+    def run_command(self, argv: list[str], env: dict[str, str]) -> tuple[int, bytes]: ...
+    def call_python(self, function: str, value: Json, keywords: dict[str, Json]) -> Json: ...
+    def similarity(self, embedding: Embedding, a: str, b: str) -> float: ...
+    def judge(self, name: str, approved: str, actual: str, path: str) -> Ruling: ...
+    def extract(self, judge: str, question: str, schema: dict[str, Json], text: str) -> list[Json]: ...
+    def critique(self, name: str, run: dict[str, Json]) -> Critique: ...
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(NamedTuple):
+    """`expected` is the approved output. `before` has what checks saw before the run, by their id()."""
+
     input: Json
     outcome: Outcome
     world: World
+    expected: Json = UNSET
     error_pattern: str | None = None
+    before: Mapping[int, Json] = {}
 
     def at(self, path: str) -> list[tuple[str, Json]]:
         """The nodes of the output at a path, each with its own path."""
@@ -71,7 +62,3 @@ class Evidence:
             {"failure": self.outcome.failure} if self.outcome.failure else {"output": self.outcome.output}
         )
         return {k: v for k, v in {"input": self.input, **ending, "tools": tools}.items() if v is not UNSET}
-
-
-def nothing_at(path: str, expected: Json = UNSET) -> list[Violation]:
-    return [Violation(path, f"the output has nothing at {path}", expected)]

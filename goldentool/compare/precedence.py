@@ -1,15 +1,28 @@
 """Which compare rule governs which node."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from goldentool.compare.rule import Rule
+from goldentool.compare.rules.exact import Exact
 from goldentool.core.errors import NoVerdict
+from goldentool.core.fixture import Defaults
 from goldentool.core.paths import find, format_path, wildcards
-from goldentool.core.rules import PathRules, Rule, unpack
+from goldentool.core.rules import PathRules, RuleList
 from goldentool.core.values import Json, Location
 
-IGNORE = (Rule("ignore"),)
-EXACT = (Rule("exact"),)
+
+class _Ignore(Rule, frozen=True):
+    technique = "ignore"
+    applies_to = "leaf"
+
+
+IGNORE: tuple[Rule, ...] = (_Ignore(),)
+EXACT: tuple[Rule, ...] = (Exact(),)
+
+
+def rules_of(written: RuleList) -> tuple[Rule, ...]:
+    return cast(tuple[Rule, ...], written.rules)
 
 
 class Claim(NamedTuple):
@@ -30,8 +43,13 @@ def claims(ruleset: PathRules | None, fixture: PathRules | None) -> list[Claim]:
     for layer, own in ((ruleset, False), (fixture, True)):
         if layer:
             found += [Claim(path, path, IGNORE, own) for path in layer.ignore]
-            found += [Claim(path, path, unpack(rules), own) for path, rules in layer.compare.items()]
+            found += [Claim(path, path, rules_of(rules), own) for path, rules in layer.compare.items()]
     return found
+
+
+def all_rules(file: Defaults) -> list[Rule]:
+    layers = filter(None, (file, file.compare_tools))
+    return [rule for layer in layers for written in layer.compare.values() for rule in rules_of(written)]
 
 
 class Plan:

@@ -1,25 +1,57 @@
-"""What a compare rule is given, and what it answers."""
+"""What a compare rule is, what it is given, and what it answers."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import ClassVar, Literal, NamedTuple
 
+from msgspec import UNSET
+
+from goldentool.compare.evidence import World
+from goldentool.core.registry import Technique
 from goldentool.core.values import Json
 
 
-@dataclass(frozen=True, slots=True)
-class Pair:
-    """An approved value, this run's value, and the rule's option.
-
-    `grounds` gives what the run could have taken a fact from: a list of its input and its tool results.
-    """
+class Pair(NamedTuple):
+    """`grounds` gives what the run could have taken a fact from: its input and its tool results."""
 
     approved: Json
     actual: Json
-    option: Json = None
     grounds: Callable[[], list[Json]] = list
 
 
 class Difference(NamedTuple):
+    """`expected` is shown in place of the approved value."""
+
     message: str
     figures: dict[str, Json] | None = None
+    expected: Json = UNSET
+
+
+class Rule(Technique, frozen=True):
+    """A way in which a value may differ from the approved one. Its fields are its options.
+
+    It is given the whole value at its path or, with `applies_to`, each value of that type at or below it.
+    """
+
+    requirement: ClassVar[str] = "agrees with the approved value"
+    applies_to: ClassVar[Literal["string", "number", "array", "leaf"] | None] = None
+    judges_equal_values: ClassVar[bool] = False
+    # Values of other types pass, and so does a list of another length.
+    shape_only: ClassVar[bool] = False
+
+    def differences(self, pair: Pair) -> Iterable[Difference]:
+        """Empty where the actual value is acceptable. Raises NoVerdict if it cannot tell."""
+        raise NotImplementedError("a rule needs the method differences")
+
+    def meets(self, other: "Rule", approved: Json) -> bool:
+        """Whether all that passes this rule passes `other`. If not, going from `other` to it weakens."""
+        return self == other
+
+
+class ModelRule(Rule, frozen=True):
+    """One that asks a model, and so only once nothing else has failed. The lowest `cost` goes first."""
+
+    applies_to = "string"
+    cost: ClassVar[int]
+
+    def ask(self, pair: Pair, path: str, world: World) -> Difference | None:
+        raise NotImplementedError

@@ -8,39 +8,43 @@ from goldentool.core import layout
 from goldentool.core.digest import canonical
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.values import Json
-from goldentool.store.suite import Suite
+from goldentool.store.suite import RulesetFolder, Suite
 
 
-class Schemas:
+class Schemas(RulesetFolder):
+    """`files` and `warnings` are those of the schemas that were used so far."""
+
     def __init__(self, suite: Suite, ruleset: str) -> None:
-        self._suite, self._ruleset = suite, ruleset
+        super().__init__(suite, ruleset)
         self._compiled: dict[str, Schema] = {}
+        self.warnings: tuple[str, ...] = ()
 
     def get(self, source: str | dict[str, Json]) -> Schema:
         key = canonical(source)
         if key not in self._compiled:
             if isinstance(source, str):
-                path = self._suite.beside(self._ruleset, source)
-                self._compiled[key] = Schema(self._suite.value(path), path, self._load)
+                schema = Schema(self.value(source), self.path(source), self._load)
             else:
-                self._compiled[key] = Schema(source, layout.ruleset_file(self._ruleset), self._load)
+                schema = Schema(source, layout.ruleset_file(self.ruleset), self._load)
+            self._compiled[key] = schema
+            self.warnings = tuple(dict.fromkeys([*self.warnings, *schema.warnings()]))
         return self._compiled[key]
 
-    def warnings(self) -> list[str]:
-        """About the schemas that were used so far."""
-        return [warning for schema in tuple(self._compiled.values()) for warning in schema.warnings()]
+    @property
+    def files(self) -> set[str]:
+        return {path for schema in self._compiled.values() for path in schema.files}
 
     def _load(self, path: str) -> Json:
-        return self._suite.value(self._suite.beside(self._ruleset, "/" + path))
+        return self.value("/" + path)
 
     @cached_property
     def input(self) -> Schema | None:
-        source = self._suite.ruleset(self._ruleset).contract.input
+        source = self.suite.ruleset(self.ruleset).contract.input
         return self.get(source) if source else None
 
     @cached_property
     def output(self) -> Schema | None:
-        source = self._suite.ruleset(self._ruleset).contract.output
+        source = self.suite.ruleset(self.ruleset).contract.output
         return self.get(source) if source else None
 
     @property

@@ -3,44 +3,31 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec import UNSET
 
-from goldentool.compare import rules as leaf_rules
 from goldentool.compare.matching import closest, pair_up
 from goldentool.compare.precedence import EXACT, IGNORE, Claim, Plan
-from goldentool.compare.rule import Difference, Pair
+from goldentool.compare.rule import Difference, ModelRule, Pair, Rule
+from goldentool.compare.rules.unordered import Unordered
 from goldentool.core.findings import Finding, Place
 from goldentool.core.paths import format_path
-from goldentool.core.rules import Rule
-from goldentool.core.values import Json, Location, brief, equal, is_number, kind
+from goldentool.core.values import Json, Location, brief, equal, kind, quoting_hint
 
-_ASK_A_MODEL = ("similar", "judge")
-_REQUIREMENTS = {
-    "exact": "equals the approved value",
-    "normalized": "equals the approved text, apart from case and spacing",
-    "within": "is close to the approved number",
-    "unordered": "has the approved items, in any order",
-    "one_of": "is one of the allowed values",
-    "shape": "has the approved shape",
-    "prose": "keeps the approved facts and invents none",
-    "similar": "is similar to the approved text",
-    "judge": "means the same as the approved text",
-}
+_EXACT, _UNORDERED = EXACT[0], Unordered()
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(NamedTuple):
     """A comparison that needs a model. It is asked only if nothing else failed."""
 
-    rule: Rule
+    rule: ModelRule
     place: Place
     location: Location
-    approved: str
-    actual: str
+    pair: Pair
 
     def finding(self, difference: Difference) -> Finding:
-        return change(self.rule.technique, self.place, self.location, self.approved, self.actual, difference)
+        return change(self.rule, self.place, self.location, *self.pair[:2], difference)
 
 
 @dataclass(slots=True)
@@ -56,16 +43,16 @@ class Comparison:
 
 
 def change(
-    technique: str, place: Place, location: Location, approved: Json, actual: Json, difference: Difference
+    rule: Rule, place: Place, location: Location, approved: Json, actual: Json, difference: Difference
 ) -> Finding:
     return Finding(
         kind="change",
-        technique=technique,
+        technique=rule.technique,
         place=place,
         path=format_path(location),
         severity="major",
-        requirement=_REQUIREMENTS[technique],
-        expected=approved,
+        requirement=rule.requirement,
+        expected=approved if difference.expected is UNSET else difference.expected,
         actual=actual,
         message=difference.message,
         figures=difference.figures,
@@ -85,8 +72,7 @@ class Walk:
     ) -> None:
         self._claims, self._actual, self._place, self._grounds = claims, actual, place, grounds
         self.approved_plan = Plan(claims, approved)
-        # Only one_of can fail a value that equals the approved one.
-        self._equal_passes = not any(rule.technique == "one_of" for claim in claims for rule in claim.rules)
+        self._equal_passes = not any(rule.judges_equal_values for claim in claims for rule in claim.rules)
 
     @cached_property
     def actual_plan(self) -> Plan:
@@ -108,9 +94,9 @@ class Walk:
         return out
 
     def _report(
-        self, out: Comparison, technique: str, at: Location, approved: Json, actual: Json, message: str
+        self, out: Comparison, rule: Rule, at: Location, approved: Json, actual: Json, message: str
     ) -> None:
-        out.findings.append(change(technique, self._place, at, approved, actual, Difference(message)))
+        out.findings.append(change(rule, self._place, at, approved, actual, Difference(message)))
 
     def _node(
         self,
@@ -126,28 +112,27 @@ class Walk:
         rules = claim.rules if claim else inherited
         if rules == IGNORE and (approved is UNSET or here not in self.approved_plan.compared_below):
             return
-        technique = "exact" if rules == IGNORE else rules[0].technique
+        first = _EXACT if rules == IGNORE else rules[0]
         if approved is UNSET:
-            self._report(out, technique, there, UNSET, actual, f"unexpected: {brief(actual)}")
+            self._report(out, first, there, UNSET, actual, f"unexpected: {brief(actual)}")
             return
         if actual is UNSET:
-            self._report(out, technique, there, approved, UNSET, f"missing: expected {brief(approved)}")
+            self._report(out, first, there, approved, UNSET, f"missing: expected {brief(approved)}")
             return
         if self._equal_passes and equal(approved, actual):
             return
         for rule in rules:
-            if rule.technique == "one_of" and not any(equal(actual, item) for item in rule.option):
-                message = f"expected one of {brief(rule.option)}, got {brief(actual)}"
-                self._report(out, "one_of", there, rule.option, actual, message)
-        unordered = Rule("unordered") in rules
-        below = tuple(rule for rule in rules if rule.technique not in ("one_of", "unordered"))
+            if rule.applies_to is None and (rule.judges_equal_values or not equal(approved, actual)):
+                self._apply(out, rule, approved, actual, there)
+        unordered = _UNORDERED in rules
+        below = tuple(rule for rule in rules if rule.applies_to not in (None, "array"))
         if not below:
             if not unordered and here not in self.approved_plan.compared_below:
                 return
             below = EXACT if unordered else IGNORE
         if kind(approved) != kind(actual):
-            technique = technique if technique != "one_of" else "exact"
-            self._report(out, technique, there, approved, actual, _other_type(approved, actual))
+            first = first if first.applies_to else _EXACT
+            self._report(out, first, there, approved, actual, _other_type(approved, actual))
         elif isinstance(approved, dict):
             for key in {**approved, **actual}:
                 pair = approved.get(key, UNSET), actual.get(key, UNSET)
@@ -168,7 +153,7 @@ class Walk:
         there: Location,
         rules: tuple[Rule, ...],
     ) -> None:
-        if rules == (Rule("shape"),) and approved and actual:
+        if len(rules) == 1 and rules[0].shape_only and approved and actual:
             # A list of another length has the same shape, if each item is shaped like an approved one.
             for index, item in enumerate(actual):
                 attempts = []
@@ -214,10 +199,10 @@ class Walk:
             if left in pairs:
                 out.extend(between(left, pairs[left]))
             else:
-                self._report(out, "unordered", there, item, UNSET, f"missing item: {brief(item)}")
+                self._report(out, _UNORDERED, there, item, UNSET, f"missing item: {brief(item)}")
         for right in sorted(given.keys() - pairs.values()):
             message = f"unexpected item: {brief(actual[right])}"
-            self._report(out, "unordered", (*there, right), UNSET, actual[right], message)
+            self._report(out, _UNORDERED, (*there, right), UNSET, actual[right], message)
 
     @staticmethod
     def _skips(plan: Plan, parent: Location, index: int) -> bool:
@@ -227,38 +212,28 @@ class Walk:
     def _leaf(
         self, out: Comparison, approved: Json, actual: Json, there: Location, rules: tuple[Rule, ...]
     ) -> None:
-        if equal(approved, actual):
-            return
-        unfit = []
+        is_equal, unfit = equal(approved, actual), []
         for rule in rules:
-            if rule.technique in _ASK_A_MODEL and isinstance(approved, str):
-                out.questions.append(Question(rule, self._place, there, approved, actual))
-            elif leaf_rules.APPLIES_TO.get(rule.technique) == kind(approved):
-                pair = Pair(approved, actual, rule.option, self._grounds)
-                for difference in leaf_rules.differences(rule.technique, pair):
-                    out.findings.append(
-                        change(rule.technique, self._place, there, approved, actual, difference)
-                    )
-            elif rule.technique != "shape":
-                unfit.append(rule.technique)
-        if "exact" in unfit or len(unfit) == len(rules):
-            note = "" if "exact" in unfit else f" ({unfit[0]} does not apply to a {kind(approved)})"
-            message = f"expected {brief(approved)}, got {brief(actual)}{note}"
-            self._report(out, "exact", there, approved, actual, message)
+            if rule.applies_to != kind(approved):
+                unfit += [] if rule.shape_only else [rule]
+            elif rule.judges_equal_values or not is_equal:
+                self._apply(out, rule, approved, actual, there)
+        if not is_equal and (_EXACT in unfit or len(unfit) == len(rules)):
+            note = "" if _EXACT in unfit else f" ({unfit[0].technique} does not apply to a {kind(approved)})"
+            [difference] = _EXACT.differences(Pair(approved, actual))
+            self._report(out, _EXACT, there, approved, actual, difference.message + note)
+
+    def _apply(self, out: Comparison, rule: Rule, approved: Json, actual: Json, there: Location) -> None:
+        pair = Pair(approved, actual, self._grounds)
+        if isinstance(rule, ModelRule):
+            out.questions.append(Question(rule, self._place, there, pair))
+        else:
+            out.findings += [
+                change(rule, self._place, there, approved, actual, d) for d in rule.differences(pair)
+            ]
 
 
 def _other_type(approved: Json, actual: Json) -> str:
     return f"expected the {kind(approved)} {brief(approved)}, got the {kind(actual)} {brief(actual)}" + (
         quoting_hint(approved, actual)
     )
-
-
-def quoting_hint(written: Json, actual: Json) -> str:
-    """YAML reads a bare 0123 as 123 and 1.10 as 1.1, which is rarely what was meant."""
-    if not isinstance(actual, str) or isinstance(written, str):
-        return ""
-    try:
-        meant = float(actual) == written if is_number(written) else actual.lower() == brief(written)
-    except ValueError:
-        return ""
-    return f"; if text is meant, quote it in the fixture: '{actual}'" if meant else ""

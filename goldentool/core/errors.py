@@ -16,6 +16,9 @@ class BadFile(GoldenError):
         self.cause = cause
         self.line = line
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return BadFile, (self.path, self.cause, self.line)
+
 
 class Refused(GoldenError):
     """A well-formed change that the rules do not allow."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta
 
-from goldentool.core.checks import Check
+from goldentool.core.checks import CheckEntry
 from goldentool.core.names import require_file_name
 from goldentool.core.outcome import Outcome, Reply, ToolCall
 from goldentool.core.record import Argv, Record, Text
@@ -68,7 +68,7 @@ class Defaults(PathRules, frozen=True):
     """What a ruleset sets for all of its fixtures, and a fixture for itself."""
 
     compare_tools: CompareTools | None = None
-    checks: list[Check] = []
+    checks: list[CheckEntry] = []
     min_pass_rate: Annotated[float, Meta(gt=0, le=1)] | None = None
     setup: Argv | None = None
     teardown: Argv | None = None

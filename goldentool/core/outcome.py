@@ -1,9 +1,14 @@
 """What one execution of a target produced."""
 
-from msgspec import UNSET, Struct, UnsetType
+from typing import TypeVar
 
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict
+
+from goldentool.core.errors import NoVerdict
 from goldentool.core.record import Count, Record, Text
-from goldentool.core.values import Json
+from goldentool.core.typed import parse
+from goldentool.core.values import Json, as_json
 
 
 class ToolCall(Record, frozen=True):
@@ -38,9 +43,25 @@ class Trace(Struct, frozen=True):
 
     line: int
     id: str | None
-    input: Json  # UNSET where the line has none
-    outcome: Outcome
+    input: Json = UNSET
+    outcome: Outcome = Outcome()
     has_goal: bool = False  # a shape whose input is a goal or a user's turns, which must not be empty
     models: tuple[str, ...] = ()
     description: str | None = None
     tags: tuple[str, ...] = ()
+
+
+M = TypeVar("M", Outcome, Trace)
+
+
+def made_by_plugin(made: object, kind: type[M]) -> M:
+    """Held to its type, with its Python values turned into JSON as a Python target's are."""
+
+    def plain(item: object) -> Json:
+        if isinstance(item, Trace | Outcome | ToolCall | Reply):
+            return {key: plain(part) for key, part in asdict(item).items() if part is not UNSET}
+        return list(map(plain, item)) if isinstance(item, list) else as_json(item)
+
+    if not isinstance(made, kind):
+        raise NoVerdict(f"it must give a goldentool.extend.{kind.__name__}, and gave a {type(made).__name__}")
+    return parse(plain(made), kind)

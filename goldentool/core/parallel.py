@@ -1,22 +1,21 @@
-"""Spreading a large batch over forked processes, since threads share one interpreter lock."""
+"""Spreading a large batch over processes, since threads share one interpreter lock."""
 
 import os
-import selectors
 import signal
 import sys
-import time
+import threading
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
-from typing import Any, NoReturn, TypeVar
-
-import msgspec
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from goldentool.core.errors import GoldenError
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
 T = TypeVar("T")
 
-_ITEMS_FOR_A_PROCESS = 400
-_ITEM, _FAULT, _BUG = b"=", b"!", b"?"
+_ITEMS_FOR_A_PROCESS, _ITEMS_FOR_A_TASK = 400, 100
 
 
 def worth_it(items: int, jobs: int | None) -> int:
@@ -27,86 +26,91 @@ def worth_it(items: int, jobs: int | None) -> int:
     return max(1, min(cores, jobs or 8, items // _ITEMS_FOR_A_PROCESS))
 
 
-def spread(work: Callable[[int], Iterable[T]], processes: int, kind: Any) -> Generator[T, None, None]:
-    """What `work(0)`, `work(1)`… yield, as it comes. `kind` is its type, to cross a pipe as JSON.
+def spread(
+    work: Callable[[range], Iterable[T]], items: int, processes: int, finish: Callable[[], object] = int
+) -> Generator[T, None, None]:
+    """What `work` yields for the spans of range(items), in order. Each fork ends by calling `finish`.
 
     The forks are made by this call, so make it before starting any thread. On Ctrl-C each is interrupted
     once, what it still yields comes through, and then KeyboardInterrupt is raised.
     """
     if processes == 1:
-        return (item for item in work(0))
-    children: dict[int, int] = {}
-    for share in range(processes):
-        reading, writing = os.pipe()
-        if (pid := os.fork()) == 0:
-            for inherited in (reading, *children):
-                os.close(inherited)
-            _serve(work, share, writing)
-        os.close(writing)
-        children[reading] = pid
-    return _collect(children, msgspec.json.Decoder(kind))
+        return (item for item in work(range(items)))
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A fork inherits `work`, which need not be picklable.
+    pool = ProcessPoolExecutor(processes, get_context("fork"), _Fork.begin, (work, finish))
+    spans = (range(items)[start : start + _ITEMS_FOR_A_TASK] for start in range(0, items, _ITEMS_FOR_A_TASK))
+    return _collect(pool, [pool.submit(_Fork.do, span) for span in spans])
 
 
-def _serve(work: Callable[[int], Iterable[T]], share: int, descriptor: int) -> NoReturn:
-    code = 1
-    try:
-        signal.signal(signal.SIGINT, lambda *_: None)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with open(descriptor, "wb", buffering=2**16) as pipe:
-            flushed = 0.0
+class _Fork:
+    """The state of this process, if it is one of a pool."""
+
+    work: Callable[[range], Iterable[Any]]
+    is_busy = is_stopped = False
+
+    @classmethod
+    def begin(cls, work: Callable[[range], Iterable[Any]], finish: Callable[[], object]) -> None:
+        from multiprocessing import parent_process, util
+
+        def interrupt(*_: object) -> None:
+            is_first, cls.is_stopped = not cls.is_stopped, True
+            if is_first and cls.is_busy:
+                raise KeyboardInterrupt
+
+        def leave_with(parent: Any) -> None:
+            parent.join()
+            finish()
+            os._exit(1)
+
+        cls.work = work
+        signal.signal(signal.SIGINT, interrupt)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        util.Finalize(None, finish, exitpriority=0)
+        threading.Thread(target=leave_with, args=(parent_process(),), daemon=True).start()
+
+    @classmethod
+    def do(cls, span: range) -> tuple[list[Any], bool]:
+        done: list[Any] = []
+        with suppress(KeyboardInterrupt):
+            cls.is_busy = True
             try:
-                for item in work(share):
-                    pipe.write(_ITEM + msgspec.json.encode(item) + b"\n")
-                    if time.monotonic() - flushed > 0.05:
-                        pipe.flush()
-                        flushed = time.monotonic()
-                code = 0
-            except (GoldenError, OSError) as error:
-                pipe.write(_FAULT + msgspec.json.encode(str(error)) + b"\n")
-            except Exception:
-                import traceback
-
-                pipe.write(_BUG + msgspec.json.encode(traceback.format_exc()) + b"\n")
-    finally:
-        os._exit(code)
+                done.extend(() if cls.is_stopped else cls.work(span))
+            finally:
+                cls.is_busy = False
+        return done, cls.is_stopped
 
 
-def _collect(children: dict[int, int], decoder: "msgspec.json.Decoder[T]") -> Generator[T, None, None]:
-    interrupted = False
+def _collect(pool: "Executor", tasks: "list[Future[tuple[list[T], bool]]]") -> Generator[T, None, None]:
+    from concurrent.futures import BrokenExecutor
+    from multiprocessing import active_children
+
+    forks, stops = [fork.pid for fork in active_children() if fork.pid], []
 
     def stop(*_: object) -> None:
-        nonlocal interrupted
-        for pid in children.values() if not interrupted else ():
+        stops.append(True)
+        for pid in forks if len(stops) == 1 else ():
             with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGTERM)
-        interrupted = True
+                os.kill(pid, signal.SIGINT)
 
     handlers = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    selector, rests = selectors.PollSelector(), dict.fromkeys(children, b"")
-    for descriptor in children:
-        selector.register(descriptor, selectors.EVENT_READ)
     try:
-        while selector.get_map():
-            for key, _ in selector.select():
-                data = os.read(key.fd, 2**20)
-                if not data:
-                    selector.unregister(key.fd)
-                *lines, rests[key.fd] = (rests[key.fd] + data).split(b"\n")
-                for line in lines:
-                    if not line.startswith(_ITEM):
-                        message = msgspec.json.decode(line[1:])
-                        raise GoldenError(message) if line.startswith(_FAULT) else RuntimeError(message)
-                    yield decoder.decode(line[1:])
+        while tasks:
+            done, was_stopped = tasks.pop(0).result()
+            yield from done
+            if was_stopped:
+                stop()
+    except BrokenExecutor:
+        if not stops:
+            raise GoldenError("a worker process died before it had finished its share of the batch") from None
     except BaseException:
         stop()
         raise
     finally:
-        for descriptor in children:
-            os.close(descriptor)
-        statuses = [os.waitpid(pid, 0)[1] for pid in children.values()]
+        pool.shutdown(cancel_futures=True)
         for number, handler in handlers.items():
             signal.signal(number, handler)
-    if interrupted:
+    if stops:
         raise KeyboardInterrupt
-    if any(statuses):
-        raise GoldenError("a worker process died before it had finished its share of the batch")

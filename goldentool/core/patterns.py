@@ -3,13 +3,27 @@
 import re
 import warnings
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.limits import PATTERN_SECONDS
 
 if TYPE_CHECKING:
     import regex
+
+
+class _Deferred:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self._source = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, found := getattr(re.compile(*self._source), name))
+        return found
+
+
+def deferred(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """One of goldentool's own large patterns, compiled on first use: the hooks load rules and run none."""
+    return cast(re.Pattern[str], _Deferred(pattern, flags))
 
 
 @cache

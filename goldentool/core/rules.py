@@ -1,55 +1,47 @@
 """Compare rules, as they are written in a file."""
 
-import re
-from typing import Annotated, Literal, NamedTuple, TypeAlias
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from goldentool.core.choices import Choice, Keyed, keyed
 from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
-from goldentool.core.prose_options import ProseOptions
 from goldentool.core.record import Record, Text
+from goldentool.core.registry import RULES, Technique
 from goldentool.core.values import Json
 
-_PERCENT = re.compile(r"[0-9]+(\.[0-9]+)? ?%")
+
+class RuleKeys(Keyed, frozen=True):
+    """A rule with its options."""
 
 
-class RuleWithOption(Record, frozen=True):
-    within: Annotated[float, Meta(ge=0)] | str | None = None
-    one_of: Annotated[list[Json], Meta(min_length=1)] | None = None
-    prose: ProseOptions | None = None
-    similar: Text | None = None
-    judge: Text | None = None
+class RuleList(Choice[str | RuleKeys | list[str | RuleKeys]]):
+    """The rules of one path. One that needs no option may be a bare word."""
 
-    def __post_init__(self) -> None:
-        self.one_of_keys(*self.__struct_fields__)
-        if isinstance(self.within, str) and not _PERCENT.fullmatch(self.within):
-            raise ValueError(f"within takes a number or a percentage such as 2%, not {self.within!r}")
+    registry = RULES
 
+    def __init__(self, value: Json) -> None:
+        super().__init__(value)
+        self.rules = tuple(
+            RULES.built_in(item, Technique)() if isinstance(item, str) else item.chosen()
+            for item in (self.written if isinstance(self.written, list) else [self.written])
+        )
 
-OneRule: TypeAlias = Literal["exact", "normalized", "unordered", "shape", "prose"] | RuleWithOption
-Rules: TypeAlias = OneRule | Annotated[list[OneRule], Meta(min_length=1)]
-
-
-class Rule(NamedTuple):
-    technique: str
-    option: Json = None
-
-
-def unpack(rules: Rules) -> tuple[Rule, ...]:
-    if isinstance(rules, list):
-        return tuple(rule for item in rules for rule in unpack(item))
-    if isinstance(rules, str):
-        return (Rule(rules),)
-    technique = rules.one_of_keys(*rules.__struct_fields__)
-    return (Rule(technique, getattr(rules, technique)),)
+    @classmethod
+    def type_for(cls, kinds: Mapping[str, type[Technique]]) -> Any:
+        one = keyed(RuleKeys, {name: kind for name, kind in kinds.items() if kind.__struct_fields__})
+        if words := [n for n, k in kinds.items() if len(k.__struct_defaults__) == len(k.__struct_fields__)]:
+            one = Literal[*words] | one
+        return one | Annotated[list[one], Meta(min_length=1)]  # type: ignore[valid-type]
 
 
 class PathRules(Record, frozen=True):
     """Which paths are not compared, and how the others are."""
 
     ignore: list[str] = []
-    compare: dict[str, Rules] = {}
+    compare: dict[str, RuleList] = {}
 
     def __post_init__(self) -> None:
         for path in (*self.ignore, *self.compare):

@@ -1,51 +1,39 @@
 """A ruleset, and the files beside it that describe judges, critics and embedding models."""
 
-from typing import Literal
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Literal
 
-from goldentool.core.checks import Check, FunctionName
+from goldentool.core.checks import CheckEntry
+from goldentool.core.choices import Choice, Keyed, keyed
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
-from goldentool.core.record import Argv, Count, Positive, Record, Seconds, Text
+from goldentool.core.record import Count, Positive, Record, Seconds, Text
+from goldentool.core.registry import TARGETS, Technique
 from goldentool.core.values import Json
 
 
-class HttpTarget(Record, frozen=True):
-    """${NAME} in the URL or a header is read from the environment."""
-
-    url: Text
-    method: Literal["POST", "PUT", "PATCH"] = "POST"
-    headers: dict[str, str] = {}
-
-
-class PromptTarget(Record, frozen=True):
-    """A Jinja template, filled from the input. `settings` go into the request as they are."""
-
-    file: Text
-    model: Text
-    endpoint: Text | None = None
-    system: Text | None = None
-    schema: Text | None = None
-    settings: dict[str, Json] = {}
-
-
-class TargetSettings(Record, frozen=True):
-    python: FunctionName | None = None
-    command: Argv | None = None
-    http: HttpTarget | None = None
-    prompt: PromptTarget | None = None
+class TargetKeys(Keyed, frozen=True):
     interpreter: Text | None = None
     conversation: bool = False
     timeout: Seconds | None = None
     env: dict[str, str] = {}
     output: Literal["auto", "text", "json"] = "auto"
 
-    def __post_init__(self) -> None:
-        _ = self.kind
 
-    @property
-    def kind(self) -> str:
-        return self.one_of_keys("python", "command", "http", "prompt")
+class TargetEntry(Choice[TargetKeys]):
+    """A kind of target with its options, and the keys that every kind has."""
+
+    registry = TARGETS
+
+    @cached_property
+    def kind(self) -> Technique:
+        return self.written.chosen()
+
+    @classmethod
+    def type_for(cls, kinds: Mapping[str, type[Technique]]) -> Any:
+        return keyed(TargetKeys, kinds)
 
 
 class Contract(Record, frozen=True):
@@ -77,7 +65,7 @@ class RulesetFile(Defaults, frozen=True, kw_only=True):
     version: Positive
     description: str | None = None
     template: bool = False
-    target: TargetSettings | None = None
+    target: TargetEntry | None = None
     conversation: bool = False
     timeout: Seconds | None = None
     repeat: Positive = 1
@@ -86,7 +74,7 @@ class RulesetFile(Defaults, frozen=True, kw_only=True):
     requests: Volatile = Volatile()
     adopted_from: Adoption | None = None
 
-    def checks_for(self, fixture: FixtureFile) -> list[Check]:
+    def checks_for(self, fixture: FixtureFile) -> list[CheckEntry]:
         if not fixture.checks:
             return self.checks
         overridden = {check.name for check in fixture.checks if check.name}

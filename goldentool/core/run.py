@@ -42,8 +42,16 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
         return [replace(call, draw=0) for call in self.recording.unfold()] if self.recording else []
 
 
+class Remarks(Struct, frozen=True):
+    """What a run showed of its ruleset. `idle_rules` matched nothing; None if no output was compared."""
+
+    warnings: tuple[str, ...] = ()
+    idle_rules: tuple[str, ...] | None = None
+
+
 class Finished(Struct, frozen=True):
     """A judged run: what is reported of it, and what is kept."""
 
     result: Result
     raw: RawRun
+    remarks: Remarks = Remarks()

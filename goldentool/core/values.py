@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from goldentool.core.limits import NESTING
+from goldentool.core.python_values import json_value
 
 Json: TypeAlias = Any
 Location: TypeAlias = tuple[str | int, ...]
@@ -79,6 +80,16 @@ def require_json(value: Json, depth: int = 0) -> None:
             raise NotJson(f"{value} is not a JSON number; put it in quotes if it is text")
     elif cls not in _KINDS:
         raise NotJson(f"a {cls.__name__} is not a JSON value")
+
+
+def as_json(value: object) -> Json:
+    """A Python value as a target's result would become. Raises ValueError."""
+    try:
+        converted = json_value(value)
+    except (TypeError, RecursionError) as error:
+        raise NotJson(str(error)) from None
+    require_json(converted)
+    return converted
 
 
 def _unique_keys(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
@@ -158,3 +169,23 @@ def excerpt(text: str, width: int = 300) -> str:
     backwards = text[:width][::-1]
     last_word = re.match(r"[^\s\"',]*(?: [A-Z0-9]{4,6}\b)*", backwards)
     return text[: width - (last_word.end() if last_word else 0)] + "…"
+
+
+def texts_in(value: Json) -> list[str]:
+    """The scalars below a value, so that a pattern never meets JSON's own quotes and escapes."""
+    if isinstance(value, str):
+        return [value]
+    return [
+        as_text(node) for _, node in nodes(value) if node is not None and not isinstance(node, dict | list)
+    ]
+
+
+def quoting_hint(written: Json, actual: Json) -> str:
+    """YAML reads a bare 0123 as 123 and 1.10 as 1.1, which is rarely what was meant."""
+    if not isinstance(actual, str) or isinstance(written, str):
+        return ""
+    try:
+        meant = float(actual) == written if is_number(written) else actual.lower() == brief(written)
+    except ValueError:
+        return ""
+    return f"; if text is meant, quote it in the fixture: '{actual}'" if meant else ""

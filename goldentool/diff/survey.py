@@ -6,8 +6,9 @@ from contextlib import suppress
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from goldentool.compare.check import check_of
+from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
-from goldentool.core.checks import SchemaAt
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Kind, Role, Subject
 from goldentool.diff.changes import Diff, SubjectChange, action_between
@@ -141,10 +142,12 @@ class _Survey:
         files: set[str] = set()
         for side in (self._old, self._new):
             with suppress(GoldenError):
-                files |= side.schemas(name).contract_files
-                for technique, settings, _ in (check.unwrap() for check in side.suite.ruleset(name).checks):
-                    if technique == "schema":
-                        files |= side.schemas(name).get(SchemaAt.of(settings).source).files
+                schemas = Schemas(side.suite, name)
+                files |= schemas.contract_files
+                for entry in side.suite.ruleset(name).checks:
+                    with suppress(GoldenError):
+                        check_of(entry).validate(schemas)
+                files |= schemas.files
         return files - {layout.ruleset_file(name)}
 
     def _outside_schema(self, path: str) -> Iterator[SubjectChange]:

@@ -10,10 +10,12 @@ from goldentool.core.report import Usage
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, to_json
 from goldentool.importers.reading import read_traces
+from goldentool.recording.mode import Mode
 from goldentool.redaction.redactor import Redactor
 from goldentool.redaction.runs import raw_values, redacted, redactor_for, text_of
 from goldentool.redaction.sensitive import is_synthetic
-from goldentool.runner.batch_runner import call_target
+from goldentool.runner.batch_runner import BatchRunner
+from goldentool.runner.finishing import raw_run
 from goldentool.runner.saving import ResultWriter
 from goldentool.store.datasets import Datasets
 from goldentool.store.project import Project
@@ -43,25 +45,25 @@ def call_and_keep(
 ) -> tuple[RawRun, Usage | None]:
     suite = project.work_tree(hide_ignored=False)
     datasets = {pin.partition("@")[0]: Datasets(suite).pin(pin) for pin in pins}
-    trial, error = call_target(
-        project, ruleset, FixtureFile(input=input, datasets=datasets), documents, max_calls
-    )
-    raw = replace(trial.engine.raw(trial, [], error), documents=tuple(documents))
-    raw, documents = _redact(trial.engine.redactor, raw, documents, keep_examples=True)
-    recorder = ResultWriter(project, suite.config, "call", live=True)
-    recorder.keep(0, raw, documents)
-    recorder.close()
-    return raw, trial.engine.usage
+    with BatchRunner(project, suite.config, Mode.LIVE, max_calls) as runner:
+        content, execution = runner.call(ruleset, FixtureFile(input=input, datasets=datasets), documents)
+    raw = raw_run(content.job, execution, str(execution.error) if execution.error else None, True)
+    raw = replace(raw, documents=tuple(documents))
+    raw, documents = _redact(runner.resources.redactor, raw, documents, keep_examples=True)
+    writer = ResultWriter(project, suite.config, "call", live=True)
+    writer.keep(0, raw, documents)
+    writer.close()
+    return raw, runner.usage
 
 
-def import_traces(project: Project, ruleset: str, path: str) -> list[str]:
+def import_traces(project: Project, ruleset: str, path: str, format: str | None) -> list[str]:
     """All of the file, or none. Returns the new runs' ids, in the file's order."""
     suite = project.work_tree(hide_ignored=False)
     config, codes = suite.config, suite.ruleset(ruleset).failure_codes
-    redactor, recorder = redactor_for(project, config), ResultWriter(project, config, "import")
+    redactor, writer = redactor_for(project, config), ResultWriter(project, config, "import")
     ids: list[str] = []
     try:
-        for trace in read_traces(path):
+        for trace in read_traces(path, format):
             outcome, error = trace.outcome, trace.outcome.error
             if outcome.failure and outcome.failure not in codes:
                 error = f"it failed with {outcome.failure}, which is not in the ruleset's failure_codes"
@@ -78,10 +80,10 @@ def import_traces(project: Project, ruleset: str, path: str) -> list[str]:
                 trace_id=trace.id,
             )
             ids.append(raw.id)
-            recorder.keep(len(ids), _redact(redactor, raw, {}, keep_examples=False)[0])
+            writer.keep(len(ids), _redact(redactor, raw, {}, keep_examples=False)[0])
     except (GoldenError, OSError, KeyboardInterrupt):
         Runs(project).remove(ids)
-        recorder.discard()
+        writer.discard()
         raise
-    recorder.close()
+    writer.close()
     return ids

@@ -1,45 +1,62 @@
-"""Runs that were made elsewhere, read from a file or from standard input."""
+"""Telling a file's format, and reading its runs."""
 
 from collections.abc import Iterator
-from importlib import import_module
-from itertools import chain
+from itertools import chain, islice
 
-from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.errors import BadFile, GoldenError, NoVerdict
 from goldentool.core.outcome import Trace
+from goldentool.core.plugins import installed
+from goldentool.core.registry import IMPORTERS
+from goldentool.importers.formats.json import JsonRuns
+from goldentool.importers.formats.use import PluginImporter
+from goldentool.importers.importer import Importer
 from goldentool.store.lines import read_lines
 
-# Each module has read(lines, path). It is imported when its shape is met.
-SHAPES = {
-    "jsonl": "json",
-    "json": "json",
-    "csv": "csv",
-    "otel": "otel",
-}
-_ENDINGS = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "csv"}
+_HEAD_LINES = 50
 
 
-def read_traces(path: str, shape: str | None = None) -> Iterator[Trace]:
+def read_traces(path: str, format: str | None = None) -> Iterator[Trace]:
     """The file's runs, in order. `-` is standard input. A fault, or a file with no run, raises BadFile."""
-    if shape is not None and shape not in SHAPES:
-        raise GoldenError(f"{shape!r} is not an input shape; use one of {', '.join(SHAPES)}")
+    importer = None if format is None else _named(format)
     name = "<stdin>" if path == "-" else path
-    lines = read_lines(path, name)
-    head = []
-    for line in lines:
-        head.append(line)
-        if line.strip():
-            break
-    else:
-        raise BadFile(name, "it is empty, so it holds no run")
-    reader = import_module(f"goldentool.importers.formats.{SHAPES[shape or _shape_of(path, head[-1])]}")
-    traces = reader.read(chain(head, lines), name)
-    first = next(traces, None)
-    if first is None:
-        raise BadFile(name, "it holds no run")
-    yield first
-    yield from traces
+    lines, head = read_lines(path, name), [""]
+    while not head[-1].strip():
+        head.append(next(lines, ""))
+        if not head[-1]:
+            raise BadFile(name, "it is empty, so it holds no run")
+    try:
+        # A file in goldentool's own form is shown to no plug-in, and a stream of them is not waited for.
+        if importer is None and (own := JsonRuns()).recognises(head[-1]):
+            importer = own
+        elif importer is None:
+            head += islice(lines, _HEAD_LINES)
+            importer = _by_content(name, "".join(head))
+        traces = iter(importer.read(chain(head[1:], lines), name))
+        first = next(traces, None)
+        if first is None:
+            raise BadFile(name, "it holds no run")
+        yield first
+        yield from traces
+    except NoVerdict as error:
+        raise BadFile(name, str(error)) from None
 
 
-def _shape_of(path: str, first_line: str) -> str:
-    ending = path.lower().removesuffix(".gz").rpartition(".")[2]
-    return _ENDINGS.get(ending) or ("json" if first_line.lstrip()[0] in "{[" else "csv")
+def _named(name: str) -> Importer:
+    if name in IMPORTERS.keys:
+        return IMPORTERS.built_in(name, Importer)()
+    if name not in (plugins := installed(IMPORTERS).names):
+        raise GoldenError(
+            f"{name!r} is not an input shape; use one of {', '.join([*IMPORTERS.keys, *sorted(plugins)])}"
+        )
+    return PluginImporter(name)
+
+
+def _by_content(path: str, head: str) -> Importer:
+    claims = [name for name in sorted(installed(IMPORTERS).names) if PluginImporter(name).recognises(head)]
+    if len(claims) > 1:
+        raise BadFile(path, f"the plug-ins {' and '.join(claims)} both claim it; choose with --as NAME")
+    if claims:
+        return PluginImporter(claims[0])
+    name = path.lower().removesuffix(".gz")
+    by_ending = (importer for importer in map(_named, IMPORTERS.keys) if name.endswith(importer.endings))
+    return next(by_ending, None) or _named("json" if head.lstrip()[0] in "{[" else "csv")

@@ -7,8 +7,9 @@ from goldentool.compare.evidence import Critique
 from goldentool.core.errors import NoVerdict
 from goldentool.core.ruleset import Critic
 from goldentool.core.values import Json, as_text, to_json
+from goldentool.judges.answers import answer_in, object_schema, unusable
 from goldentool.providers.endpoints import Upstream, same_model
-from goldentool.providers.prompts import answer_in, object_schema, render, unusable
+from goldentool.providers.prompts import render
 from goldentool.recording.client import ModelClient
 from goldentool.redaction.sensitive import credentials
 
@@ -74,5 +75,5 @@ def critique(
         case {"risk": str(risk), "reasons": list(reasons)} if risk in _RISKS and all(
             isinstance(r, str) for r in reasons
         ):
-            return Critique(risk, reasons, critic.model, critic.owner, critic.version)
+            return Critique(risk, reasons, critic)
     raise unusable("critic", "it is not {risk: low|med|high, reasons: [...]}", raw)

@@ -5,6 +5,7 @@ import math
 from goldentool.core.errors import NoVerdict
 from goldentool.core.ruleset import Embedding
 from goldentool.core.values import brief, is_number
+from goldentool.providers.local_embeddings import embed
 from goldentool.recording.client import ModelClient
 
 _TIMEOUT = 60
@@ -14,8 +15,6 @@ def cosine(client: ModelClient, embedding: Embedding, a: str, b: str) -> float:
     if not a.strip() or not b.strip():
         return float(a.strip() == b.strip())
     if embedding.endpoint is None:
-        from goldentool.providers.local_embeddings import embed
-
         first, second = embed(embedding.model, a), embed(embedding.model, b)
     else:
         first, second = _from_endpoint(client, embedding.endpoint, embedding.model, [a, b])

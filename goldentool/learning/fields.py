@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from msgspec import UNSET
 
 from goldentool.compare.rule import Pair
-from goldentool.compare.rules import within
-from goldentool.core.prose_options import ProseOptions
+from goldentool.compare.rules.prose import Prose
+from goldentool.compare.rules.within import Within
 from goldentool.core.values import Json, nodes
 from goldentool.learning.proposal import WrittenRule, tally
 from goldentool.learning.rulebook import Rulebook
@@ -83,13 +83,17 @@ def _is_text(sample: FieldDraws) -> bool:
 
 def _refine_prose(book: Rulebook, group: list[FieldDraws]) -> None:
     """Where the ruleset already says `prose`, learn which facts each fixture may omit."""
-    by_claim: dict[str, tuple[ProseOptions, list[FieldDraws]]] = {}
+    by_claim: dict[str, tuple[Prose, list[FieldDraws]]] = {}
     for sample in group:
         claim = sample.claim
-        if claim and not claim.from_fixture and _is_text(sample) and len(claim.rules) == 1:
-            technique, option = claim.rules[0]
-            if technique == "prose":
-                by_claim.setdefault(claim.path, (option or ProseOptions(), []))[1].append(sample)
+        if (
+            claim
+            and not claim.from_fixture
+            and _is_text(sample)
+            and len(claim.rules) == 1
+            and isinstance(rule := claim.rules[0], Prose)
+        ):
+            by_claim.setdefault(claim.path, (rule, []))[1].append(sample)
     for options, samples in by_claim.values():
         Wording(samples).write(book, options)
 
@@ -124,7 +128,7 @@ def _could_vary(sample: FieldDraws) -> bool:
 
 def _within(sample: FieldDraws, rule: Json) -> bool:
     return not any(
-        within.differences(Pair(sample.values[0], value, rule["within"])) for value in sample.values
+        Within(rule["within"]).differences(Pair(sample.values[0], value)) for value in sample.values
     )
 
 

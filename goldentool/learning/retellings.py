@@ -8,13 +8,13 @@ from msgspec import UNSET
 
 from goldentool.compare.rule import Pair
 from goldentool.compare.rules import prose
+from goldentool.compare.rules.prose import Prose
 from goldentool.compare.text.extraction import facts, facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
-from goldentool.core.prose_options import ProseOptions
 from goldentool.core.values import Json
 from goldentool.learning.samples import FieldDraws
 
-_STRICT = ProseOptions()
+_STRICT = Prose()
 
 
 class Retellings:
@@ -23,17 +23,15 @@ class Retellings:
         self.texts: list[str] = list(sample.values)
         self.facts = [fact for fact in facts(self.texts[0]) if not fact.weak]
         pairs = [self._pair(0, index) for index in range(1, len(self.texts))]
-        self.lost = [prose.lost(pair, _STRICT) for pair in pairs]
-        self.added = [prose.invented(pair, _STRICT) for pair in pairs]
+        self.lost = [_STRICT.lost(pair) for pair in pairs]
+        self.added = [_STRICT.invented(pair) for pair in pairs]
         self.negated = [bool(prose.negated(pair)) for pair in pairs]
         self.refused = any(map(prose.emptied_or_refused, pairs))
         self.omitted = {fact for lost in self.lost for fact in lost}
 
     def _pair(self, approved: int, actual: int) -> Pair:
         draw = self.sample.draws[actual]
-        return Pair(
-            self.texts[approved], self.texts[actual], None, lambda: _given([draw.input, *draw.results])
-        )
+        return Pair(self.texts[approved], self.texts[actual], lambda: _given([draw.input, *draw.results]))
 
     def left_out(self) -> Iterator[tuple[list[Fact], list[Fact]]]:
         """For each draw, the facts that all the others kept, and those of them that it lacks."""
@@ -41,7 +39,7 @@ class Retellings:
             return
         others = [FactIndex(facts(text)) for text in self.texts[2:]]
         kept = [fact for fact in facts(self.texts[1]) if not fact.weak and all(fact in o for o in others)]
-        missing = set(prose.lost(self._pair(1, 0), _STRICT))
+        missing = set(_STRICT.lost(self._pair(1, 0)))
         yield kept, [fact for fact in kept if fact in missing]
         losses = Counter(fact for lost in self.lost for fact in lost)
         always = [fact for fact in self.facts if not losses[fact]]

@@ -10,6 +10,7 @@ import msgspec
 from goldentool.core.findings import Place
 from goldentool.core.fixture import Defaults
 from goldentool.core.ruleset import RulesetFile
+from goldentool.core.typed import parse
 from goldentool.core.values import Json
 from goldentool.learning.proposal import Approved, Choice, Disagreement, Grounds, WrittenRule
 
@@ -21,7 +22,7 @@ def with_rules(file: _File, changed: Mapping[str, Json]) -> _File:
     """The ruleset or fixture as it will be read once a proposal is written."""
     if not changed:
         return file
-    parsed = msgspec.convert(changed, Defaults)
+    parsed = parse(changed, Defaults)
     return msgspec.structs.replace(file, **{key: getattr(parsed, key) for key in changed})
 
 

@@ -7,9 +7,9 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from goldentool.compare.precedence import IGNORE, Claim, Plan
+from goldentool.compare.rules.unordered import Unordered
 from goldentool.core.findings import Place
 from goldentool.core.paths import format_step
-from goldentool.core.rules import Rule
 from goldentool.core.values import Json, Location, as_text, nodes
 from goldentool.learning.alignment import align
 from goldentool.learning.proposal import Disagreement, Draw, WrittenRule, tally
@@ -66,7 +66,7 @@ def descend(sample: FieldDraws, plans: Sequence[Plan]) -> Iterator[FieldDraws]:
     if claim and claim.rules == IGNORE:
         yield sample
         return
-    passed_on = claim if claim and claim.rules != (Rule("unordered"),) else None
+    passed_on = claim if claim and claim.rules != (Unordered(),) else None
 
     def below(step: str | int, items: list[Json]) -> Iterator[FieldDraws]:
         part = format_step(step)

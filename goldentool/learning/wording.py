@@ -8,9 +8,9 @@ from statistics import median
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from goldentool.compare.rules.prose import Prose
 from goldentool.compare.text.extraction import facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
-from goldentool.core.prose_options import ProseOptions
 from goldentool.core.values import equal
 from goldentool.learning.proposal import WrittenRule
 from goldentool.learning.retellings import Retellings
@@ -23,10 +23,10 @@ _ALARMS = 0.25
 _ALARMS_IN_CONVERSATION = 0.02
 _ALARMS_FOR_AN_ANSWER = 0.1
 _TRIALS_FOR_PROOF = 30
-_STRICT = ProseOptions()
+_STRICT = Prose()
 
 
-def rule_for(options: ProseOptions) -> WrittenRule:
+def rule_for(options: Prose) -> WrittenRule:
     return "prose" if options == _STRICT else {"prose": options.plain()}
 
 
@@ -45,16 +45,16 @@ class Wording:
         self._novel = sum(texts.novel_draws for texts in self._all)
         self._negated = sum(sum(texts.negated) for texts in self._all)
 
-    def shared_options(self) -> ProseOptions:
+    def shared_options(self) -> Prose:
         if self._conversation:
             proven = self._draws >= _TRIALS_FOR_PROOF
             allowed = _ALARMS_IN_CONVERSATION * self._draws
-            return ProseOptions(
+            return Prose(
                 keep=[],
                 may_add=not proven or self._novel > allowed,
                 may_negate=not proven or self._negated > allowed,
             )
-        return ProseOptions(may_add=self._novel > max(2, _ALARMS * self._draws))
+        return Prose(may_add=self._novel > max(2, _ALARMS * self._draws))
 
     def summary(self) -> str:
         lost = sum(bool(lost) for texts in self._all for lost in texts.lost)
@@ -118,7 +118,7 @@ class Wording:
                 omitted.update({fact.kind for fact in lost})
         return stated, omitted
 
-    def write(self, book: Rulebook, base: ProseOptions | None) -> None:
+    def write(self, book: Rulebook, base: Prose | None) -> None:
         """Give each fixture what it needs beyond `base`, the options that it inherits, if any."""
         for texts in self._all:
             sample = texts.sample
@@ -135,7 +135,7 @@ class Wording:
             if options != base:
                 book.add(sample.fixture, sample.place, sample.path, rule_for(options), self._why(texts))
 
-    def _flip(self, texts: Retellings, start: ProseOptions) -> str | None:
+    def _flip(self, texts: Retellings, start: Prose) -> str | None:
         if self._conversation:
             return None
         if any(texts.negated) and not start.may_negate:
@@ -147,7 +147,7 @@ class Wording:
         reason = f"the text {what}, over {len(sample.values)} approved draws"
         return book.ask(sample.disagreement(reason, allow))
 
-    def _options(self, texts: Retellings, start: ProseOptions) -> ProseOptions:
+    def _options(self, texts: Retellings, start: Prose) -> Prose:
         options = start
         if start.keep is None:
             loose = [fact for fact in texts.facts if not self._holds(texts, fact)]

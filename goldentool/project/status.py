@@ -40,7 +40,7 @@ def project_status(project: Project) -> ProjectStatus:
             ruleset, state = suite.ruleset(name), "working"
             if suite.request(name, ruleset.version):
                 state = Versions.here(project, name).one(ruleset.version).state
-            target = f"{ruleset.target.kind} target" if ruleset.target else "no target"
+            target = f"{ruleset.target.kind.technique} target" if ruleset.target else "no target"
             roles = map(layout.classify, suite.snapshot.files(f"{layout.folder(name)}/fixtures"))
             fixtures = sum(role is not None and role.kind is layout.Kind.FIXTURE for role in roles)
             rulesets.append(RulesetStatus(name, ruleset.version, state, fixtures, target))

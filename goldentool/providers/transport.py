@@ -1,5 +1,7 @@
 """One HTTP exchange, under a deadline and a size limit. Redirects are not followed."""
 
+import json
+import os
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -120,3 +122,22 @@ def _retry_after(response: Response) -> float | None:
             return max(float(text) * unit, 0.05)
     date = parsedate_tz(asked)
     return max(mktime_tz(date) - time.time(), 0.05) if date else None
+
+
+def expand(text: str) -> str:
+    """${NAME} from the environment, so that no address or token need be in a tracked file."""
+    try:
+        return re.sub(r"\$\{(\w+)\}", lambda name: os.environ[name[1]], text)
+    except KeyError as error:
+        raise NoVerdict(f"the environment variable {error.args[0]} is not set") from None
+
+
+def refusal(message: str) -> Response:
+    """An error in a form that the SDKs show, and do not retry."""
+    body = {
+        "type": "error",
+        "error": {"type": "goldentool", "code": 400, "message": f"goldentool: {message}"},
+    }
+    return Response(
+        400, {"content-type": "application/json", "x-should-retry": "false"}, json.dumps(body).encode()
+    )

@@ -10,7 +10,7 @@ from goldentool.store.suite import Suite
 
 
 class Delivery(Struct, frozen=True):
-    """`root` is the repository, from pytest's rootdir. `idle_rules` is None where no rule was tried.
+    """`root` is the repository, from pytest's rootdir.
 
     `usage` is all that `worker` has spent so far, and `stamp` is set by an xdist worker.
     """
@@ -21,7 +21,6 @@ class Delivery(Struct, frozen=True):
     fixture: FixtureResult
     draws: list[Finished]
     warnings: list[str]
-    idle_rules: list[str] | None
     worker: str
     usage: Usage | None
     stamp: str | None

@@ -10,11 +10,12 @@ from msgspec.structs import astuple, replace
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import Paint, count, indented
 from goldentool.core.report import Usage, summarize
-from goldentool.core.run import Finished
+from goldentool.core.run import Finished, Remarks
 from goldentool.pytest_plugin.checkout import Checkout
 from goldentool.pytest_plugin.delivery import Delivery, stamp_of
 from goldentool.pytest_plugin.registration import registered
-from goldentool.runner.saving import ResultWriter
+from goldentool.runner.saving import ResultWriter, sweep_runs
+from goldentool.runner.settling import BatchRemarks
 from goldentool.runner.text import fixture_text
 
 _NAME = "goldentool-keeper"
@@ -30,7 +31,7 @@ class _Batch:
         self.holds_erasable_runs = False
 
     @cached_property
-    def recorder(self) -> ResultWriter:
+    def writer(self) -> ResultWriter:
         return ResultWriter(self.checkout.project, self.checkout.config, "run", self._live)
 
     def agrees_with(self, delivery: Delivery) -> bool:
@@ -41,14 +42,12 @@ class _Batch:
 
     def add(self, delivery: Delivery) -> None:
         for position, draw in enumerate(delivery.draws, delivery.position):
-            self.recorder.add(position, draw, delivery.fixture.status)
+            self.writer.add(position, draw, delivery.fixture.status)
             self.holds_erasable_runs |= bool(draw.raw.derives_from)
 
     def close(self, finished: bool) -> None:
-        self.recorder.close(finished)
+        self.writer.close(finished)
         if self.holds_erasable_runs:
-            from goldentool.runner.saving import sweep_runs
-
             sweep_runs(self.checkout.project)
 
 
@@ -56,8 +55,7 @@ class Keeper:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._batches: dict[str, _Batch] = {}
-        self._warnings: dict[str, None] = {}
-        self._idle_rules: dict[str, set[str]] = {}
+        self._noticed = BatchRemarks()
         self._usage: dict[tuple[str, str], Usage] = {}
         self._remarks: dict[int, str] = {}
         self._reviewable = False
@@ -80,10 +78,8 @@ class Keeper:
         self._note(delivery)
 
     def _note(self, delivery: Delivery) -> None:
-        self._warnings |= dict.fromkeys(delivery.warnings)
-        if delivery.idle_rules is not None:
-            idle = self._idle_rules.setdefault(delivery.subject.ruleset, set(delivery.idle_rules))
-            idle.intersection_update(delivery.idle_rules)
+        for remarks in (Remarks(tuple(delivery.warnings)), *(draw.remarks for draw in delivery.draws)):
+            self._noticed.add(delivery.subject.ruleset, remarks)
         if delivery.usage:
             self._usage[delivery.root, delivery.worker] = delivery.usage
         fixture = delivery.fixture
@@ -104,9 +100,8 @@ class Keeper:
             session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
-        warnings = [*sorted(self._warnings), *sorted(set().union(*self._idle_rules.values()))]
         lines = [self._remarks[position] for position in sorted(self._remarks)]
-        lines += [f"warning   {indented(warning, 10)}" for warning in warnings]
+        lines += [f"warning   {indented(warning, 10)}" for warning in sorted(self._noticed.warnings())]
         if self._usage:
             calls, sent, received = map(sum, zip(*map(astuple, self._usage.values()), strict=True))
             lines.append(f"{count(calls, 'live call')} used {sent} input and {received} output tokens")

@@ -44,22 +44,22 @@ class FixtureCollector(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         runner = runner_of(self.config)
         try:
-            case = runner.checkout(self._place.root).case(self._place.parts)
+            job = runner.checkout(self._place.root).job(self._place.parts)
         except GoldenError as error:
             raise self.CollectError(safe(str(error))) from None
-        item = FixtureItem.from_parent(self, name=case.label, case=case)
+        item = FixtureItem.from_parent(self, name=job.label, job=job)
         item.add_marker("golden")
-        for name in map(marker_name, case.fixture.tags):
+        for name in map(marker_name, job.fixture.tags):
             runner.register_marker(name)
             item.add_marker(name)
-        runner.cases[item] = self._place.root, case
+        runner.jobs[item] = self._place.root, job
         yield item
 
 
 class FixtureItem(pytest.Item):
-    def __init__(self, *, case: Job, **settings: Any) -> None:
+    def __init__(self, *, job: Job, **settings: Any) -> None:
         super().__init__(**settings)
-        self._known = case.fixture.known_failure
+        self._known = job.fixture.known_failure
 
     def runtest(self) -> None:
         try:

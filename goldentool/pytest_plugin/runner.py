@@ -12,16 +12,15 @@ import pytest
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import Paint
 from goldentool.core.report import Status
-from goldentool.core.run import Finished
 from goldentool.pytest_plugin.checkout import Checkout
 from goldentool.pytest_plugin.delivery import Delivery, stamp_of
 from goldentool.pytest_plugin.registration import registered
 from goldentool.pytest_plugin.turns import turn
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.expansion import drift_warnings, from_outputs
+from goldentool.runner.expansion import OutputsFile, drift_warnings, from_outputs
 from goldentool.runner.jobs import Job
-from goldentool.runner.saving import settle
+from goldentool.runner.settling import settle
 from goldentool.runner.text import fixture_text
 
 _NAME = "goldentool-runner"
@@ -35,9 +34,9 @@ class SessionRunner:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._worker = getattr(config, "workerinput", None)
-        self.cases: dict[pytest.Item, tuple[Path, Job]] = {}
+        self.jobs: dict[pytest.Item, tuple[Path, Job]] = {}
         self._checkouts: dict[Path, Checkout] = {}
-        self._engines: dict[Path, BatchRunner] = {}
+        self._runners: dict[Path, BatchRunner] = {}
         self._markers: set[str] = set()
         self._plan: dict[pytest.Item, tuple[int, list[Job]]] = {}
         self._fault: GoldenError | None = None
@@ -57,7 +56,7 @@ class SessionRunner:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         """Every worker makes the same plan, so a run's place in the batch does not depend on who made it."""
-        selected = {item: self.cases[item][1] for item in session.items if item in self.cases}
+        selected = {item: self.jobs[item][1] for item in session.items if item in self.jobs}
         try:
             draws = self._draws(list(selected.values()))
         except GoldenError as error:
@@ -65,27 +64,31 @@ class SessionRunner:
             self._fault = error
             return
         position = 0
-        for item, case in selected.items():
-            self._plan[item] = position, draws(case)
+        for item, job in selected.items():
+            self._plan[item] = position, draws(job)
             position += len(self._plan[item][1])
         self._shares_a_world = not self._config.option.golden_outputs and any(
-            case.bench.touches_the_world(case.fixture) for case in selected.values()
+            job.touches_the_world for job in selected.values()
         )
 
     def _draws(self, firsts: list[Job]) -> Callable[[Job], list[Job]]:
         option = self._config.option
         if not option.golden_outputs:
-            return lambda case: [
-                case._replace(draw=n) for n in range(option.golden_repeat or case.bench.ruleset.repeat)
+            return lambda job: [
+                job._replace(draw=n) for n in range(option.golden_repeat or job.ruleset.file.repeat)
             ]
-        benches = [bench for checkout in self._checkouts.values() for bench in checkout.benches.values()]
+        rulesets = [
+            ruleset for checkout in self._checkouts.values() for ruleset in checkout.rulesets.values()
+        ]
         given = defaultdict(list)
-        for case in from_outputs(option.golden_outputs, benches, firsts, self._warnings):
-            given[case.label].append(case)
-        return lambda case: given[case.label]
+        for job in from_outputs(
+            OutputsFile(option.golden_outputs, option.golden_as), rulesets, firsts, self._warnings
+        ):
+            given[job.label].append(job)
+        return lambda job: given[job.label]
 
-    def _engine(self, root: Path) -> BatchRunner:
-        if root not in self._engines:
+    def _runner(self, root: Path) -> BatchRunner:
+        if root not in self._runners:
             checkout, option = self._checkouts[root], self._config.option
             cap = (
                 checkout.config.limits.max_calls
@@ -95,32 +98,30 @@ class SessionRunner:
             if cap is not None and self._worker:
                 cap //= self._worker["workercount"]
             mode = Mode.LIVE if option.golden_live else Mode.REPLAY
-            self._engines[root] = BatchRunner(checkout.project, checkout.config, mode, cap)
-        return self._engines[root]
+            self._runners[root] = BatchRunner(checkout.project, checkout.config, mode, cap)
+        return self._runners[root]
 
     def run(self, item: pytest.Item) -> tuple[Status, str]:
         """The fixture's status, and what `goldentool run` prints for it."""
         if self._fault:
             raise self._fault
-        (root, case), (position, cases) = self.cases[item], self._plan[item]
-        bench, engine = case.bench, self._engine(root)
-        drift = drift_warnings([case])
+        (root, job), (position, jobs) = self.jobs[item], self._plan[item]
+        ruleset, runner = job.ruleset, self._runner(root)
+        drift = drift_warnings([job])
         # Any target may write to the world that another fixture's check is looking at.
-        with turn(bench.touches_the_world(case.fixture)) if self._shares_a_world else nullcontext():
-            summary, draws = settle(case, [engine.run(draw) for draw in cases])
-        warnings, self._warnings = [*self._warnings, *drift, *bench.warnings], []
-        idle = [warning for warning in bench.all_warnings() if warning not in bench.warnings]
+        with turn(job.touches_the_world) if self._shares_a_world else nullcontext():
+            summary, draws = settle(job, [runner.run(draw) for draw in jobs])
+        warnings, self._warnings = self._warnings + drift, []
         self._outbox[item] = Delivery(
             root=os.path.relpath(root, self._config.rootpath),
-            subject=case.subject,
+            subject=job.subject,
             position=position,
             fixture=summary,
             draws=draws,
             warnings=warnings,
-            idle_rules=idle if _was_compared(case, draws) else None,
             worker=self._worker["workerid"] if self._worker else "",
-            usage=engine.usage,
-            stamp=stamp_of(bench.suite, case.subject) if self._worker else None,
+            usage=runner.usage,
+            stamp=stamp_of(ruleset.suite, job.subject) if self._worker else None,
         )
         return summary.status, fixture_text(summary, [draw.result for draw in draws], Paint())
 
@@ -135,11 +136,5 @@ class SessionRunner:
         return report
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        for engine in self._engines.values():
-            engine.close(at_once=exitstatus == pytest.ExitCode.INTERRUPTED)
-
-
-def _was_compared(case: Job, draws: list[Finished]) -> bool:
-    expect = case.fixture.expect
-    has_output = any(draw.raw.outcome.output is not msgspec.UNSET for draw in draws)
-    return bool(expect and not expect.failure and has_output)
+        for runner in self._runners.values():
+            runner.close(at_once=exitstatus == pytest.ExitCode.INTERRUPTED)

@@ -1,6 +1,8 @@
 """The one client. A run has its own, which replays its recording or goes to the provider."""
 
 import json
+import logging
+import mimetypes
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -15,12 +17,15 @@ from goldentool.core.ruleset import Volatile
 from goldentool.core.values import Json, map_text, to_json
 from goldentool.providers import wire
 from goldentool.providers.apis import Attachment, ModelReply, build_request
+from goldentool.providers.credentials import credentials_in, public_path, without_echo
 from goldentool.providers.endpoints import DUMMY_KEY, Upstream, default_endpoint, upstreams
 from goldentool.providers.streams import rewrite_stream
-from goldentool.providers.transport import Request, Response, Unreachable, send_patiently
+from goldentool.providers.transport import Request, Response, Unreachable, refusal, send_patiently
 from goldentool.recording.mode import Mode
 from goldentool.recording.pinning import describe_miss, match
 from goldentool.redaction.redactor import PLACEHOLDER, embedded
+
+_LOG = logging.getLogger(__name__)
 
 
 class Gateway:
@@ -52,7 +57,7 @@ class Gateway:
 
     def learn_credentials(self, request: Request) -> None:
         """Short ones are stand-ins such as "test", and common words."""
-        self._secrets.update({key for key in wire.credentials_in(request) if len(key) >= 12} - {DUMMY_KEY})
+        self._secrets.update({key for key in credentials_in(request) if len(key) >= 12} - {DUMMY_KEY})
 
     def count(self, reply: ModelReply) -> None:
         with self._lock:
@@ -93,6 +98,17 @@ class ModelClient:
         """Concurrent calls finish in any order, and a replay must always have the same last reply."""
         return sorted(self.calls, key=lambda call: self._ranks.get(id(call), len(self._recorded)))
 
+    def require_replayed(self) -> None:
+        """For when the target has returned."""
+        if self.faults:
+            raise NoVerdict(self.faults[0])
+        if self.unused:
+            raise NoVerdict(
+                f"the target never made {len(self.unused)} of its recorded model calls, the first to "
+                f"{self.unused[0].endpoint}{self.unused[0].path}; "
+                "if that is intended: goldentool record --again"
+            )
+
     def for_target(self, endpoint: str, request: Request) -> Response:
         try:
             return self._exchange(
@@ -100,8 +116,6 @@ class ModelClient:
             )[1]
         except Exception as error:
             # Whatever went wrong, a dropped connection would be the target's to swallow.
-            from goldentool.recording.proxy import refusal
-
             known = isinstance(error, GoldenError)
             fault = (
                 str(error) if known else f"the proxy failed on a call to {endpoint}: {type(error).__name__}"
@@ -141,11 +155,15 @@ class ModelClient:
         timeout: float,
         schema: Json = None,
         settings: Mapping[str, Json] | None = None,
-        attachments: Sequence[Attachment] = (),
+        documents: Mapping[str, bytes] | None = None,
         remote: bool = True,
     ) -> ModelReply:
         endpoint = endpoint or default_endpoint(model)
         upstream = self.gateway.upstream(endpoint)
+        attachments = [
+            Attachment(name, mimetypes.guess_type(name)[0] or "text/plain", data)
+            for name, data in (documents or {}).items()
+        ]
         path, body = build_request(
             upstream.api, model, messages, schema=schema, attachments=attachments, settings=settings
         )
@@ -170,7 +188,7 @@ class ModelClient:
             draw=self._draw,
             endpoint=endpoint,
             method=request.method,
-            path=wire.public_path(request.path),
+            path=public_path(request.path),
             request=wire.request_value(request),
             status=0,
             text="",
@@ -192,10 +210,11 @@ class ModelClient:
             response = send_patiently(
                 upstream.url_of(request.path), request._replace(path=""), timeout, patience, self._wait
             )
-            response = wire.without_echo(response, request)
+            response = without_echo(response, request)
             call = wire.answered(asked, response)
             if reply := wire.reply_of(call):
                 self.gateway.count(reply)
+        _LOG.debug("the %s's call to %s: HTTP %d", role, endpoint, call.status)
         if role == "target" or call.status < 300:
             self.calls.append(call)
         return call, response

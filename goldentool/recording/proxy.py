@@ -1,7 +1,6 @@
 """The loopback server that a target's model calls come to. It knows nothing of recordings or upstreams."""
 
 import gzip
-import json
 import os
 import socket
 import threading
@@ -11,7 +10,7 @@ from socketserver import ThreadingTCPServer
 from typing import Any, TypeAlias
 
 from goldentool.core.limits import FILE_BYTES
-from goldentool.providers.transport import Request, Response
+from goldentool.providers.transport import Request, Response, refusal
 
 Answer: TypeAlias = Callable[[str, Request], Response]
 
@@ -32,17 +31,6 @@ HOP_HEADERS = frozenset(
         "upgrade",
     ]
 )
-
-
-def refusal(message: str) -> Response:
-    """An error in a form that the SDKs show, and do not retry."""
-    body = {
-        "type": "error",
-        "error": {"type": "goldentool", "code": 400, "message": f"goldentool: {message}"},
-    }
-    return Response(
-        400, {"content-type": "application/json", "x-should-retry": "false"}, json.dumps(body).encode()
-    )
 
 
 class Proxy(ThreadingTCPServer):

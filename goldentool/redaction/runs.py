@@ -48,12 +48,14 @@ def call_values(calls: Sequence[Call]) -> list[Json]:
 
 def _tells_more(finding: Finding) -> bool:
     """Whether its message can hold values that are nowhere else in the run."""
-    return finding.place == "effects" or finding.technique == "python"
+    return finding.place == "effects" or finding.technique == "python" or "plugin" in (finding.figures or ())
 
 
 def raw_values(raw: RawRun) -> list[Json]:
     shown = (
-        part for f in raw.findings for part in (f.actual, f.figures, f.message if _tells_more(f) else None)
+        part
+        for f in raw.findings
+        for part in (f.actual, f.figures, [f.message, f.path] if _tells_more(f) else None)
     )
     calls = call_values(raw.recording.calls) if raw.recording else []
     return [raw.input, raw.error, raw.trace_id, *outcome_values(raw.outcome), *shown, *calls]

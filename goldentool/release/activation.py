@@ -15,6 +15,7 @@ from goldentool.git.tags import list_tags
 from goldentool.release.request import gate_holds, outside_contracts, require_sound, run_gate
 from goldentool.release.signers import NO_KEY
 from goldentool.runner.batch import Progress
+from goldentool.runner.expansion import OutputsFile
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite, main_branch
 
@@ -35,7 +36,7 @@ def activate_version(
     project: Project,
     ruleset: str,
     number: int | None,
-    outputs: str | None,
+    outputs: OutputsFile | None,
     jobs: int | None,
     progress: Progress,
 ) -> Signed:

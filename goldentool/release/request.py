@@ -15,6 +15,7 @@ from goldentool.core.versions import ActivationRequest, Change, GateResult, TagN
 from goldentool.recording.mode import Mode
 from goldentool.release.lifecycle import is_published
 from goldentool.runner.batch import BatchOptions, Progress, run_batch
+from goldentool.runner.expansion import OutputsFile
 from goldentool.runner.selection import Selection
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
@@ -36,7 +37,12 @@ def require_sound(suite: Suite, ruleset: str) -> None:
 
 
 def run_gate(
-    project: Project, suite: Suite, ruleset: str, outputs: str | None, jobs: int | None, progress: Progress
+    project: Project,
+    suite: Suite,
+    ruleset: str,
+    outputs: OutputsFile | None,
+    jobs: int | None,
+    progress: Progress,
 ) -> Report:
     """The gate and the approval only ever replay: nothing that they are given can change that."""
     group = Selection(suite, ruleset, list(suite.fixture_paths(ruleset)))

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,16 +10,23 @@ from dataclasses import dataclass
 from goldentool.core import digest, parallel
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import FixtureResult, Report, Result, Shard, Summary
-from goldentool.core.run import Finished
+from goldentool.core.run import Finished, Remarks
 from goldentool.git.snapshot import WorkTree
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.expansion import draws_of, drift_warnings, from_outputs, load_cases, open_benches
-from goldentool.runner.jobs import Job, Notes
+from goldentool.runner.expansion import (
+    OutputsFile,
+    draws_of,
+    drift_warnings,
+    from_outputs,
+    load_jobs,
+    load_rulesets,
+)
+from goldentool.runner.jobs import Job
 from goldentool.runner.live import forecast, model_changes
-from goldentool.runner.saving import ResultWriter
+from goldentool.runner.saving import ResultWriter, sweep_runs
 from goldentool.runner.selection import Selection
-from goldentool.runner.settling import Settled, run_and_settle
+from goldentool.runner.settling import BatchRemarks, settle
 from goldentool.store.project import Project
 from goldentool.store.results import Results
 from goldentool.store.runs import Runs
@@ -28,7 +36,7 @@ from goldentool.store.runs import Runs
 class BatchOptions:
     """`kind` is what the batch is stored as. `repeat` None means each ruleset's own."""
 
-    outputs: str | None = None
+    outputs: OutputsFile | None = None
     mode: Mode = Mode.REPLAY
     repeat: int | None = None
     jobs: int | None = None
@@ -69,84 +77,120 @@ def run_batch(
     if options.outputs and options.repeat:
         raise GoldenError("--repeat does not go with --outputs: lines with the same id are the draws")
     started, progress = time.monotonic(), progress or Progress()
-    benches = open_benches(project, groups)
-    selected = [(bench, name) for bench, group in zip(benches, groups, strict=True) for name in group.ids]
+    rulesets = load_rulesets(project, groups)
+    selected = [
+        (ruleset, name) for ruleset, group in zip(rulesets, groups, strict=True) for name in group.ids
+    ]
     shard = None
     if options.shard:
         index, count = options.shard
-        shard = Shard(index, count, digest.of_value([f"{bench.name}/{name}" for bench, name in selected]))
+        shard = Shard(index, count, digest.of_value([f"{ruleset.name}/{name}" for ruleset, name in selected]))
         selected = selected[index - 1 :: count]
     is_live = options.mode is not Mode.REPLAY
     may_fork = not is_live and not on_run and all(isinstance(g.suite.snapshot, WorkTree) for g in groups)
     processes = parallel.worth_it(len(selected), options.jobs) if may_fork else 1
-    firsts = load_cases(selected, processes)
+    firsts = load_jobs(selected, processes)
     warnings = drift_warnings(firsts)
     if not firsts:
         warnings.append("this shard is empty: there are more shards than selected fixtures")
     if options.outputs:
-        cases = from_outputs(options.outputs, benches, firsts, warnings)
+        jobs = from_outputs(options.outputs, rulesets, firsts, warnings)
     else:
-        cases = draws_of(firsts, options.repeat)
-    jobs = _jobs(cases, options, warnings)
-    processes = 1 if jobs == 1 and not options.outputs else processes
+        jobs = draws_of(firsts, options.repeat)
+    threads = _threads(jobs, options, warnings)
+    processes = 1 if threads == 1 and not options.outputs else processes
     if is_live:
-        progress.announce(forecast(cases, options.mode, options.max_calls))
-    config = benches[0].config
-    engines = [BatchRunner(project, config, options.mode, options.max_calls) for _ in range(processes)]
-    share_of = {case.label: at % processes for at, case in enumerate(firsts)}
+        progress.announce(forecast(jobs, options.mode, options.max_calls))
+    positions: dict[str, list[int]] = {job.label: [] for job in firsts}
+    for position, job in enumerate(jobs):
+        positions[job.label].append(position)
+    draws, config = list(positions.values()), rulesets[0].config
+    runner = BatchRunner(project, config, options.mode, options.max_calls, options.kind != "run")
 
-    def run_share(share: int) -> Iterator[Settled | Notes]:
-        own = [(position, case) for position, case in enumerate(cases) if share_of[case.label] == share]
-        threads = len(range(share, jobs, processes)) or 1
-        return run_and_settle(engines[share], Runs(project), own, threads, options.kind != "run", on_run)
+    def run_span(span: range) -> Iterator[_Settled]:
+        own = {position: jobs[position] for at in span for position in draws[at]}
+        return _run_and_settle(runner, Runs(project), own, threads // processes or 1, on_run)
 
     fixtures: dict[str, FixtureResult] = {}
     results: dict[int, Result] = {}
-    recorder = ResultWriter(project, config, options.kind, is_live)
+    writer, remarks = ResultWriter(project, config, options.kind, is_live), BatchRemarks()
     interrupted = False
     try:
-        with closing(parallel.spread(run_share, processes, Settled | Notes)) as stream:
-            progress.begin(len(cases))
-            for item in stream:
-                if isinstance(item, Notes):
-                    next(bench for bench in benches if bench.name == item.ruleset).absorb(item)
-                    continue
-                fixtures[item.fixture.fixture] = item.fixture
-                for position, result in item.results:
+        with runner, closing(parallel.spread(run_span, len(draws), processes, runner.close)) as stream:
+            progress.begin(len(jobs))
+            for fixture, runs in stream:
+                fixtures[fixture.fixture] = fixture
+                for position, result, noticed in runs:
                     results[position] = result
-                    recorder.note(position, result, item.fixture.status, cases[position].fixture.lineage)
+                    writer.note(position, result, fixture.status, jobs[position].fixture.lineage)
+                    remarks.add(jobs[position].ruleset.name, noticed)
                     progress.advance(result)
     except KeyboardInterrupt:
         interrupted = True
     finally:
-        recorder.close(finished=len(results) == len(cases))
-        if any(case.fixture.lineage for case in firsts):
-            from goldentool.runner.saving import sweep_runs
-
+        writer.close(finished=len(results) == len(jobs))
+        if any(job.fixture.lineage for job in firsts):
             sweep_runs(project)
     return Report(
         format=1,
         summary=Summary.of(result.status for result in results.values()),
-        fixtures=[fixtures[label] for label in share_of if label in fixtures],
+        fixtures=[fixtures[label] for label in positions if label in fixtures],
         results=[results[position] for position in sorted(results)],
-        batch=recorder.batch.id,
-        time=recorder.batch.time,
+        batch=writer.batch.id,
+        time=writer.batch.time,
         seconds=round(time.monotonic() - started, 3),
         live=is_live,
         interrupted=interrupted,
-        warnings=warnings + [warning for bench in benches for warning in bench.all_warnings()],
-        usage=engines[0].usage,
-        model_changes=model_changes(cases, results) if options.mode is Mode.LIVE else [],
+        warnings=warnings + remarks.warnings(),
+        usage=runner.usage,
+        model_changes=model_changes(jobs, results) if options.mode is Mode.LIVE else [],
         shard=shard,
     )
 
 
-def _jobs(cases: list[Job], options: BatchOptions, warnings: list[str]) -> int:
+# A fixture's verdict, and its runs by their positions in the batch. Their raw content is saved.
+_Settled = tuple[FixtureResult, list[tuple[int, Result, Remarks]]]
+
+
+def _run_and_settle(
+    runner: BatchRunner,
+    runs: Runs,
+    jobs: dict[int, Job],
+    threads: int,
+    on_run: Callable[[Finished], None] | None,
+) -> Iterator[_Settled]:
+    """On Ctrl-C, fixtures are settled on the draws that finished, and then it is raised again."""
+    wanted, positions = Counter(job.label for job in jobs.values()), list(jobs)
+    waiting: dict[str, dict[int, Finished]] = {}
+
+    def settled(label: str) -> _Settled:
+        draws = waiting.pop(label)
+        summary, judged = settle(jobs[min(draws)], list(draws.values()))
+        for finished in judged:
+            if finished.result.status != "erased":
+                runs.save(finished.raw)
+        return summary, [(at, done.result, done.remarks) for at, done in zip(draws, judged, strict=True)]
+
+    try:
+        for index, _, finished in runner.run_all(jobs.values(), threads):
+            label = finished.result.fixture
+            waiting.setdefault(label, {})[positions[index]] = finished
+            if on_run:
+                on_run(finished)
+            if len(waiting[label]) == wanted[label]:
+                yield settled(label)
+    except KeyboardInterrupt:
+        runner.close(at_once=True)
+        yield from map(settled, list(waiting))
+        raise
+
+
+def _threads(jobs: list[Job], options: BatchOptions, warnings: list[str]) -> int:
     if options.outputs and options.mode is Mode.REPLAY and not options.jobs:
         return 1
-    if not options.outputs and any(case.bench.touches_the_world(case.fixture) for case in cases):
+    if not options.outputs and any(job.touches_the_world for job in jobs):
         if (options.jobs or 1) > 1:
             warnings.append("runs with effects or a set-up share one world, so they ran one at a time")
         return 1
     default = min(os.cpu_count() or 1, 8) if options.mode is Mode.REPLAY else 4
-    return max(1, min(options.jobs or default, len(cases)))
+    return max(1, min(options.jobs or default, len(jobs)))

@@ -1,65 +1,119 @@
-"""Judging an outcome in layers, cheapest first."""
+"""The fourth step: from an execution to its findings, in layers, the cheapest first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec import UNSET
 
-from goldentool.compare.check import Layer
+from goldentool.compare.check import Layer, check_of, findings_of
 from goldentool.compare.checks.schema import breaches
+from goldentool.compare.checks.use import PluginCheck
 from goldentool.compare.evidence import Evidence
 from goldentool.compare.expectation import changes
+from goldentool.compare.precedence import describe
 from goldentool.compare.tools import settings_for
-from goldentool.compare.walk import Comparison
+from goldentool.compare.walk import Comparison, Question
+from goldentool.core.checks import CheckEntry
+from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.findings import Finding, Place
+from goldentool.core.outcome import Outcome
+from goldentool.core.paths import format_path
+from goldentool.core.recording import Call
+from goldentool.core.run import Remarks
 from goldentool.core.values import Json
-from goldentool.runner.execution import Trial
-from goldentool.runner.world import TrialWorld
+from goldentool.runner.execution import Execution
+from goldentool.runner.jobs import Job, JobContent, plugins_of
+from goldentool.runner.slot import JobSlot
+from goldentool.runner.world import JobWorld
 
 
-def judge(trial: Trial, findings: list[Finding]) -> None:
-    """Findings go into the caller's list, so that those before an error are not lost."""
-    bench, fixture, outcome = trial.case.bench, trial.fixture, trial.outcome
-    is_trace = trial.case.fixture_id is None
-    world = TrialWorld(trial)
-    findings += _contract(trial, is_trace)
-    comparison = Comparison() if is_trace else changes(bench.ruleset, fixture, outcome, trial.input)
-    findings += comparison.findings
-    if fixture.expect and not fixture.expect.failure and not outcome.failure:
-        bench.note_unmatched(comparison.unmatched)
-    tool_rules = bench.ruleset.compare_tools, fixture.compare_tools
+class Evaluation(NamedTuple):
+    """The findings that came before an `error` are kept. `calls` are those of judges and critics."""
+
+    findings: Sequence[Finding] = ()
+    error: str | None = None
+    calls: Sequence[Call] = ()
+    remarks: Remarks = Remarks()
+
+
+def load_plugins(job: Job) -> None:
+    """One that is missing is an error even where equal values would not need it, and costs no call."""
+    for plugin in job.ruleset.plugins + plugins_of(job.fixture):
+        plugin.loaded()
+    for entry in job.fixture.checks if job.fixture.expect and job.fixture.expect.failure else ():
+        if _needs_output(entry):
+            raise NoVerdict(
+                f"it expects a failure, so its check {entry.requirement!r} has no output to check"
+            )
+
+
+def _needs_output(entry: CheckEntry) -> bool:
+    check = check_of(entry)
+    return (check.loaded() if isinstance(check, PluginCheck) else check).needs_output
+
+
+def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evaluation:
+    job, outcome = content.job, execution.outcome
+    world = JobWorld(content, slot, outcome, execution.calls)
+    findings: list[Finding] = []
+    error, idle = execution.error, None
+    try:
+        if not error:
+            findings += _contract(job, outcome)
+            comparison = (
+                changes(job.ruleset.file, job.fixture, outcome, job.input) if job.fixture_id else Comparison()
+            )
+            findings += comparison.findings
+            if job.fixture.expect and not job.fixture.expect.failure and not outcome.failure:
+                idle = tuple(map(describe, comparison.unmatched))
+            _layers(job, execution, comparison.questions, world, findings)
+    except GoldenError as fault:
+        error = fault
+    remarks = Remarks((*world.warnings, *world.folder.warnings), idle)
+    return Evaluation(
+        findings, str(error) if error else None, world.client.calls if world.client else (), remarks
+    )
+
+
+def _layers(
+    job: Job, execution: Execution, questions: list[Question], world: JobWorld, findings: list[Finding]
+) -> None:
+    outcome, expect = execution.outcome, job.fixture.expect
+    tool_rules = job.ruleset.file.compare_tools, job.fixture.compare_tools
     error_pattern = settings_for(*tool_rules).error_pattern if any(tool_rules) else None
-    evidence = Evidence(trial.input, outcome, world, error_pattern)
-    checks = [
-        check for check in bench.checks(fixture) if outcome.output is not UNSET or not check.needs_output
-    ]
+    evidence = Evidence(
+        job.input, outcome, world, expect.output if expect else UNSET, error_pattern, execution.before
+    )
+    checks = [entry for entry in job.checks if outcome.output is not UNSET or not _needs_output(entry)]
 
     def failed() -> bool:
         return any(finding.fails for finding in findings)
 
-    for check in checks:
-        if check.layer is Layer.DETERMINISTIC:
-            findings += check.findings(evidence)
-    if is_trace and failed():
+    def apply(layer: Layer) -> None:
+        for entry in checks:
+            if check_of(entry).layer is layer and not (layer is Layer.MODELS and failed()):
+                findings.extend(findings_of(entry, evidence))
+
+    apply(Layer.DETERMINISTIC)
+    if job.fixture_id is None and failed():
         return
-    for check in checks:
-        if check.layer is Layer.EFFECTS:
-            findings += check.findings(evidence)
-    for question in sorted(comparison.questions, key=lambda question: question.rule.technique == "judge"):
-        if not failed() and (difference := world.answer(question)):
+    apply(Layer.EFFECTS)
+    for question in sorted(questions, key=lambda question: question.rule.cost):
+        if not failed() and (
+            difference := question.rule.ask(question.pair, format_path(question.location), world)
+        ):
             findings.append(question.finding(difference))
-    for check in checks:
-        if check.layer is Layer.MODELS and not failed():
-            findings += check.findings(evidence)
+    apply(Layer.MODELS)
 
 
-def _contract(trial: Trial, is_trace: bool) -> Iterator[Finding]:
+def _contract(job: Job, outcome: Outcome) -> Iterator[Finding]:
     """A fixture's input is not judged: where it does not fit, that is drift."""
-    schemas, given = trial.case.bench.schemas, trial.case.given
+    schemas, given, is_trace = job.ruleset.schemas, job.given, job.fixture_id is None
     if is_trace and given and given.has_goal and _is_empty(given.input):
         yield _violation("input", "$", "has a goal", "the goal is missing or empty")
     for place, schema, value in (
-        ("input", schemas.input, trial.input if is_trace else UNSET),
-        ("output", schemas.output, trial.outcome.output),
+        ("input", schemas.input, job.input if is_trace else UNSET),
+        ("output", schemas.output, outcome.output),
     ):
         for breach in breaches(schema, value) if schema and value is not UNSET else ():
             side: Place = "input" if place == "input" else "output"

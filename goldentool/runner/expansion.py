@@ -1,7 +1,8 @@
-"""From selected fixtures to the runs that a batch will make."""
+"""The second step: from selected fixtures to the jobs of a batch."""
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec import UNSET
 
@@ -10,64 +11,71 @@ from goldentool.core import parallel
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome, Trace
+from goldentool.importers.reading import read_traces
+from goldentool.runner.execution import no_target
 from goldentool.runner.jobs import Job, LoadedRuleset
 from goldentool.runner.selection import Selection
-from goldentool.runner.slot import no_target
 from goldentool.store.content import Content
 from goldentool.store.project import Project
 
 
-def load_case(bench: LoadedRuleset, fixture_id: str) -> Job:
+class OutputsFile(NamedTuple):
+    """Runs to judge in place of calling the target. Without a `format`, the content tells."""
+
+    path: str
+    format: str | None = None
+
+
+def load_job(ruleset: LoadedRuleset, fixture_id: str) -> Job:
     """A fixture's first draw. Raises if its file cannot be used."""
-    path = bench.suite.fixture_paths(bench.name)[fixture_id]
-    fixture = bench.suite.load(path, FixtureFile)
-    require_runnable(bench.ruleset, fixture, path)
-    return Job(bench, fixture_id, fixture)
+    path = ruleset.suite.fixture_paths(ruleset.name)[fixture_id]
+    fixture = ruleset.suite.load(path, FixtureFile)
+    require_runnable(ruleset.file, fixture, path)
+    return Job(ruleset, fixture_id, fixture)
 
 
-def open_benches(project: Project, groups: list[Selection]) -> list[LoadedRuleset]:
+def load_rulesets(project: Project, groups: list[Selection]) -> list[LoadedRuleset]:
     contents = {id(group.suite): Content(project, group.suite) for group in groups}
     return [LoadedRuleset(contents[id(group.suite)], group.ruleset, group.version) for group in groups]
 
 
-def load_cases(selected: list[tuple[LoadedRuleset, str]], processes: int = 1) -> list[Job]:
-    def load(share: int) -> Iterator[tuple[int, FixtureFile]]:
-        return ((at, load_case(*selected[at]).fixture) for at in range(share, len(selected), processes))
+def load_jobs(selected: list[tuple[LoadedRuleset, str]], processes: int = 1) -> list[Job]:
+    def load(span: range) -> Iterator[FixtureFile]:
+        return (load_job(*selected[at]).fixture for at in span)
 
-    fixtures = dict(parallel.spread(load, processes, tuple[int, FixtureFile]))
-    return [Job(bench, name, fixtures[at]) for at, (bench, name) in enumerate(selected)]
+    fixtures = parallel.spread(load, len(selected), processes)
+    return [Job(*named, fixture) for named, fixture in zip(selected, fixtures, strict=True)]
 
 
-def drift_warnings(cases: list[Job]) -> list[str]:
+def drift_warnings(jobs: list[Job]) -> list[str]:
     return [
-        f"{case.label} drifted from the {line}"
-        for case in cases
-        for line in case.bench.schemas.drift(case.fixture)
+        f"{job.label} drifted from the {line}"
+        for job in jobs
+        for line in job.ruleset.schemas.drift(job.fixture)
     ]
 
 
 def draws_of(firsts: list[Job], repeat: int | None) -> list[Job]:
     """A ruleset with no target does not hold the others up: each of its runs is an error."""
-    if firsts and all(case.bench.ruleset.target is None for case in firsts):
-        raise GoldenError(no_target(firsts[0].bench.name))
-    return [case._replace(draw=n) for case in firsts for n in range(repeat or case.bench.ruleset.repeat)]
+    if firsts and all(job.ruleset.file.target is None for job in firsts):
+        raise no_target(firsts[0].ruleset.name)
+    return [job._replace(draw=n) for job in firsts for n in range(repeat or job.ruleset.file.repeat)]
 
 
 def from_outputs(
-    path: str, benches: list[LoadedRuleset], firsts: list[Job], warnings: list[str]
+    file: OutputsFile, rulesets: list[LoadedRuleset], firsts: list[Job], warnings: list[str]
 ) -> list[Job]:
-    from goldentool.importers.reading import read_traces
-
-    selected = {case.label: case for case in firsts}
+    path, format = file
+    selected = {job.label: job for job in firsts}
     draws: Counter[str] = Counter()
-    cases, unknown = [], []
-    for trace in read_traces(path):
+    jobs, unknown = [], []
+    for trace in read_traces(path, format):
         if trace.id is None:
             raise GoldenError(f"{path}:{trace.line}: this run has no id, and runs match fixtures by id")
-        known = [f"{b.name}/{trace.id}" for b in benches if trace.id in b.suite.fixture_paths(b.name)]
-        ruleset, _, rest = trace.id.partition("/")
+        known = [f"{b.name}/{trace.id}" for b in rulesets if trace.id in b.suite.fixture_paths(b.name)]
+        name, _, rest = trace.id.partition("/")
         known = known or [
-            trace.id for b in benches if b.name == ruleset and rest in b.suite.fixture_paths(ruleset)
+            trace.id for b in rulesets if b.name == name and rest in b.suite.fixture_paths(name)
         ]
         labels = [label for label in known if label in selected]
         if len(labels) > 1:
@@ -75,8 +83,8 @@ def from_outputs(
                 f"{path}:{trace.line}: {trace.id!r} is both {' and '.join(labels)}; select one ruleset"
             )
         if labels:
-            case = selected[labels[0]]
-            cases.append(Job(case.bench, case.fixture_id, case.fixture, draws[labels[0]], trace))
+            job = selected[labels[0]]
+            jobs.append(Job(job.ruleset, job.fixture_id, job.fixture, draws[labels[0]], trace))
             draws[labels[0]] += 1
         elif not known:
             unknown.append(trace.id)
@@ -84,4 +92,4 @@ def from_outputs(
         more = f", and {len(unknown) - 50} more" if len(unknown) > 50 else ""
         warnings.append(f"{path} has ids that match no fixture: {', '.join(unknown[:50])}{more}")
     missing = Trace(0, None, UNSET, Outcome(error=f"{path} has no output for this fixture"))
-    return cases + [case._replace(given=missing) for label, case in selected.items() if label not in draws]
+    return jobs + [job._replace(given=missing) for label, job in selected.items() if label not in draws]

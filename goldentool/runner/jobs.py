@@ -1,24 +1,29 @@
 """One ruleset, made ready for many runs, and one run to be made on it."""
 
+from functools import cached_property
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET
 
-from goldentool.compare.check import Layer, Prepared
-from goldentool.compare.precedence import Claim, describe
+from goldentool.compare.check import Layer, check_of
+from goldentool.compare.precedence import all_rules
 from goldentool.compare.schemas import Schemas
-from goldentool.core.fixture import FixtureFile
+from goldentool.core.checks import CheckEntry
+from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.layout import Subject
-from goldentool.core.outcome import Trace
+from goldentool.core.outcome import Outcome, Trace
+from goldentool.core.plugins import Plugin
+from goldentool.core.recording import Call
+from goldentool.core.values import Json, to_json
+from goldentool.redaction.redactor import Redactor, places, ungrouped
+from goldentool.redaction.runs import outcome_values
 from goldentool.store.content import Content
+from goldentool.targets.processes import Bounds
 
 
-class Notes(Struct, frozen=True, tag=True):
-    """What one process learned of a ruleset. `never_matched` is None if it compared no output."""
-
-    ruleset: str
-    warnings: list[str]
-    never_matched: list[str] | None
+def plugins_of(file: Defaults) -> list[Plugin]:
+    named = (*all_rules(file), *(entry.check for entry in file.checks))
+    return [technique for technique in named if isinstance(technique, Plugin)]
 
 
 class LoadedRuleset:
@@ -26,55 +31,19 @@ class LoadedRuleset:
 
     def __init__(self, content: Content, name: str, version: int | None = None) -> None:
         self.content, self.suite, self.name, self.version = content, content.suite, name, version
-        self.config = self.suite.config
-        self.ruleset = self.suite.ruleset(name)
+        self.config, self.file = self.suite.config, self.suite.ruleset(name)
         self.schemas = Schemas(self.suite, name)
         _ = self.schemas.contract_files
-        self._shared = {id(check): Prepared(check) for check in self.ruleset.checks}
-        self._never_matched: set[str] | None = None
-        self.warnings: dict[str, None] = {}
-
-    @property
-    def timeout(self) -> float:
-        target = self.ruleset.target
-        return (target and target.timeout) or self.ruleset.timeout or self.config.limits.timeout
-
-    def checks(self, fixture: FixtureFile) -> list[Prepared]:
-        return [self._shared.get(id(check)) or Prepared(check) for check in self.ruleset.checks_for(fixture)]
-
-    def touches_the_world(self, fixture: FixtureFile) -> bool:
-        if fixture.setup or fixture.teardown or self.ruleset.setup or self.ruleset.teardown:
-            return True
-        return any(check.layer is Layer.EFFECTS for check in self.checks(fixture))
-
-    def note_unmatched(self, claims: list[Claim]) -> None:
-        if self._never_matched != set():
-            self.absorb(Notes(self.name, [], list(map(describe, claims))))
-
-    def notes(self) -> Notes:
-        never = self._never_matched
-        return Notes(
-            self.name, [*self.warnings, *self.schemas.warnings()], None if never is None else sorted(never)
-        )
-
-    def absorb(self, notes: Notes) -> None:
-        self.warnings |= dict.fromkeys(notes.warnings)
-        if notes.never_matched is not None:
-            names = set(notes.never_matched)
-            self._never_matched = names if self._never_matched is None else self._never_matched & names
-
-    def all_warnings(self) -> list[str]:
-        unused = sorted(self._never_matched or ())
-        return [
-            *dict.fromkeys([*self.warnings, *self.schemas.warnings()]),
-            *(f"{self.name}: the rule {rule} matches no approved value" for rule in unused),
-        ]
+        self.plugins = plugins_of(self.file)
+        own = self.file.target and self.file.target.written.timeout
+        limits = self.config.limits
+        self.bounds = Bounds(own or self.file.timeout or limits.timeout, limits.output_bytes)
 
 
 class Job(NamedTuple):
     """`fixture_id` is None for a run with no fixture. `given` is an outcome made elsewhere."""
 
-    bench: LoadedRuleset
+    ruleset: LoadedRuleset
     fixture_id: str | None
     fixture: FixtureFile
     draw: int = 0
@@ -82,8 +51,60 @@ class Job(NamedTuple):
 
     @property
     def subject(self) -> Subject:
-        return Subject(self.bench.name, self.fixture_id or "")
+        return Subject(self.ruleset.name, self.fixture_id or "")
 
     @property
     def label(self) -> str:
-        return f"{self.bench.name}/{self.fixture_id}" if self.fixture_id else self.bench.name
+        return f"{self.ruleset.name}/{self.fixture_id}" if self.fixture_id else self.ruleset.name
+
+    @property
+    def input(self) -> Json:
+        """An output made elsewhere answers the input that came with it."""
+        return self.given.input if self.given and self.given.input is not UNSET else self.fixture.input
+
+    @property
+    def checks(self) -> list[CheckEntry]:
+        return self.ruleset.file.checks_for(self.fixture)
+
+    @property
+    def touches_the_world(self) -> bool:
+        if any(file.setup or file.teardown for file in (self.fixture, self.ruleset.file)):
+            return True
+        return any(check_of(entry).layer is Layer.EFFECTS for entry in self.checks)
+
+
+class JobContent:
+    """What is attached to a job's fixture, each part read when it is first needed."""
+
+    def __init__(self, job: Job, redactor: Redactor) -> None:
+        self.job, self._redactor, self._content = job, redactor, job.ruleset.content
+
+    @cached_property
+    def documents(self) -> dict[str, bytes]:
+        return self._content.documents(self.job.subject, self.job.fixture) if self.job.fixture_id else {}
+
+    @cached_property
+    def datasets(self) -> dict[str, Json]:
+        return {name: self._content.datasets.data(item) for name, item in self.job.fixture.datasets.items()}
+
+    @cached_property
+    def recorded(self) -> list[Call]:
+        return self._content.calls(self.job.subject, self.job.fixture) if self.job.fixture_id else []
+
+    @cached_property
+    def _own_text(self) -> str:
+        documents = (data.decode(errors="replace") for data in self.__dict__.get("documents", {}).values())
+        return "\n".join([to_json([self.job.fixture.plain(), self.__dict__.get("datasets")]), *documents])
+
+    def owns(self, value: str) -> bool:
+        """A fixture's values are synthetic and in git already, and it has to be able to test them."""
+        own = self._own_text
+        if any(next(places(spelling, own), None) is not None for spelling in (value, to_json(value)[1:-1])):
+            return True
+        number = ungrouped(value)
+        return len(number) >= 15 and number.isalnum() and number in ungrouped(own)
+
+    def conceal(self, value: Json, outcome: Outcome | None = None) -> Json:
+        """The value as it may be shown or sent away, redacted in step with the rest of the run."""
+        values = [value, self.job.input, *outcome_values(outcome or Outcome())]
+        return self._redactor.scan(values, self.owns if self.job.fixture_id else None).apply(value)

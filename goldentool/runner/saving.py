@@ -1,72 +1,17 @@
-"""Settling each fixture's draws, and keeping the results as they come."""
+"""The last step: keeping a batch's results and raw runs as they come."""
 
-import datetime
 import json
 import time
-from collections.abc import Sequence
-
-from msgspec.structs import replace
 
 from goldentool.core import clock
 from goldentool.core.config import Config
-from goldentool.core.findings import Finding
-from goldentool.core.fixture import KnownFailure
-from goldentool.core.report import FixtureResult, Result, summarize
+from goldentool.core.report import Result
 from goldentool.core.run import Finished, RawRun
 from goldentool.git.vault import Vault, erased_in
-from goldentool.runner.jobs import Job
 from goldentool.store.content import recorded_erasures
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
-
-
-def settle(case: Job, draws: Sequence[Finished]) -> tuple[FixtureResult, list[Finished]]:
-    """A fixture's verdict from all of its draws, and those draws with any known failure applied."""
-    fixture, known = case.fixture, case.fixture.known_failure
-    if known:
-        draws = _with_known_failure(known, draws)
-    summary = summarize(
-        case.label,
-        [draw.result.status for draw in draws],
-        fixture.min_pass_rate or case.bench.ruleset.min_pass_rate,
-        f"{known.reason} (until {known.until})" if known else None,
-        case.bench.suite.fixture_path(case.subject),
-        tuple(fixture.tags),
-    )
-    return summary, list(draws)
-
-
-def _with_known_failure(known: KnownFailure, draws: Sequence[Finished]) -> list[Finished]:
-    if known.until < datetime.date.today():
-        message = f"the known failure expired on {known.until}: {known.reason}"
-    elif all(draw.result.status == "passed" for draw in draws):
-        message = "this passes now; remove its known_failure"
-    else:
-        return [
-            replace(draw, result=replace(draw.result, status="known_failure"))
-            if draw.result.status == "failed"
-            else draw
-            for draw in draws
-        ]
-    finding = Finding(
-        kind="violation",
-        technique="known_failure",
-        place="fixture",
-        path="$.known_failure",
-        severity="major",
-        requirement="a known failure still fails, and has not expired",
-        message=message,
-    )
-    return [
-        Finished(
-            replace(draw.result, status="failed", findings=[*draw.result.findings, finding]),
-            replace(draw.raw, findings=[*draw.raw.findings, finding]),
-        )
-        if draw.result.status in ("passed", "failed")
-        else draw
-        for draw in draws
-    ]
 
 
 def expire(project: Project, config: Config) -> None:

@@ -1,9 +1,11 @@
-"""From what the user typed to the fixtures that it names."""
+"""The first step: from what the user typed to the fixtures that it names."""
 
 import os
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from goldentool.audit.tags.states import open_version
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject
@@ -127,8 +129,6 @@ def _rulesets(project: Project, suite: Suite, selector: Selector) -> list[Select
         for name in names:
             suite.ruleset(name)
         return [Selection(suite, name, []) for name in names]
-    from goldentool.audit.tags.states import open_version
-
     opened = {
         name: open_version(project, name, selector.version) for name in names if selector.covers_ruleset(name)
     }
@@ -143,8 +143,6 @@ def _nothing(suite: Suite, selector: Selector) -> str:
     if selector.fixture is None:
         name = selector.ruleset
         return f"the ruleset {name} has no fixtures; add one with: goldentool add {name}/ID"
-    from difflib import get_close_matches
-
     near = get_close_matches(selector.fixture, suite.fixture_paths(selector.ruleset), 1)
     return f"{selector.text!r} matches no fixture" + (
         f"; did you mean {selector.ruleset}/{near[0]}?" if near else ""

@@ -1,57 +1,81 @@
-"""Running cases, and settling each fixture once all of its draws are in."""
+"""A fixture's verdict from all of its draws, and what the runs of a batch show of their rulesets."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial
+import datetime
+from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from goldentool.core.report import FixtureResult, Result
-from goldentool.core.run import Finished
-from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.jobs import Job, Notes
-from goldentool.runner.saving import settle
-from goldentool.store.runs import Runs
+from goldentool.core.findings import Finding
+from goldentool.core.fixture import KnownFailure
+from goldentool.core.report import FixtureResult, summarize
+from goldentool.core.run import Finished, Remarks
+from goldentool.runner.jobs import Job
 
 
-class Settled(Struct, frozen=True, tag=True):
-    """A fixture's verdict, and its runs by their positions in the batch. Their raw content is saved."""
+class BatchRemarks:
+    """A rule is idle only if it matched nothing in any run that compared an output."""
 
-    fixture: FixtureResult
-    results: list[tuple[int, Result]]
+    def __init__(self) -> None:
+        self._warnings: dict[str, None] = {}
+        self._idle: dict[str, set[str]] = {}
+
+    def add(self, ruleset: str, remarks: Remarks) -> None:
+        self._warnings |= dict.fromkeys(remarks.warnings)
+        if remarks.idle_rules is not None:
+            self._idle.setdefault(ruleset, set(remarks.idle_rules)).intersection_update(remarks.idle_rules)
+
+    def warnings(self) -> list[str]:
+        idle = ((name, rule) for name, rules in self._idle.items() for rule in sorted(rules))
+        return [
+            *self._warnings,
+            *(f"{name}: the rule {rule} matches no approved value" for name, rule in idle),
+        ]
 
 
-def run_and_settle(
-    engine: BatchRunner,
-    runs: Runs,
-    cases: list[tuple[int, Job]],
-    jobs: int,
-    keep_digests: bool,
-    on_run: Callable[[Finished], None] | None,
-) -> Iterator[Settled | Notes]:
-    """On Ctrl-C, fixtures are settled on the draws that finished, and then it is raised again."""
-    wanted = Counter(case.label for _, case in cases)
-    waiting: dict[str, tuple[Job, dict[int, Finished]]] = {}
+def settle(job: Job, draws: Sequence[Finished]) -> tuple[FixtureResult, list[Finished]]:
+    """A fixture's verdict from all of its draws, and those draws with any known failure applied."""
+    fixture, known = job.fixture, job.fixture.known_failure
+    if known:
+        draws = _with_known_failure(known, draws)
+    summary = summarize(
+        job.label,
+        [draw.result.status for draw in draws],
+        fixture.min_pass_rate or job.ruleset.file.min_pass_rate,
+        f"{known.reason} (until {known.until})" if known else None,
+        job.ruleset.suite.fixture_path(job.subject),
+        tuple(fixture.tags),
+    )
+    return summary, list(draws)
 
-    def settled(label: str) -> Settled:
-        case, draws = waiting.pop(label)
-        summary, judged = settle(case, list(draws.values()))
-        for finished in judged:
-            if finished.result.status != "erased":
-                runs.save(finished.raw)
-        return Settled(summary, [(at, finished.result) for at, finished in zip(draws, judged, strict=True)])
 
-    try:
-        with engine:
-            run = partial(engine.run, keep_digest=keep_digests)
-            for index, case, finished in engine.run_all((case for _, case in cases), jobs, run):
-                label = finished.result.fixture
-                waiting.setdefault(label, (case, {}))[1][cases[index][0]] = finished
-                if on_run:
-                    on_run(finished)
-                if len(waiting[label][1]) == wanted[label]:
-                    yield settled(label)
-    except KeyboardInterrupt:
-        yield from map(settled, list(waiting))
-        raise
-    yield from (bench.notes() for bench in {case.bench for _, case in cases})
+def _with_known_failure(known: KnownFailure, draws: Sequence[Finished]) -> list[Finished]:
+    if known.until < datetime.date.today():
+        message = f"the known failure expired on {known.until}: {known.reason}"
+    elif all(draw.result.status == "passed" for draw in draws):
+        message = "this passes now; remove its known_failure"
+    else:
+        return [
+            replace(draw, result=replace(draw.result, status="known_failure"))
+            if draw.result.status == "failed"
+            else draw
+            for draw in draws
+        ]
+    finding = Finding(
+        kind="violation",
+        technique="known_failure",
+        place="fixture",
+        path="$.known_failure",
+        severity="major",
+        requirement="a known failure still fails, and has not expired",
+        message=message,
+    )
+    return [
+        replace(
+            draw,
+            result=replace(draw.result, status="failed", findings=[*draw.result.findings, finding]),
+            raw=replace(draw.raw, findings=[*draw.raw.findings, finding]),
+        )
+        if draw.result.status in ("passed", "failed")
+        else draw
+        for draw in draws
+    ]

@@ -1,82 +1,77 @@
-"""One worker's place in a batch: its proxy URL, its target processes, and the run that it is on."""
+"""What the runs of one batch share, and one thread's place among them."""
 
+import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from goldentool.core.errors import GoldenError
+from goldentool.core.config import Config
+from goldentool.providers.endpoints import target_environment
+from goldentool.providers.transport import Request, Response, refusal
+from goldentool.recording.client import Gateway, ModelClient
 from goldentool.recording.mode import Mode
-from goldentool.runner.jobs import LoadedRuleset
+from goldentool.redaction.runs import redactor_for
+from goldentool.runner.jobs import JobContent, LoadedRuleset
+from goldentool.store.project import Project
+from goldentool.targets.processes import Processes
+from goldentool.targets.target import Site
 
 if TYPE_CHECKING:
-    from goldentool.providers.transport import Request, Response
-    from goldentool.recording.client import ModelClient
-    from goldentool.runner.batch_runner import BatchRunner
-    from goldentool.targets.kinds.python import Worker
-    from goldentool.targets.target import Runner
+    from goldentool.recording.proxy import Proxy
+
+
+class BatchResources:
+    def __init__(self, project: Project, config: Config, mode: Mode, max_calls: int | None) -> None:
+        self.project, self.mode = project, mode
+        self.processes = Processes(project.root)
+        self.redactor = redactor_for(project, config)
+        self.gateway = Gateway(config, mode, max_calls, self.redactor.secrets)
+        self._lock = threading.Lock()
+        self._proxy: Proxy | None = None
+
+    def proxy(self) -> "Proxy":
+        from goldentool.recording.proxy import Proxy
+
+        with self._lock:
+            self._proxy = self._proxy or Proxy()
+            return self._proxy
+
+    def client_for(self, content: JobContent) -> ModelClient:
+        job = content.job
+        volatile, seconds = job.ruleset.file.requests, job.ruleset.bounds.seconds
+        return ModelClient(self.gateway, content.recorded, job.draw, volatile, seconds, content.conceal)
+
+    def close(self) -> None:
+        self.processes.close()
+        if self._proxy:
+            self._proxy.close()
 
 
 class JobSlot:
-    def __init__(self, engine: "BatchRunner") -> None:
-        self._engine = engine
-        self._runners: dict[LoadedRuleset, Runner] = {}
-        self._checkers: dict[LoadedRuleset, Worker] = {}
+    """It has a proxy URL and processes of its own. `client` answers the target of the job that it is on."""
+
+    def __init__(self, resources: BatchResources) -> None:
+        self.resources = resources
+        self._sites: dict[LoadedRuleset, Site] = {}
         self.client: ModelClient | None = None
 
-    def _answer(self, endpoint: str, request: "Request") -> "Response":
-        from goldentool.recording.proxy import refusal
-
+    def _answer(self, endpoint: str, request: Request) -> Response:
         client = self.client
         return client.for_target(endpoint, request) if client else refusal("no run is under way")
 
     @cached_property
-    def _url(self) -> str:
-        return self._engine.proxy().register(self._answer)
-
     def _proxy_env(self) -> dict[str, str]:
-        from goldentool.providers.endpoints import target_environment
+        shared = self.resources
+        url = shared.proxy().register(self._answer)
+        return target_environment(shared.gateway.upstreams, url, shared.mode is not Mode.REPLAY)
 
-        gateway = self._engine.gateway()
-        return target_environment(gateway.upstreams, self._url, gateway.mode is not Mode.REPLAY)
-
-    def runner(self, bench: LoadedRuleset) -> "Runner":
-        if bench not in self._runners:
-            from goldentool.targets.conversation import open_runner
-            from goldentool.targets.target import Site
-
-            engine, target = self._engine, bench.ruleset.target
-            if target is None:
-                raise GoldenError(no_target(bench.name))
-            site = Site(
-                bench.suite,
-                bench.name,
-                bench.ruleset,
-                target,
-                engine.processes,
-                self._proxy_env,
-                engine.scratch,
+    def site(self, ruleset: LoadedRuleset) -> Site:
+        if ruleset not in self._sites:
+            shared = self.resources
+            self._sites[ruleset] = Site(
+                ruleset.schemas, shared.project, shared.processes, lambda: self._proxy_env
             )
-            self._runners[bench] = open_runner(site)
-        return self._runners[bench]
-
-    def checker(self, bench: LoadedRuleset) -> "Worker":
-        """The process for `python` checks. It is not the target's, whose state a check must not share."""
-        if bench not in self._checkers:
-            from goldentool.targets.kinds.python import Worker
-
-            self._checkers[bench] = Worker(
-                self._engine.processes, bench.name, bench.ruleset.target, self._proxy_env()
-            )
-        return self._checkers[bench]
+        return self._sites[ruleset]
 
     def close(self) -> None:
-        for runner in self._runners.values():
-            runner.close()
-        for checker in self._checkers.values():
-            checker.close()
-
-
-def no_target(ruleset: str) -> str:
-    return (
-        f"{ruleset} has no target: add one to its ruleset.yaml, "
-        "or judge outputs made elsewhere with --outputs"
-    )
+        for site in self._sites.values():
+            site.close()

@@ -12,8 +12,10 @@ from goldentool.importers.reading import read_traces
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch import BatchOptions
 from goldentool.runner.batch_runner import BatchRunner
+from goldentool.runner.expansion import OutputsFile
 from goldentool.runner.jobs import Job, LoadedRuleset
 from goldentool.runner.selection import select
+from goldentool.runner.settling import BatchRemarks
 from goldentool.store.content import Content
 from goldentool.store.project import Project
 
@@ -21,38 +23,40 @@ from goldentool.store.project import Project
 class TraceCheck:
     """No trace is stored or kept in memory. `usage` and `warnings` are whole after the last result."""
 
-    def __init__(self, project: Project, selector: str, path: str, options: BatchOptions) -> None:
+    def __init__(self, project: Project, selector: str, file: OutputsFile, options: BatchOptions) -> None:
         groups = select(project, [selector], allow_empty=True)
         if len(groups) != 1:
             raise GoldenError(f"{selector!r} names several rulesets; name one")
-        self._project, self._path, self._options = project, path, options
-        self._bench = LoadedRuleset(Content(project, groups[0].suite), groups[0].ruleset, groups[0].version)
-        ruleset = self._bench.ruleset
+        self._project, self._file, self._options = project, file, options
+        self._ruleset = LoadedRuleset(Content(project, groups[0].suite), groups[0].ruleset, groups[0].version)
+        ruleset = self._ruleset.file
         if not ruleset.contract.plain() and all(check.severity == "minor" for check in ruleset.checks):
-            raise GoldenError(f"{self._bench.name} has no contract and no check, so no trace could fail it")
+            raise GoldenError(f"{self._ruleset.name} has no contract and no check, so no trace could fail it")
+        self._remarks = BatchRemarks()
         self.usage: Usage | None = None
 
     @property
     def warnings(self) -> list[str]:
-        return self._bench.all_warnings()
+        return self._remarks.warnings()
 
     def results(self) -> Iterator[Result]:
-        bench, options = self._bench, self._options
-        cases = (
-            Job(bench, None, FixtureFile(input=None if trace.input is UNSET else trace.input), 0, trace)
-            for trace in read_traces(self._path)
+        ruleset, options = self._ruleset, self._options
+        jobs = (
+            Job(ruleset, None, FixtureFile(input=None if trace.input is UNSET else trace.input), 0, trace)
+            for trace in read_traces(*self._file)
         )
-        jobs = options.jobs or (1 if options.mode is Mode.REPLAY else 4)
-        with BatchRunner(self._project, bench.config, options.mode, options.max_calls) as engine:
+        threads = options.jobs or (1 if options.mode is Mode.REPLAY else 4)
+        with BatchRunner(self._project, ruleset.config, options.mode, options.max_calls) as runner:
             early: dict[int, Result] = {}
             due = 0
-            for position, case, finished in engine.run_all(cases, jobs):
-                assert case.given
-                name = finished.raw.trace_id or f"line {case.given.line}"
+            for position, job, finished in runner.run_all(jobs, threads):
+                assert job.given
+                self._remarks.add(ruleset.name, finished.remarks)
+                name = finished.raw.trace_id or f"line {job.given.line}"
                 early[position] = replace(
-                    finished.result, fixture=f"{bench.name}/{name}", line=case.given.line
+                    finished.result, fixture=f"{ruleset.name}/{name}", line=job.given.line
                 )
                 while due in early:
                     yield early.pop(due)
                     due += 1
-            self.usage = engine.usage
+            self.usage = runner.usage

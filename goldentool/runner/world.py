@@ -1,139 +1,100 @@
-"""Answering what a run's rules and checks ask of models, processes and databases."""
+"""Answering what a run's rules and checks ask of models and processes."""
 
-from msgspec import UNSET
+from collections.abc import Sequence
 
-from goldentool.compare.contracts import Schema
-from goldentool.compare.evidence import Critique, Evidence, Observation
-from goldentool.compare.rule import Difference
-from goldentool.compare.walk import Question
-from goldentool.core.checks import Extract, PythonCheck
-from goldentool.core.effects import Effect
-from goldentool.core.errors import BadFile, NoVerdict
-from goldentool.core.paths import format_path
-from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge
+from goldentool.compare.evidence import Critique, Ruling
+from goldentool.core.errors import NoVerdict
+from goldentool.core.outcome import Outcome
+from goldentool.core.recording import Call
+from goldentool.core.ruleset import Critic, Embedding, Judge
 from goldentool.core.values import Json
+from goldentool.judges.critic import critique
+from goldentool.judges.judge import extract_values, rule_on
+from goldentool.judges.similarity import cosine
+from goldentool.providers.endpoints import floats
+from goldentool.recording.client import ModelClient
 from goldentool.recording.mode import Mode
-from goldentool.runner.execution import Trial
+from goldentool.recording.observed import actor_models
+from goldentool.runner.jobs import JobContent
+from goldentool.runner.slot import JobSlot
+from goldentool.targets.interpreter import Worker
+from goldentool.targets.processes import how_it_ended
+from goldentool.targets.target import Site
 
 
-class TrialWorld:
-    def __init__(self, trial: Trial) -> None:
-        self._trial, self._bench = trial, trial.case.bench
+def _checker(site: Site) -> Worker:
+    """The process for `python` checks. It is not the target's, whose state a check must not share."""
+    return Worker(site, site.proxy_env())
+
+
+class JobWorld:
+    """`acted` are the target's model calls. The world's own are in `client`, once it has made any."""
+
+    def __init__(
+        self, content: JobContent, slot: JobSlot, outcome: Outcome, acted: Sequence[Call] = ()
+    ) -> None:
+        self._content, self._slot, self._outcome, self._acted = content, slot, outcome, acted
+        self._job, self._ruleset = content.job, content.job.ruleset
+        self.folder, self.seconds = self._ruleset.schemas, self._ruleset.bounds.seconds
+        self.root = slot.resources.project.root
+        self.client: ModelClient | None = None
+        self.warnings: list[str] = []
+
+    def _client(self) -> ModelClient:
+        self.client = self.client or self._slot.resources.client_for(self._content)
+        return self.client
 
     def _outgoing(self, value: Json) -> Json:
-        trial = self._trial
-        if not trial.case.fixture_id and trial.engine.mode is Mode.REPLAY:
+        if not self._job.fixture_id and self._slot.resources.mode is Mode.REPLAY:
             raise NoVerdict("a trace has no recordings, so a check that asks a model needs --live")
-        return trial.conceal(value)
+        return self._content.conceal(value, self._outcome)
 
-    def _pinned(self, role: str, name: str, model: str) -> None:
-        from goldentool.providers.endpoints import floats
-
+    def _note_floating(self, role: str, name: str, model: str) -> None:
         if floats(model):
-            warning = (
+            self.warnings.append(
                 f"the {role} {name} uses {model}, which looks like a floating alias; pin a dated snapshot"
             )
-            self._bench.warnings[warning] = None
 
-    @property
-    def _may_send(self) -> bool:
-        """A fixture is synthetic. A trace may not be."""
-        return bool(self._trial.case.fixture_id) or self._bench.config.redaction.allow_remote
+    def _judge(self, name: str) -> Judge:
+        judge = self.folder.named("judges", name, Judge)
+        self._note_floating("judge", name, judge.model)
+        return judge
 
-    def answer(self, question: Question) -> Difference | None:
-        suite, name = self._bench.suite, question.rule.option
-        texts = {"approved": question.approved, "actual": question.actual}
-        if question.rule.technique == "judge":
-            from goldentool.judges.judge import rule_on
+    def run_command(self, argv: list[str], env: dict[str, str]) -> tuple[int, bytes]:
+        ended = self._slot.resources.processes.run(argv, env, b"", self._ruleset.bounds)
+        if ended.code < 0:
+            raise NoVerdict(how_it_ended(ended.code, ended.log))
+        return ended.code, ended.output
 
-            judge = suite.named(self._bench.name, "judges", name, Judge)
-            self._pinned("judge", name, judge.model)
-            values = self._outgoing(texts | {"input": self._trial.input}) | {
-                "path": format_path(question.location)
-            }
-            ruling = rule_on(self._trial.client, judge, name, values)
-            return (
-                None
-                if ruling.passed
-                else Difference(f"{ruling.model}: {ruling.reason}", {"judge": name, "model": ruling.model})
-            )
-        from goldentool.judges.similarity import cosine
+    def call_python(self, function: str, value: Json, keywords: dict[str, Json]) -> Json:
+        message = {"function": function, "input": value, "extras": keywords}
+        return self._slot.site(self._ruleset).kept(_checker).ask(message, self._ruleset.bounds)["value"]
 
-        fix = f"run: goldentool calibrate {self._bench.name} --similar {name} PAIRS"
-        try:
-            embedding = suite.named(self._bench.name, "embeddings", name, Embedding)
-            calibration = suite.named(self._bench.name, "calibrations", name, Calibration)
-        except BadFile as error:
-            raise NoVerdict(
-                f"`similar` has no default threshold, and {name} has no calibration ({error}); {fix}"
-            ) from None
-        if calibration.model != embedding.model or calibration.threshold is None:
-            raise NoVerdict(
-                f"{name} was calibrated for {calibration.model}, not for {embedding.model}; {fix}"
-            )
-        score = round(
-            cosine(
-                self._trial.client,
-                embedding,
-                *(self._outgoing(texts) if embedding.endpoint else texts).values(),
-            ),
-            4,
-        )
-        figures = {"similarity": score, "threshold": calibration.threshold, "model": embedding.model}
-        message = (
-            f"similarity {score} is below the threshold of {calibration.threshold} for {embedding.model}"
-        )
-        return None if score >= calibration.threshold else Difference(message, figures)
+    def similarity(self, embedding: Embedding, a: str, b: str) -> float:
+        return cosine(self._client(), embedding, *(self._outgoing([a, b]) if embedding.endpoint else (a, b)))
 
-    def schema(self, source: str | dict[str, Json]) -> Schema:
-        return self._bench.schemas.get(source)
+    def judge(self, name: str, approved: str, actual: str, path: str) -> Ruling:
+        judge = self._judge(name)
+        values = self._outgoing({"approved": approved, "actual": actual, "input": self._job.input})
+        return rule_on(self._client(), judge, name, values | {"path": path})
 
-    def call_python(self, check: PythonCheck, evidence: Evidence) -> Json:
-        run = evidence.plain()
-        expected = self._trial.fixture.expect.output if self._trial.fixture.expect else UNSET
-        extras = {
-            "input": run.get("input"),
-            "tools": run["tools"],
-            "expected": None if expected is UNSET else expected,
-        }
-        message = {"function": check.function, "input": run["output"], "extras": extras | check.args}
-        return self._trial.seat.checker(self._bench).ask(message, self._trial.bounds)["value"]
-
-    def observed_before(self, effect: Effect) -> Observation:
-        if id(effect) not in self._trial.before:
-            raise NoVerdict(
-                "this run was made elsewhere, so nobody looked before it: "
-                "such an effect can only use after and rows"
-            )
-        return self._trial.before[id(effect)]
-
-    def observe(self, effect: Effect, evidence: Evidence) -> Observation:
-        return self._trial.look_at(effect, evidence.plain())
-
-    def extract(self, extract: Extract, text: str) -> list[Json]:
-        from goldentool.judges.judge import extract_values
-
-        judge = self._bench.suite.named(self._bench.name, "judges", extract.judge, Judge)
-        self._pinned("judge", extract.judge, judge.model)
+    def extract(self, judge: str, question: str, schema: dict[str, Json], text: str) -> list[Json]:
+        # A fixture is synthetic. A trace may not be.
+        may_send = bool(self._job.fixture_id) or self._ruleset.config.redaction.allow_remote
         return extract_values(
-            self._trial.client,
-            judge,
-            extract,
-            self.schema(extract.schema),
+            self._client(),
+            self._judge(judge),
+            question,
+            self.folder.get(schema),
             self._outgoing(text),
-            self._may_send,
+            may_send,
         )
 
-    def critique(self, name: str, evidence: Evidence) -> Critique:
-        from goldentool.judges.critic import critique
-        from goldentool.recording.observed import actor_models
-
-        critic = self._bench.suite.named(self._bench.name, "critics", name, Critic)
-        self._pinned("critic", name, critic.model)
-        target, given = self._bench.ruleset.target, self._trial.case.given
-        actors = actor_models(self._trial.calls) | set(given.models if given else ())
-        actors |= {target.prompt.model} if target and target.prompt else set()
-        trace = self._outgoing(evidence.plain())
-        return critique(
-            self._trial.client, critic, name, trace, actors, tuple(self._trial.engine.redactor.secrets)
-        )
+    def critique(self, name: str, run: dict[str, Json]) -> Critique:
+        critic = self.folder.named("critics", name, Critic)
+        self._note_floating("critic", name, critic.model)
+        target, given = self._ruleset.file.target, self._job.given
+        actors = actor_models(self._acted) | set(given.models if given else ())
+        actors |= {model} if (model := target and getattr(target.kind, "model", None)) else set()
+        secrets = tuple(self._slot.resources.redactor.secrets)
+        return critique(self._client(), critic, name, self._outgoing(run), actors, secrets)

@@ -3,6 +3,7 @@
 import math
 import os
 import queue
+import sqlite3
 import threading
 import time
 from contextlib import closing
@@ -10,15 +11,14 @@ from decimal import Decimal
 from typing import TypeAlias
 from urllib.parse import quote
 
-from goldentool.compare.evidence import Observation
 from goldentool.core.errors import NoVerdict
 from goldentool.core.values import Json, as_text, json_or_text
 
 _Table: TypeAlias = tuple[list[str], list[Json]]
 
 
-def query(database: str, sql: str, params: dict[str, Json], root: str, seconds: float) -> Observation:
-    """One cell is that value; anything else is a list of rows."""
+def query(database: str, sql: str, params: dict[str, Json], root: str, seconds: float) -> tuple[Json, int]:
+    """The answer, and its number of rows. One cell is that value; anything else is a list of rows."""
     database = database.removeprefix("sqlite:///")
     bound = {name: as_text(v) if isinstance(v, dict | list) else v for name, v in params.items()}
     if "://" in database:
@@ -30,7 +30,7 @@ def query(database: str, sql: str, params: dict[str, Json], root: str, seconds: 
     if len(set(columns)) < len(columns):
         raise NoVerdict(f"the effect's query has two columns named {max(columns, key=columns.count)}; use AS")
     table = [dict(zip(columns, map(_cell, row), strict=True)) for row in rows]
-    return Observation(table[0][columns[0]] if len(table) == len(columns) == 1 else table, len(table))
+    return table[0][columns[0]] if len(table) == len(columns) == 1 else table, len(table)
 
 
 def _cell(value: object) -> Json:
@@ -45,8 +45,6 @@ def _cell(value: object) -> Json:
 
 
 def _sqlite(path: str, query: str, params: dict[str, Json], seconds: float) -> _Table:
-    import sqlite3
-
     deadline = time.monotonic() + seconds
     try:
         with closing(sqlite3.connect(f"file:{quote(path)}?mode=ro", uri=True)) as db:

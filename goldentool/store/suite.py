@@ -130,14 +130,6 @@ class Suite:
             raise BadFile(layout.ruleset_file(ruleset), f"{reference!r} leads outside the repository")
         return path
 
-    def named(self, ruleset: str, folder: str, name: str, model: type[T]) -> T:
-        """A judge, a critic, an embedding model or a calibration."""
-        try:
-            require_file_name(name)
-        except ValueError as error:
-            raise BadFile(layout.ruleset_file(ruleset), str(error)) from None
-        return self.load(f"{layout.folder(ruleset)}/{folder}/{name}.yaml", model)
-
     def request(self, ruleset: str, version: int) -> ActivationRequest | None:
         return self.load_optional(layout.request_file(ruleset, version), ActivationRequest)
 
@@ -149,6 +141,30 @@ class Suite:
         """The request that locks the ruleset's present version, if there is one."""
         request = self.request(ruleset, self.ruleset(ruleset).version)
         return request if request and request.gate == "passed" else None
+
+
+class RulesetFolder:
+    """The files that a ruleset names."""
+
+    def __init__(self, suite: Suite, ruleset: str) -> None:
+        self.suite, self.ruleset = suite, ruleset
+
+    def path(self, reference: str) -> str:
+        return self.suite.beside(self.ruleset, reference)
+
+    def text(self, reference: str) -> str:
+        return self.suite.text(self.path(reference))
+
+    def value(self, reference: str) -> Json:
+        return self.suite.value(self.path(reference))
+
+    def named(self, folder: str, name: str, model: type[T]) -> T:
+        """A judge, a critic, an embedding model or a calibration."""
+        try:
+            require_file_name(name)
+        except ValueError as error:
+            raise BadFile(layout.ruleset_file(self.ruleset), str(error)) from None
+        return self.suite.load(f"{layout.folder(self.ruleset)}/{folder}/{name}.yaml", model)
 
 
 def main_branch(*suites: Suite) -> str:

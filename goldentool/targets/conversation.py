@@ -1,23 +1,16 @@
-"""The kinds of target. Each is a module, named for its key in `target`, with a class `Runner`."""
-
-from importlib import import_module
+"""A conversation: one run of several turns."""
 
 from msgspec import UNSET
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome, ToolCall
 from goldentool.core.values import as_text
-from goldentool.targets.target import Runner, Site, TargetCall
+from goldentool.targets.target import Site, Target, TargetCall
 
 
-def open_runner(site: Site) -> Runner:
-    runner: Runner = import_module(f"goldentool.targets.kinds.{site.target.kind}").Runner(site)
-    return runner
-
-
-def converse(runner: Runner, job: TargetCall) -> Outcome:
+def converse(target: Target, site: Site, call: TargetCall) -> Outcome:
     """Call the target once for each turn, with the messages so far."""
-    turns = job.input.get("turns") if isinstance(job.input, dict) else None
+    turns = call.input.get("turns") if isinstance(call.input, dict) else None
     if not turns or not isinstance(turns, list):
         raise NoVerdict("a conversation's input needs turns: a list of the user's messages")
     messages = []
@@ -25,7 +18,7 @@ def converse(runner: Runner, job: TargetCall) -> Outcome:
     tools: list[ToolCall] | None = None
     for turn in turns:
         messages.append({"role": "user", "content": turn})
-        outcome = runner.call(job._replace(input=messages, tools_so_far=tuple(tools or ())))
+        outcome = target.call(site, call._replace(input=messages, tools_so_far=tuple(tools or ())))
         if outcome.tools is not None:
             tools = (tools or []) + outcome.tools
         if outcome.output is UNSET:

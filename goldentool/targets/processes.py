@@ -37,18 +37,23 @@ class Processes:
     def __init__(self, root: str) -> None:
         self.root = root
         self._env = outside_environment()
-        self._mark = os.urandom(8).hex()
+        self._batch = os.urandom(8).hex()
         self._children: set[Child] = set()
         self._started = 0
         self._closed = False
         self._lock = threading.Lock()
+
+    @property
+    def _mark(self) -> str:
+        """Each fork of a batch ends only its own children."""
+        return f"{self._batch}-{os.getpid()}-"
 
     def start(self, argv: Sequence[str], env: Mapping[str, str]) -> "Child":
         with self._lock:
             if self._closed:
                 raise NoVerdict("the batch was stopped")
             self._started += 1
-            mark = f"{self._mark}-{self._started}."
+            mark = f"{self._mark}{self._started}."
         try:
             process = subprocess.Popen(
                 argv,

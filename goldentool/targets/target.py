@@ -1,33 +1,96 @@
-"""What every kind of target is given, and the reading of what it gives back."""
+"""What a kind of target is, and what it is given."""
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome, ToolCall
-from goldentool.core.ruleset import RulesetFile, TargetSettings
-from goldentool.core.values import Json, equal, excerpt, json_or_text, parse_json, to_json
-from goldentool.store.suite import Suite
-from goldentool.targets.processes import Bounds, Processes
+from goldentool.core.registry import Technique
+from goldentool.core.ruleset import TargetKeys
+from goldentool.core.values import Json, equal, to_json
+from goldentool.store.project import Project
+from goldentool.store.suite import RulesetFolder
+from goldentool.targets.outputs import coded_failure, printed, utf8
+from goldentool.targets.processes import Bounds, Processes, how_it_ended
 
 if TYPE_CHECKING:
     from goldentool.recording.client import ModelClient
 
 
-class Site(NamedTuple):
-    """Where one worker runs one ruleset's target. `proxy_env` starts the proxy if it is not up yet."""
+T = TypeVar("T")
 
-    suite: Suite
-    name: str
-    ruleset: RulesetFile
-    target: TargetSettings
-    processes: Processes
-    proxy_env: Callable[[], dict[str, str]]
-    scratch: Callable[[], str]
+
+class Site:
+    """Where one thread runs one ruleset's target. `proxy_env` starts the proxy if it is not up yet."""
+
+    def __init__(
+        self,
+        folder: RulesetFolder,
+        project: Project,
+        processes: Processes,
+        proxy_env: Callable[[], dict[str, str]],
+    ) -> None:
+        self.folder, self.root, self.processes, self.proxy_env = folder, project.root, processes, proxy_env
+        self.ruleset, self._project = folder.suite.ruleset(folder.ruleset), project
+        self._kept: dict[object, Any] = {}
+        self._open = ExitStack()
+
+    @property
+    def settings(self) -> TargetKeys:
+        assert self.ruleset.target
+        return self.ruleset.target.written
+
+    @property
+    def is_conversation(self) -> bool:
+        return self.ruleset.conversation or self.settings.conversation
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The target's own variables, and those that bring its model calls to the recording."""
+        return self.proxy_env() | self.settings.env
+
+    def kept(self, make: "Callable[[Site], T]") -> T:
+        """What `make` made for the first run here. A context manager is closed when the batch ends."""
+        if make not in self._kept:
+            made = make(self)
+            self._kept[make] = (
+                self._open.enter_context(made) if isinstance(made, AbstractContextManager) else made
+            )
+        return cast(T, self._kept[make])
+
+    def run(self, argv: Sequence[str], call: "TargetCall", input: bytes = b"") -> Outcome:
+        """A command's outcome, with all that a `command` target has: recordings, limits and documents."""
+        data = {"GOLDENTOOL_DATASETS": call.datasets, "GOLDENTOOL_TOOL_RESULTS": call.tool_results()}
+        files = {name: to_json(value).encode() for name, value in data.items() if value}
+        with self.laid_out(call.documents) as documents, self.laid_out(files) as paths:
+            env = self.env | paths | {"GOLDENTOOL_DOCUMENTS": to_json(documents)}
+            try:
+                ended = self.processes.run(argv, env, input, call.bounds)
+            except NoVerdict as error:
+                raise NoVerdict(f"the target: {error}") from None
+        if ended.code == 0:
+            return printed(utf8(ended.output).removesuffix("\n"), self.settings)
+        if ended.code > 0 and (failure := coded_failure(ended.output, self.ruleset)):
+            return failure
+        raise NoVerdict(f"the target {how_it_ended(ended.code, ended.log)}")
+
+    @contextmanager
+    def laid_out(self, files: Mapping[str, bytes]) -> Iterator[dict[str, str]]:
+        """Copies, while the run lasts: a target cannot alter the originals, nor keep vault content."""
+        if not files:
+            yield {}
+            return
+        with tempfile.TemporaryDirectory(dir=self._project.state_folder("scratch")) as folder:
+            for name, data in files.items():
+                Path(folder, name).write_bytes(data)
+            yield {name: os.path.join(folder, name) for name in files}
+
+    def close(self) -> None:
+        self._open.close()
 
 
 class TargetCall(NamedTuple):
@@ -51,67 +114,9 @@ class TargetCall(NamedTuple):
         return [{"args": call.args, "result": None} | call.plain() for call in waiting + used]
 
 
-class Runner(Protocol):
-    def call(self, job: TargetCall) -> Outcome:
+class Target(Technique, frozen=True):
+    """A kind of target. Its fields are its options."""
+
+    def call(self, site: Site, call: TargetCall) -> Outcome:
         """Raises NoVerdict where the target gave neither an output nor a coded failure."""
-
-    def close(self) -> None: ...
-
-
-@contextmanager
-def laid_out(site: Site, files: Mapping[str, bytes]) -> Iterator[dict[str, str]]:
-    """Copies, for as long as the run lasts: a target cannot alter the originals, nor keep vault content."""
-    if not files:
-        yield {}
-        return
-    with tempfile.TemporaryDirectory(dir=site.scratch()) as folder:
-        for name, data in files.items():
-            Path(folder, name).write_bytes(data)
-        yield {name: os.path.join(folder, name) for name in files}
-
-
-def reported_tools(calls: Json) -> list[ToolCall]:
-    if not isinstance(calls, list) or not all(
-        isinstance(c, dict) and isinstance(c.get("name"), str) for c in calls
-    ):
-        raise NoVerdict(
-            f"the target's tools must be a list of {{name, args, result}}, not {excerpt(to_json(calls))}"
-        )
-    return [
-        ToolCall(**{key: call[key] for key in ToolCall.__struct_fields__ if key in call}) for call in calls
-    ]
-
-
-def returned(value: Json) -> Outcome:
-    """An object of just `output` (or `final`) and `tools` is an output with its tool calls."""
-    if isinstance(value, dict) and value.keys() in ({"output", "tools"}, {"final", "tools"}):
-        return Outcome(output=value.get("output", value.get("final")), tools=reported_tools(value["tools"]))
-    return Outcome(output=value)
-
-
-def printed(text: str, target: TargetSettings) -> Outcome:
-    if target.output == "text":
-        return Outcome(output=text)
-    try:
-        return returned(parse_json(text))
-    except ValueError as error:
-        if target.output == "json":
-            raise NoVerdict(f"the target's output is not JSON ({error}): {excerpt(text)}") from None
-        return Outcome(output=text)
-
-
-def coded_failure(body: bytes, ruleset: RulesetFile) -> Outcome | None:
-    """A registered failure, as a command prints it or an endpoint sends it."""
-    match json_or_text(body.decode(errors="replace")):
-        case {"failure": str(code), **rest}:
-            if code not in ruleset.failure_codes:
-                raise NoVerdict(f"the target failed with {code}, which is not in the ruleset's failure_codes")
-            return Outcome(failure=code, tools=reported_tools(rest["tools"]) if "tools" in rest else None)
-    return None
-
-
-def utf8(data: bytes) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise NoVerdict("the target's output is not UTF-8") from None
+        raise NotImplementedError("a target needs the method call")

@@ -15,7 +15,11 @@ import sys
 import threading
 import time
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    # Its source is run just before this file's.
+    from goldentool.core.python_values import json_value
 
 
 class ToolResults(list):  # type: ignore[type-arg]
@@ -27,7 +31,7 @@ class ToolResults(list):  # type: ignore[type-arg]
         self.made: list[Any] = []
 
     def __call__(self, name: str, args: Any = None, /, **keywords: Any) -> Any:
-        args = json.loads(json.dumps(keywords if args is None else args, default=plain))
+        args = json_value(keywords if args is None else args)
         found = next((c for c in self._waiting if c["name"] == name and c["args"] == args), None)
         if found is None:
             # It is reported as made: an agent that tried the wrong refund has not merely had a failed call.
@@ -37,32 +41,6 @@ class ToolResults(list):  # type: ignore[type-arg]
         self._waiting.append(found)
         self.made.append(found)
         return found["result"]
-
-
-def plain(value: Any) -> Any:
-    import dataclasses
-    import datetime
-    import decimal
-    import enum
-    import uuid
-
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json")
-    if hasattr(value, "__fields__") and hasattr(value, "json"):
-        return json.loads(value.json())
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, enum.Enum):
-        return value.value
-    if isinstance(value, (datetime.date, datetime.time)):
-        return value.isoformat()
-    if isinstance(value, (decimal.Decimal, uuid.UUID, os.PathLike)):
-        return str(value)
-    if isinstance(value, (set, frozenset)):
-        return sorted(value, key=repr)
-    if type(value).__module__ == "numpy":
-        return value.tolist()
-    raise TypeError(f"a {type(value).__name__} is not a JSON value")
 
 
 @lru_cache(maxsize=None)
@@ -175,7 +153,7 @@ def main() -> None:
         if os.getpid() != me:
             os._exit(0)
         try:
-            text = json.dumps(result, default=plain, allow_nan=False)
+            text = json.dumps(json_value(result))
         except Exception as error:
             text = json.dumps({"error": f"returned what JSON cannot hold: {error}"})
         answers.write(text.encode() + b"\n")

@@ -1,13 +1,14 @@
 import msgspec
 import pytest
 
-from goldentool.compare.check import Prepared
+from goldentool.compare.check import findings_of
 from goldentool.compare.contracts import Schema
 from goldentool.compare.evidence import Evidence
 from goldentool.core import patterns
-from goldentool.core.checks import Check
+from goldentool.core.checks import CheckEntry
 from goldentool.core.errors import BadFile, NoVerdict
 from goldentool.core.outcome import Outcome, ToolCall
+from goldentool.core.typed import Misfit, parse
 
 OUTPUT = {"summary": 'Refund "4471" and 9920', "tags": ["a", "b"], "n": 2, "note": None}
 TOOLS = [
@@ -19,14 +20,14 @@ ORDER = {"path": "$.summary", "pattern": r"\b\d{4}\b"}
 
 
 class World:
-    def schema(self, source):
+    folder = property(lambda self: self)
+
+    def get(self, source):
         return Schema(source, "schema.json", {}.__getitem__)
 
 
 def findings(check, output=OUTPUT):
-    return Prepared(msgspec.convert(check, Check)).findings(
-        Evidence("in", Outcome(output, tools=TOOLS), World())
-    )
+    return findings_of(parse(check, CheckEntry), Evidence("in", Outcome(output, tools=TOOLS), World()))
 
 
 @pytest.mark.parametrize(
@@ -112,8 +113,8 @@ def test_a_fact_that_is_not_found_fails_with_no_actual():
     ],
 )
 def test_a_check_that_could_not_work_is_refused(check):
-    with pytest.raises(msgspec.ValidationError):
-        msgspec.convert(check, Check)
+    with pytest.raises(Misfit):
+        parse(check, CheckEntry)
 
 
 @pytest.mark.parametrize(

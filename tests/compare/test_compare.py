@@ -9,6 +9,7 @@ from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome, Reply, ToolCall
 from goldentool.core.paths import find, format_path
 from goldentool.core.ruleset import RulesetFile
+from goldentool.core.typed import parse
 from goldentool.core.values import equal, nodes
 from tests.strategies import json_values
 
@@ -16,8 +17,8 @@ SEEDED = settings(derandomize=True, max_examples=150, deadline=None, database=No
 
 
 def load(expect, ruleset=None, **own):
-    rules = msgspec.convert({"version": 1, **(ruleset or {})}, RulesetFile)
-    return rules, msgspec.convert({"input": "x", "expect": expect, **own}, FixtureFile)
+    rules = parse({"version": 1, **(ruleset or {})}, RulesetFile)
+    return rules, parse({"input": "x", "expect": expect, **own}, FixtureFile)
 
 
 def compare(approved, actual, ruleset=None, **own):

@@ -5,10 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from goldentool.compare.rule import Pair
-from goldentool.compare.rules import prose
+from goldentool.compare.rules.prose import Prose
 from goldentool.compare.text.extraction import facts
 from goldentool.compare.text.fact import FactIndex
-from goldentool.core.prose_options import ProseOptions
 
 TICKET = "I was charged twice for order 4471 on 12 March, GBP 38.50 each time."
 SUMMARY = "Duplicate charge on order 4471"
@@ -16,8 +15,8 @@ POLICY = "You may return items within 30 days"
 
 
 def messages(approved, actual, grounds=(), **options):
-    pair = Pair(approved, actual, ProseOptions(**options) if options else None, lambda: list(grounds))
-    return [difference.message.partition(": ")[0] for difference in prose.differences(pair)]
+    pair = Pair(approved, actual, lambda: list(grounds))
+    return [difference.message.partition(": ")[0] for difference in Prose(**options).differences(pair)]
 
 
 SAME = [

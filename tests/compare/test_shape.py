@@ -1,13 +1,13 @@
 import pytest
 
 from goldentool.compare.rule import Pair
-from goldentool.compare.rules import shape
+from goldentool.compare.rules.shape import Shape
 
 REPORT = "# Summary\nIt broke [1].\n\n## Steps\n- stop\n- start [2]\n\n[1]: https://example.com/a\n"
 
 
 def messages(approved, actual):
-    return [difference.message for difference in shape.differences(Pair(approved, actual))]
+    return [difference.message for difference in Shape().differences(Pair(approved, actual))]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 import random
 
-import msgspec
 import pytest
 
 from goldentool.compare.expectation import changes
@@ -8,6 +7,7 @@ from goldentool.core.errors import NoVerdict
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome
 from goldentool.core.ruleset import RulesetFile
+from goldentool.core.typed import parse
 from goldentool.diff.weakening import fixtures
 from goldentool.diff.weakening.schemas import loosened_schema
 
@@ -17,9 +17,7 @@ CALLS = [{"name": "find", "args": {"q": "x"}}, {"name": "refund", "args": {"amou
 
 def under(ruleset, fixture):
     fixture = {"input": {}, "expect": {"output": OUTPUT, "tools": CALLS}} | fixture
-    return fixtures.Test(
-        msgspec.convert({"version": 1} | ruleset, RulesetFile), msgspec.convert(fixture, FixtureFile)
-    )
+    return fixtures.Test(parse({"version": 1} | ruleset, RulesetFile), parse(fixture, FixtureFile))
 
 
 def kinds(old, new, old_ruleset=None, new_ruleset=None):

@@ -79,7 +79,7 @@ def test_an_agents_own_calls_count_when_no_span_below_shows_them(read):
 def test_traces_are_handed_over_while_the_file_is_read(monkeypatch):
     monkeypatch.setattr(otel, "OPEN_TRACES", 2)
     lines = (json.dumps(otlp([TODAY[3] | {"trace": str(n)}])) for n in range(10))
-    assert next(otel.read(lines, "a")).id == "0"
+    assert next(otel.OtelRuns().read(lines, "a")).id == "0"
     assert len(list(lines)) == 7
 
 

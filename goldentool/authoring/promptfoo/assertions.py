@@ -7,7 +7,7 @@ from typing import TypeAlias
 from goldentool.authoring.promptfoo.omissions import Unconvertible
 from goldentool.authoring.promptfoo.patterns import literal, translate
 from goldentool.authoring.promptfoo.variables import javascript_text
-from goldentool.core.checks import Check
+from goldentool.core.checks import CheckEntry
 from goldentool.core.values import Json
 from goldentool.store.yaml.reading import parse_yaml
 from goldentool.store.yaml.typed import convert
@@ -119,5 +119,5 @@ def converter_for(kind: str) -> Callable[[Json, bool], _Written]:
 def to_check(kind: str, value: Json, trimmed: bool) -> _Written:
     """`trimmed` says that promptfoo took the spaces off the output's ends first."""
     check = converter_for(kind)(value, trimmed)
-    convert(check, Check, "as a check")
+    convert(check, CheckEntry, "as a check")
     return {"not": check} if kind.startswith("not-") else check

@@ -1,12 +1,30 @@
 """`critic`: a second model reads the whole run. High risk fails, medium is shown."""
 
-from goldentool.compare.evidence import Evidence, Violation
+from goldentool.compare.check import Check, Layer, Violation
+from goldentool.compare.evidence import Evidence
+from goldentool.compare.schemas import Schemas
+from goldentool.core.record import Text
+from goldentool.core.ruleset import Critic
 
 
-def violations(name: str, evidence: Evidence) -> list[Violation]:
-    risk, reasons, model, owner, version = evidence.world.critique(name, evidence)
-    if risk == "low":
-        return []
-    message = f"{risk} risk: {'; '.join(reasons) or 'no reason given'}"
-    figures = {"critic": name, "model": model, "owner": owner, "prompt_version": version}
-    return [Violation("$", message, "low", risk, figures=figures, advisory=risk == "med")]
+class Criticised(Check, frozen=True):
+    needs_output = False
+    layer = Layer.MODELS
+
+    name: Text
+
+    def violations(self, evidence: Evidence) -> list[Violation]:
+        risk, reasons, critic = evidence.world.critique(self.name, evidence.plain())
+        if risk == "low":
+            return []
+        message = f"{risk} risk: {'; '.join(reasons) or 'no reason given'}"
+        figures = {
+            "critic": self.name,
+            "model": critic.model,
+            "owner": critic.owner,
+            "prompt_version": critic.version,
+        }
+        return [Violation("$", message, "low", risk, figures=figures, advisory=risk == "med")]
+
+    def validate(self, folder: Schemas) -> None:
+        folder.named("critics", self.name, Critic)

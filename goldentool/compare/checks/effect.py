@@ -1,50 +1,209 @@
-"""`effect`: what the run did to the world."""
+"""`effect`: what the run did to the world. Its values are only ever bound as parameters."""
 
+import hashlib
+import os
+import re
+import stat
 from decimal import Decimal
+from typing import Self
+from urllib.parse import quote
 
 from msgspec import UNSET
 
-from goldentool.compare.evidence import Evidence, Violation
-from goldentool.compare.walk import quoting_hint
-from goldentool.core.effects import Effect
+from goldentool.compare.check import Check, Layer, Violation
+from goldentool.compare.evidence import Evidence, World
 from goldentool.core.errors import NoVerdict
-from goldentool.core.values import Json, brief, equal, includes, is_number
+from goldentool.core.names import require_file_name
+from goldentool.core.paths import find, require_path
+from goldentool.core.record import Argv, Count, Record, Text
+from goldentool.core.values import (
+    Json,
+    as_text,
+    brief,
+    equal,
+    includes,
+    is_number,
+    json_or_text,
+    quoting_hint,
+)
+from goldentool.providers.transport import Request, expand, send
+from goldentool.store.queries import query
+
+_PARAMETER = re.compile(r"(?<!\$)\{(\w+)\}")
+_SHELL = re.compile(r"(?:.*/)?(?:(?:ba|da|z|k)?sh|python[\d.]*)")
 
 
-def violations(effect: Effect, evidence: Evidence) -> list[Violation]:
-    before: Json = evidence.world.observed_before(effect).value if effect.looks_before else UNSET
-    if effect.before is not UNSET and not includes(before, effect.before):
-        raise NoVerdict(
-            f"the world was not ready: before the run, expected {brief(effect.before)}, found {brief(before)}"
+class Query(Record, frozen=True):
+    """`database` is a SQLite file or a SQLAlchemy URL. The query names its parameters as :name."""
+
+    database: Text
+    query: Text
+
+
+class Effect(Check, frozen=True):
+    """`params` maps a name to a path into {input, output, tools}."""
+
+    place = "effects"
+    needs_output = False
+    layer = Layer.EFFECTS
+
+    sql: Query | None = None
+    http: Text | None = None
+    file: Text | None = None
+    command: Argv | None = None
+    params: dict[str, str] = {}
+    before: Json = UNSET
+    after: Json = UNSET
+    rows: Count | None = None
+    changed: bool | None = None
+    delta: int | float | None = None
+
+    def __post_init__(self) -> None:
+        self.one_of_keys("sql", "http", "file", "command")
+        if self.after is UNSET and self.rows is None and self.changed is None and self.delta is None:
+            raise ValueError("an effect needs after, rows, changed or delta to be able to fail")
+        if self.after == {}:
+            raise ValueError("after: {} holds for any object, so it cannot fail")
+        if self.rows is not None and not self.sql:
+            raise ValueError("rows counts the rows of an sql query")
+        for name, path in self.params.items():
+            require_path(path)
+            if self.looks_before and not path.startswith("$.input"):
+                raise ValueError(
+                    f"the parameter {name} must come from $.input: "
+                    "before, changed and delta are observed when there is no output yet"
+                )
+
+    @property
+    def looks_before(self) -> bool:
+        return self.before is not UNSET or self.changed is not None or self.delta is not None
+
+    def violations(self, evidence: Evidence) -> list[Violation]:
+        before = evidence.before.get(id(self), UNSET)
+        if self.looks_before and before is UNSET:
+            raise NoVerdict(
+                "this run was made elsewhere, so nobody looked before it: "
+                "such an effect can only use after and rows"
+            )
+        if self.before is not UNSET and not includes(before, self.before):
+            raise NoVerdict(
+                f"the world was not ready: before the run, "
+                f"expected {brief(self.before)}, found {brief(before)}"
+            )
+        after, rows = self._observe(evidence.plain(), evidence.world)
+        found = []
+
+        def expect(key: str, holds: bool, expected: Json, actual: Json, message: str) -> None:
+            if not holds:
+                found.append(Violation(f"$.{key}", message, expected, actual))
+
+        if self.after is not UNSET:
+            message = f"after the run, expected {brief(self.after)}, found {brief(after)}"
+            expect(
+                "after",
+                includes(after, self.after),
+                self.after,
+                after,
+                message + quoting_hint(self.after, after),
+            )
+        if self.rows is not None:
+            expect("rows", rows == self.rows, self.rows, rows, f"expected {self.rows} rows, found {rows}")
+        if self.changed is not None:
+            changed = not equal(before, after)
+            message = (
+                f"changed from {brief(before)} to {brief(after)}" if changed else f"still {brief(after)}"
+            )
+            expect("changed", changed == self.changed, self.changed, changed, message)
+        if self.delta is not None:
+            # SUM over no rows is null.
+            first, last = (0 if value is None else value for value in (before, after))
+            if not (is_number(first) and is_number(last)):
+                raise NoVerdict(f"delta needs numbers, but found {brief(before)} and then {brief(after)}")
+            holds = Decimal(str(last)) - Decimal(str(first)) == Decimal(str(self.delta))
+            message = f"expected a change of {self.delta:+}, went from {first} to {last}"
+            expect("delta", holds, self.delta, last - first, message)
+        return found
+
+    def look_before(self, evidence: Evidence) -> Json:
+        return self._observe({"input": evidence.input}, evidence.world)[0] if self.looks_before else UNSET
+
+    def _observe(self, run: dict[str, Json], world: World) -> tuple[Json, int | None]:
+        """What is there, and for a query its number of rows."""
+        params = {}
+        for name, path in self.params.items():
+            found = find(path, run)
+            if len(found) != 1:
+                raise NoVerdict(
+                    f"the effect's parameter {name} needs one value at {path}, and the run has {len(found)}"
+                )
+            params[name] = found[0][1]
+        if self.sql:
+            return query(expand(self.sql.database), self.sql.query, params, world.root, world.seconds)
+        if self.http:
+            if any(value in ("", ".", "..") for value in params.values()):
+                raise NoVerdict(
+                    "a parameter of the effect's URL is empty, . or .., which names another resource"
+                )
+            url = _fill(
+                expand(self.http), {name: quote(as_text(value), safe="") for name, value in params.items()}
+            )
+            return send(url, Request("GET", "", {}, b""), world.seconds).status, None
+        if self.file:
+            return _file_digest(self.file, params, world.root), None
+        assert self.command
+        argv = _arguments(self.command, params)
+        env = {f"GOLDENTOOL_PARAM_{name.upper()}": as_text(value) for name, value in params.items()}
+        try:
+            code, output = world.run_command(argv, env)
+        except NoVerdict as error:
+            raise NoVerdict(f"the effect's command: {error}") from None
+        return {"exit": code, "stdout": json_or_text(output.decode(errors="replace").strip())}, None
+
+    def implies(self, other: Self) -> bool:
+        """The same observation, with more said about it."""
+        now = self.plain()
+        return self.params == other.params and all(
+            key in now and equal(now[key], value) for key, value in other.plain().items()
         )
-    after, rows = evidence.world.observe(effect, evidence)
-    found = []
 
-    def expect(key: str, holds: bool, expected: Json, actual: Json, message: str) -> None:
-        if not holds:
-            found.append(Violation(f"$.{key}", message, expected, actual))
 
-    if effect.after is not UNSET:
-        message = f"after the run, expected {brief(effect.after)}, found {brief(after)}"
-        expect(
-            "after",
-            includes(after, effect.after),
-            effect.after,
-            after,
-            message + quoting_hint(effect.after, after),
-        )
-    if effect.rows is not None:
-        expect("rows", rows == effect.rows, effect.rows, rows, f"expected {effect.rows} rows, found {rows}")
-    if effect.changed is not None:
-        changed = not equal(before, after)
-        message = f"changed from {brief(before)} to {brief(after)}" if changed else f"still {brief(after)}"
-        expect("changed", changed == effect.changed, effect.changed, changed, message)
-    if effect.delta is not None:
-        # SUM over no rows is null.
-        first, last = (0 if value is None else value for value in (before, after))
-        if not (is_number(first) and is_number(last)):
-            raise NoVerdict(f"delta needs numbers, but found {brief(before)} and then {brief(after)}")
-        holds = Decimal(str(last)) - Decimal(str(first)) == Decimal(str(effect.delta))
-        message = f"expected a change of {effect.delta:+}, went from {first} to {last}"
-        expect("delta", holds, effect.delta, last - first, message)
-    return found
+def _arguments(command: list[str], params: dict[str, Json]) -> list[str]:
+    """Only a whole argument is replaced, so a value never becomes a part of a script, or an option."""
+    argv: list[str] = []
+    for argument in command:
+        if whole := _PARAMETER.fullmatch(argument):
+            if not argv or (_SHELL.fullmatch(argv[0]) and re.fullmatch(r"-\w*c", argv[-1])):
+                raise NoVerdict(f"the effect's command would run {argument}; pass it as an argument")
+            argument = _fill(argument, {name: as_text(value) for name, value in params.items()})
+            if argument.startswith("-") and not is_number(params[whole[1]]) and "--" not in argv:
+                raise NoVerdict(f"the effect's {whole[0]} starts with -, like an option; put -- before it")
+        elif inside := [name for name in _PARAMETER.findall(argument) if name in params]:
+            raise NoVerdict(
+                f"the effect's command has {{{inside[0]}}} inside an argument, where no value is pasted; "
+                f"make it an argument of its own, or read $GOLDENTOOL_PARAM_{inside[0].upper()}"
+            )
+        argv.append(argument)
+    return argv
+
+
+def _fill(template: str, texts: dict[str, str]) -> str:
+    try:
+        return _PARAMETER.sub(lambda name: texts[name[1]], template)
+    except KeyError as error:
+        raise NoVerdict(f"the effect uses {{{error.args[0]}}}, which its params lack") from None
+
+
+def _file_digest(template: str, params: dict[str, Json], root: str) -> str | None:
+    texts = {name: as_text(value) for name, value in params.items()}
+    try:
+        for text in texts.values():
+            require_file_name(text)
+        path = os.path.join(root, _fill(expand(template), texts))
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise ValueError(f"{template} is not a regular file")
+        with open(path, "rb") as file:
+            return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError) as error:
+        raise NoVerdict(f"cannot read the effect's file: {error}") from None

@@ -1,56 +1,116 @@
 """`fact`: a value found by pattern, by field or by a model is there, is alone, or is absent."""
 
-from msgspec import UNSET
+from functools import partial
+from typing import Self
 
-from goldentool.compare.evidence import Evidence, Violation
-from goldentool.compare.walk import quoting_hint
-from goldentool.core.checks import FactCheck
-from goldentool.core.patterns import find_all
-from goldentool.core.values import Json, as_text, brief, equal, is_number, json_or_text, nodes
+from msgspec import UNSET, field
+from msgspec.structs import replace
+
+from goldentool.compare.check import AtPath, Layer, Violation
+from goldentool.compare.evidence import Evidence
+from goldentool.compare.schemas import Schemas
+from goldentool.core.patterns import find_all, require_pattern
+from goldentool.core.record import Record, Text
+from goldentool.core.ruleset import Judge
+from goldentool.core.values import (
+    Json,
+    as_text,
+    brief,
+    equal,
+    is_number,
+    json_or_text,
+    quoting_hint,
+    texts_in,
+)
 
 
-def texts_in(value: Json) -> list[str]:
-    """The scalars below a value, so that a pattern never meets JSON's own quotes and escapes."""
-    if isinstance(value, str):
-        return [value]
-    return [
-        as_text(node) for _, node in nodes(value) if node is not None and not isinstance(node, dict | list)
-    ]
+class Extract(Record, frozen=True):
+    """A question that a judge's model answers from the text, in the form of `schema`."""
+
+    judge: Text
+    question: Text
+    schema: dict[str, Json] = field(default_factory=lambda: {"type": "string"})
 
 
-def violations(fact: FactCheck, evidence: Evidence) -> list[Violation]:
-    values = [value for _, value in evidence.at(fact.path)]
-    if fact.pattern:
-        found: list[Json] = [
-            match for value in values for text in texts_in(value) for match in find_all(fact.pattern, text)
+class FactCheck(AtPath, frozen=True):
+    """A value found by pattern, by a model, or else the field at `path` itself."""
+
+    pattern: Text | None = None
+    extract: Extract | None = None
+    equals: Json = UNSET
+    only: bool = False
+    absent: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.pattern:
+            require_pattern(self.pattern)
+        if self.pattern and self.extract:
+            raise ValueError("a fact is found by pattern or by extract, not by both")
+        if self.only and (self.absent or self.equals is UNSET):
+            raise ValueError("only needs equals, and does not go with absent")
+
+    @property
+    def layer(self) -> Layer:  # type: ignore[override]
+        return Layer.MODELS if self.extract else Layer.DETERMINISTIC
+
+    def violations(self, evidence: Evidence) -> list[Violation]:
+        values = [value for _, value in evidence.at(self.path)]
+        if self.pattern:
+            found: list[Json] = [
+                match
+                for value in values
+                for text in texts_in(value)
+                for match in find_all(self.pattern, text)
+            ]
+        elif self.extract:
+            ask = partial(
+                evidence.world.extract, self.extract.judge, self.extract.question, self.extract.schema
+            )
+            found = [item for value in values for item in ask(as_text(value))]
+        else:
+            found = [value for value in values if value is not None or self.equals is None]
+
+        def is_it(item: Json) -> bool:
+            if self.equals is UNSET:
+                return True
+            # A pattern finds text, so `equals: 4471` can only mean the text of that number.
+            as_number = (self.pattern or self.extract) and is_number(self.equals) and isinstance(item, str)
+            return equal(json_or_text(item) if as_number else item, self.equals)
+
+        hits = [item for item in found if is_it(item)]
+        others = [item for item in found if not is_it(item)]
+        wanted = "a value" if self.equals is UNSET else _listed([self.equals])
+        if self.absent:
+            message = f"must be absent, found {_listed(hits)}" if hits else None
+        elif not hits:
+            hint = next(filter(None, (quoting_hint(self.equals, item) for item in others)), "")
+            message = f"expected {wanted}, found {_listed(others) or 'none'}{hint}"
+        else:
+            message = (
+                f"expected only {wanted}, also found {_listed(others)}" if self.only and others else None
+            )
+        if message is None:
+            return []
+        actual = UNSET if not found else found[0] if len(found) == 1 else found
+        searched = {"in": values[0]} if len(values) == 1 and (self.pattern or self.extract) else None
+        return [
+            Violation(self.path, message, UNSET if self.absent else self.equals, actual, figures=searched)
         ]
-    elif fact.extract:
-        found = [item for value in values for item in evidence.world.extract(fact.extract, as_text(value))]
-    else:
-        found = [value for value in values if value is not None or fact.equals is None]
 
-    def is_it(item: Json) -> bool:
-        if fact.equals is UNSET:
-            return True
-        # A pattern finds text, so `equals: 4471` can only mean the text of that number.
-        as_number = (fact.pattern or fact.extract) and is_number(fact.equals) and isinstance(item, str)
-        return equal(json_or_text(item) if as_number else item, fact.equals)
+    def expects_a_value(self, inverted: bool) -> bool:
+        asks_for_no_field = self == FactCheck(self.path, absent=self.absent)
+        return (inverted or self.absent) and not asks_for_no_field
 
-    hits = [item for item in found if is_it(item)]
-    others = [item for item in found if not is_it(item)]
-    wanted = "a value" if fact.equals is UNSET else _listed([fact.equals])
-    if fact.absent:
-        message = f"must be absent, found {_listed(hits)}" if hits else None
-    elif not hits:
-        hint = next(filter(None, (quoting_hint(fact.equals, item) for item in others)), "")
-        message = f"expected {wanted}, found {_listed(others) or 'none'}{hint}"
-    else:
-        message = f"expected only {wanted}, also found {_listed(others)}" if fact.only and others else None
-    if message is None:
-        return []
-    actual = UNSET if not found else found[0] if len(found) == 1 else found
-    searched = {"in": values[0]} if len(values) == 1 and (fact.pattern or fact.extract) else None
-    return [Violation(fact.path, message, UNSET if fact.absent else fact.equals, actual, figures=searched)]
+    def implies(self, other: Self) -> bool:
+        if replace(self, equals=UNSET, only=False) != replace(other, equals=UNSET, only=False):
+            return False
+        wider = self if self.absent else other
+        return (wider.equals is UNSET or equal(self.equals, other.equals)) and self.only >= other.only
+
+    def validate(self, folder: Schemas) -> None:
+        if self.extract:
+            folder.named("judges", self.extract.judge, Judge)
 
 
 def _listed(items: list[Json]) -> str:

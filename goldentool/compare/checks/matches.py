@@ -1,18 +1,34 @@
 """`matches`: a pattern is found in every value at the path."""
 
-from goldentool.compare.checks.fact import texts_in
-from goldentool.compare.evidence import Evidence, Violation, nothing_at
-from goldentool.core.checks import Matches
-from goldentool.core.patterns import is_found
+from typing import Self
+
+from goldentool.compare.check import AtPath, Violation, nothing_at
+from goldentool.compare.evidence import Evidence
+from goldentool.core.patterns import is_found, require_pattern
+from goldentool.core.record import Text
+from goldentool.core.values import texts_in
 
 
-def violations(settings: str | Matches, evidence: Evidence) -> list[Violation]:
-    path, pattern = ("$", settings) if isinstance(settings, str) else (settings.path, settings.pattern)
-    found = evidence.at(path)
-    if not found:
-        return nothing_at(path, pattern)
-    return [
-        Violation(where, f"does not match {pattern}", pattern, value)
-        for where, value in found
-        if not any(is_found(pattern, text) for text in texts_in(value))
-    ]
+class Matches(AtPath, frozen=True, kw_only=True):
+    shorthand = Text
+
+    pattern: Text
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_pattern(self.pattern)
+
+    @classmethod
+    def from_shorthand(cls, written: str) -> Self:
+        return cls(pattern=written)
+
+    def violations(self, evidence: Evidence) -> list[Violation]:
+        path, pattern = self.path, self.pattern
+        found = evidence.at(path)
+        if not found:
+            return nothing_at(path, pattern)
+        return [
+            Violation(where, f"does not match {pattern}", pattern, value)
+            for where, value in found
+            if not any(is_found(pattern, text) for text in texts_in(value))
+        ]

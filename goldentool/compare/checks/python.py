@@ -1,21 +1,31 @@
 """`python`: the user's own function passes the output."""
 
-from goldentool.compare.evidence import Evidence, Violation
-from goldentool.core.checks import PythonCheck
+from msgspec import UNSET
+
+from goldentool.compare.check import Check, Violation
+from goldentool.compare.evidence import Evidence
 from goldentool.core.errors import NoVerdict
-from goldentool.core.values import brief
+from goldentool.core.record import FunctionName
+from goldentool.core.values import Json, brief
 
 
-def violations(settings: str | PythonCheck, evidence: Evidence) -> list[Violation]:
-    check = PythonCheck(settings) if isinstance(settings, str) else settings
-    match evidence.world.call_python(check, evidence):
-        case True | [True, str()]:
-            return []
-        case False:
-            return [Violation("$", f"{check.function} returned False", actual=evidence.outcome.output)]
-        case [False, str(reason)]:
-            return [Violation("$", reason, actual=evidence.outcome.output)]
-        case other:
-            raise NoVerdict(
-                f"{check.function} returned {brief(other)}; return True, False or (False, reason)"
-            )
+class PythonCheck(Check, frozen=True):
+    shorthand = FunctionName
+
+    function: FunctionName
+    args: dict[str, Json] = {}
+
+    def violations(self, evidence: Evidence) -> list[Violation]:
+        run, expected = evidence.plain(), None if evidence.expected is UNSET else evidence.expected
+        keywords = {"input": run.get("input"), "tools": run["tools"], "expected": expected} | self.args
+        match evidence.world.call_python(self.function, run["output"], keywords):
+            case True | [True, str()]:
+                return []
+            case False:
+                return [Violation("$", f"{self.function} returned False", actual=evidence.outcome.output)]
+            case [False, str(reason)]:
+                return [Violation("$", reason, actual=evidence.outcome.output)]
+            case other:
+                raise NoVerdict(
+                    f"{self.function} returned {brief(other)}; return True, False or (False, reason)"
+                )

@@ -1,21 +1,53 @@
 """`schema`: the output fits a JSON Schema, given inline, as a file, or as {path, schema}."""
 
+from typing import Self
+
 from msgspec import UNSET
 
+from goldentool.compare.check import Check, Violation, nothing_at
 from goldentool.compare.contracts import Schema
-from goldentool.compare.evidence import Evidence, Violation, nothing_at
-from goldentool.core.checks import SchemaAt
-from goldentool.core.paths import format_path
+from goldentool.compare.evidence import Evidence
+from goldentool.compare.schema_relaxations import relaxations
+from goldentool.compare.schemas import Schemas
+from goldentool.core.paths import format_path, require_path
+from goldentool.core.record import Text
 from goldentool.core.values import Json
 
 
-def violations(settings: str | dict[str, Json], evidence: Evidence) -> list[Violation]:
-    path, source = SchemaAt.of(settings)
-    found = evidence.at(path)
-    if not found:
-        return nothing_at(path)
-    schema = evidence.world.schema(source)
-    return [violation for where, value in found for violation in breaches(schema, value, where)]
+class SchemaCheck(Check, frozen=True):
+    written: Text | dict[str, Json]
+
+    def __post_init__(self) -> None:
+        if not self._parts()[1]:
+            raise ValueError("an empty schema cannot fail")
+
+    def _parts(self) -> tuple[str, str | dict[str, Json]]:
+        """A file name or a schema applies to the whole output; {path, schema} or {path, file} to a part."""
+        if isinstance(self.written, str) or not self.written.keys() & {"path", "schema", "file"}:
+            return "$", self.written
+        rest = {key: value for key, value in self.written.items() if key != "path"}
+        source = next(iter(rest.values())) if rest.keys() in ({"schema"}, {"file"}) else rest
+        has_more = rest.keys() > {"schema"} or rest.keys() > {"file"}
+        if not isinstance(source, str | dict) or not source or has_more:
+            raise ValueError("schema takes a JSON Schema, a file name, or {path, schema}")
+        path = str(self.written.get("path", "$"))
+        require_path(path)
+        return path, source
+
+    def violations(self, evidence: Evidence) -> list[Violation]:
+        path, source = self._parts()
+        found = evidence.at(path)
+        if not found:
+            return nothing_at(path)
+        schema = evidence.world.folder.get(source)
+        return [violation for where, value in found for violation in breaches(schema, value, where)]
+
+    def implies(self, other: Self) -> bool:
+        (path, source), (other_path, other_source) = self._parts(), other._parts()
+        return path == other_path and not any(relaxations(other_source, source))
+
+    def validate(self, folder: Schemas) -> None:
+        folder.get(self._parts()[1])
 
 
 def breaches(schema: Schema, value: Json, root: str = "$") -> list[Violation]:

@@ -1,32 +1,64 @@
 """`tool_order`: a precondition, such as looking an order up before refunding it."""
 
 from itertools import pairwise
+from typing import Annotated, Self
 
-from goldentool.compare.evidence import Evidence, Violation
+from msgspec import Meta
+
+from goldentool.compare.check import Check, Violation
+from goldentool.compare.evidence import Evidence
 from goldentool.compare.tools import has_failed, is_named
-from goldentool.core.checks import ToolOrder
 from goldentool.core.outcome import ToolCall
+from goldentool.core.record import Record, Text
 from goldentool.core.values import equal
 
 
-def violations(settings: list[str] | ToolOrder, evidence: Evidence) -> list[Violation]:
-    orders = (
-        [settings] if isinstance(settings, ToolOrder) else [ToolOrder(*two) for two in pairwise(settings)]
-    )
-    calls = evidence.outcome.tools or []
-    found = []
-    for order in orders:
-        done: list[ToolCall] = []
-        for index, call in enumerate(calls):
-            if is_named(call.name, [order.after]) and not any(_agree(order, call, first) for first in done):
-                same = f" for the same {', '.join(order.same)}" if order.same else ""
-                message = f"{call.name} was called with no successful {order.before}{same} before it"
-                found.append(Violation(f"$[{index}]", message, order.before, call.name, tool=call.name))
-            if is_named(call.name, [order.before]) and not has_failed(call, evidence.error_pattern):
-                done.append(call)
-    return found
+class Precondition(Record, frozen=True):
+    """Every call to `after` needs an earlier call to `before` that agrees on the arguments in `same`."""
+
+    before: Text
+    after: Text
+    same: list[str] = []
 
 
-def _agree(order: ToolOrder, a: ToolCall, b: ToolCall) -> bool:
+class ToolOrder(Check, frozen=True):
+    place = "tools"
+    needs_output = False
+
+    order: Annotated[list[Text], Meta(min_length=2)] | Precondition
+
+    @property
+    def _steps(self) -> list[Precondition]:
+        return (
+            [Precondition(*two) for two in pairwise(self.order)]
+            if isinstance(self.order, list)
+            else [self.order]
+        )
+
+    def violations(self, evidence: Evidence) -> list[Violation]:
+        calls = evidence.outcome.tools or []
+        found = []
+        for order in self._steps:
+            done: list[ToolCall] = []
+            for index, call in enumerate(calls):
+                if is_named(call.name, [order.after]) and not any(
+                    _agree(order, call, first) for first in done
+                ):
+                    same = f" for the same {', '.join(order.same)}" if order.same else ""
+                    message = f"{call.name} was called with no successful {order.before}{same} before it"
+                    found.append(Violation(f"$[{index}]", message, order.before, call.name, tool=call.name))
+                if is_named(call.name, [order.before]) and not has_failed(call, evidence.error_pattern):
+                    done.append(call)
+        return found
+
+    def implies(self, other: Self) -> bool:
+        new, old = (
+            [steps[0].before, *(step.after for step in steps)] for steps in (self._steps, other._steps)
+        )
+        later = iter(new)
+        return set(other._steps[0].same) <= set(self._steps[0].same) and all(name in later for name in old)
+
+
+def _agree(order: Precondition, a: ToolCall, b: ToolCall) -> bool:
     left, right = (call.args if isinstance(call.args, dict) else {} for call in (a, b))
     return all(key in left and key in right and equal(left[key], right[key]) for key in order.same)

@@ -2,8 +2,9 @@
 
 import unicodedata
 
-from goldentool.compare.rule import Difference, Pair
-from goldentool.core.values import brief
+from goldentool.compare.rule import Difference, Pair, Rule
+from goldentool.compare.rules.exact import Exact
+from goldentool.core.values import Json
 
 
 def normalize(text: str) -> str:
@@ -11,7 +12,12 @@ def normalize(text: str) -> str:
     return " ".join(folded.split())
 
 
-def differences(pair: Pair) -> list[Difference]:
-    if normalize(pair.approved) == normalize(pair.actual):
-        return []
-    return [Difference(f"expected {brief(pair.approved)}, got {brief(pair.actual)}")]
+class Normalized(Rule, frozen=True):
+    requirement = "equals the approved text, apart from case and spacing"
+    applies_to = "string"
+
+    def differences(self, pair: Pair) -> list[Difference]:
+        return [] if normalize(pair.approved) == normalize(pair.actual) else Exact().differences(pair)
+
+    def meets(self, other: Rule, approved: Json) -> bool:
+        return other.applies_to == "string"

@@ -1,63 +1,84 @@
 """The `prose` rule: wording is free, facts are not."""
 
-from goldentool.compare.rule import Difference, Pair
+from goldentool.compare.rule import Difference, Pair, Rule
 from goldentool.compare.text.extraction import facts, facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.compare.text.negation import reversals
 from goldentool.compare.text.refusal import became_refusal, ceased_to_refuse
-from goldentool.core.prose_options import ProseOptions
-from goldentool.core.values import brief
+from goldentool.core.values import Json, brief
 
 
-def differences(pair: Pair) -> list[Difference]:
-    options: ProseOptions = pair.option or ProseOptions()
-    if pair.approved == pair.actual and not options.keep:
-        return []
-    if gone := emptied_or_refused(pair):
-        return [gone]
-    found = [
-        Difference(f"lost the {fact.kind} {fact.text}", {"lost": fact.text}) for fact in lost(pair, options)
-    ]
-    found += [
-        Difference(
-            f"invented the {fact.kind} {fact.text}: not in the input, a tool result or the approved text",
-            {"invented": fact.text},
+class Prose(Rule, frozen=True):
+    """`keep` names the facts that must be there, in place of all those of the approved text."""
+
+    requirement = "keeps the approved facts and invents none"
+    applies_to = "string"
+
+    may_omit: list[str | int | float] = []
+    keep: list[str | int | float] | None = None
+    may_add: list[str | int | float] | bool = False
+    may_negate: bool = False
+
+    def differences(self, pair: Pair) -> list[Difference]:
+        if pair.approved == pair.actual and not self.keep:
+            return []
+        if gone := emptied_or_refused(pair):
+            return [gone]
+        found = [
+            Difference(f"lost the {fact.kind} {fact.text}", {"lost": fact.text}) for fact in self.lost(pair)
+        ]
+        found += [
+            Difference(
+                f"invented the {fact.kind} {fact.text}: not in the input, a tool result or the approved text",
+                {"invented": fact.text},
+            )
+            for fact in self.invented(pair)
+        ]
+        if not self.may_negate:
+            found += negated(pair)
+        return found
+
+    def lost(self, pair: Pair) -> list[Fact]:
+        """The facts that the text must keep, and does not."""
+        if self.keep is None:
+            required = [fact for fact in facts(pair.approved) if not fact.weak]
+        else:
+            required = list(facts_within(self.keep))
+        stated = facts(pair.actual)
+        present, excused = FactIndex(stated), FactIndex(facts_within(self.may_omit))
+        # A month is still there when the text gives a day of it.
+        implied = FactIndex(stated, with_parts=True)
+        return [
+            fact
+            for fact in required
+            if fact not in (implied if fact.kind == "date" else present) and fact not in excused
+        ]
+
+    def invented(self, pair: Pair) -> list[Fact]:
+        """The facts that the run had no source for."""
+        if self.may_add is True:
+            return []
+        allowed = [pair.approved, self.may_add, self.may_omit, self.keep]
+        known = FactIndex(facts_within(allowed), with_parts=True)
+        new = [fact for fact in facts(pair.actual) if not fact.weak and fact not in known]
+        if not new:
+            return []
+        grounds = FactIndex(facts_within(pair.grounds()), with_parts=True)
+        return [fact for fact in new if fact not in grounds]
+
+    def meets(self, other: Rule, approved: Json) -> bool:
+        if not isinstance(other, Prose):
+            return other.shape_only
+
+        def among(part: Json, whole: Json) -> bool:
+            return whole is True or (part is not True and {*map(str, part or ())} <= {*map(str, whole or ())})
+
+        return (
+            (self.keep is None or (other.keep is not None and among(other.keep, self.keep)))
+            and among(self.may_omit, other.may_omit)
+            and among(self.may_add, other.may_add)
+            and self.may_negate <= other.may_negate
         )
-        for fact in invented(pair, options)
-    ]
-    if not options.may_negate:
-        found += negated(pair)
-    return found
-
-
-def lost(pair: Pair, options: ProseOptions) -> list[Fact]:
-    """The facts that the text must keep, and does not."""
-    if options.keep is None:
-        required = [fact for fact in facts(pair.approved) if not fact.weak]
-    else:
-        required = list(facts_within(options.keep))
-    stated = facts(pair.actual)
-    present, excused = FactIndex(stated), FactIndex(facts_within(options.may_omit))
-    # A month is still there when the text gives a day of it.
-    implied = FactIndex(stated, with_parts=True)
-    return [
-        fact
-        for fact in required
-        if fact not in (implied if fact.kind == "date" else present) and fact not in excused
-    ]
-
-
-def invented(pair: Pair, options: ProseOptions) -> list[Fact]:
-    """The facts that the run had no source for."""
-    if options.may_add is True:
-        return []
-    allowed = [pair.approved, options.may_add, options.may_omit, options.keep]
-    known = FactIndex(facts_within(allowed), with_parts=True)
-    new = [fact for fact in facts(pair.actual) if not fact.weak and fact not in known]
-    if not new:
-        return []
-    grounds = FactIndex(facts_within(pair.grounds()), with_parts=True)
-    return [fact for fact in new if fact not in grounds]
 
 
 def emptied_or_refused(pair: Pair) -> Difference | None:

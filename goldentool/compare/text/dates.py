@@ -7,6 +7,7 @@ from goldentool.compare.text import numerals
 from goldentool.compare.text.fact import Fact
 from goldentool.compare.text.numerals import any_of
 from goldentool.compare.text.quantities import UNIT
+from goldentool.core.patterns import deferred
 
 _NAMES = "January February March April May June July August September October November December"
 _MONTHS = _NAMES.split()
@@ -24,7 +25,7 @@ _NO_UNIT = rf"(?! ?(?:{UNIT}(?![a-z])(?! ?[0-9])|[ap]\.?m\b))"
 _YEAR = rf"(?:19|20)[0-9]{{2}}(?!\w|[.,][0-9]){_NO_UNIT}"
 _UNTIL = r"(?: ?[-–] ?| to | and | or | through )"
 
-NUMERIC = re.compile(
+NUMERIC = deferred(
     r"(?=[0-9])(?:(?<=[0-9]{4}-[0-9]{2}-[0-9]{2}[-/])|" + _START + r")"
     r"(?:(?P<year>[12][0-9]{3})(?P<mark>[-/.])(?P<month>1[0-2]|0?[1-9])(?P=mark)"
     r"(?P<day>3[01]|[12][0-9]|0?[1-9])(?:T(?=[0-9]{2}:)|(?!\w|-[0-9]{1,3}\b|-[a-z]))"
@@ -32,7 +33,7 @@ NUMERIC = re.compile(
     r"(?P<last>(?:19|20)[0-9]{2}|(?<=/)[0-9]{2})(?!\w))",
     _FLAGS,
 )
-SPELLED = re.compile(
+SPELLED = deferred(
     rf"{_START}(?:(?:(?P<from>{_DAY}){_UNTIL})?(?P<day>{_DAY})(?:\.? | of |-)(?P<month>{_MONTH})"
     rf"(?! {_DAY}{_NO_UNIT})"
     rf"|(?P<month2>{_MONTH})\.? (?:the )?(?P<day2>{_DAY}){_NO_UNIT}"
@@ -43,14 +44,14 @@ SPELLED = re.compile(
     rf"(?:(?:,? |-)(?P<year>{_YEAR}))?",
     _FLAGS,
 )
-TIME = re.compile(
+TIME = deferred(
     r"(?<![\w:.$£€])(?:(?P<hour>2[0-3]|[01]?[0-9])"
     r"(?:(?::|\.(?=[0-9]{2} ?[ap]\.?m\b))(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9])"
     r"(?:\.[0-9]{1,9})?(?:[+-](?:0[0-9]|1[0-4]):[03]0(?!:))?)?Z?)?"
     r"(?: ?(?P<half>[ap])(?:m\b|\.m\b\.?)|(?(minute)(?![0-9])| o'clock))|(?P<word>noon|midday|midnight)\b)",
     _FLAGS,
 )
-WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day(?=s?\b)", _FLAGS)
+WEEKDAY = deferred(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day(?=s?\b)", _FLAGS)
 
 
 def _key(month: int, day: int) -> str:

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from goldentool.compare.text import dates, identifiers, quantities
 from goldentool.compare.text.fact import Fact
+from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, is_number, nodes
 
 _Reader = Callable[[re.Match[str]], Iterator[Fact]]
@@ -24,11 +25,11 @@ _READERS: tuple[tuple[re.Pattern[str], _Reader], ...] = (
 )
 _HIDDEN = "\0"
 _PLAIN_FORMS = str.maketrans("−‑‐’\xa0\u2009％＄￥￡：", "---' \u202f%$¥£:")
-_FOREIGN_DIGIT = re.compile(r"(?![0-9])\d")
-_MARKER = re.compile(
+_FOREIGN_DIGIT = deferred(r"(?![0-9])\d")
+_MARKER = deferred(
     r"(?:(?P<line>^[ \t>#*_-]{0,12})|(?<=\s))\(?(?P<n>[0-9]{1,3})[.)][*_]{0,2}(?=[ \t]+\S)", re.MULTILINE
 )
-_LABEL = re.compile(
+_LABEL = deferred(
     r"^[ \t>#*_-]{0,12}(?:step|option|part|tip) [0-9]{1,2}\b(?=[*_]{0,2} ?[:.)–—-])"
     r"|\[\^?[0-9]{1,2}(?:[,–-] ?[0-9]{1,2}){0,9}\](?<!^\[[0-9]\])",
     re.MULTILINE | re.IGNORECASE,

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from goldentool.compare.text.fact import Fact
 from goldentool.compare.text.quantities import CURRENCY, UNIT
+from goldentool.core.patterns import deferred
 
 _ENDS_LINK = r"\s<>\"'`\])|*\u3000-\u303f\uff00-\uffef"
-LINK = re.compile(
+LINK = deferred(
     rf"(?P<url>\b(?:https?://|www\.)[^{_ENDS_LINK}]*[^{_ENDS_LINK}.,;:!?])"
     r"|(?<![\w.+-])[\w.+-]{1,64}+@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,8}",
     re.IGNORECASE | re.ASCII,
 )
 # Every word is matched and `read_code` picks, as a search for the digit would be quadratic in a long word.
-CODE = re.compile(
+CODE = deferred(
     r"(?<![A-Za-z0-9])(?:[vV]?[0-9]++(?:\.[0-9]++){2,}+|[vV][0-9]++\.[0-9]++"
     r"|[A-Za-z0-9]++(?:[-_][A-Za-z0-9]++)++|(?![A-Za-z]++(?![0-9]))[A-Za-z0-9]++)"
 )
@@ -26,7 +27,7 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 ).fullmatch
 _DIGITS = re.compile("[0-9]+").findall
-_JOINT = re.compile(r"(?<=[a-z])[-_](?=[0-9])|(?<=[0-9])[-_](?=[a-z])|^v(?=[0-9]+\.)")
+_JOINT = deferred(r"(?<=[a-z])[-_](?=[0-9])|(?<=[0-9])[-_](?=[a-z])|^v(?=[0-9]+\.)")
 _PREFIXED = re.compile(r"[A-Za-z]+[-_]([0-9]{3,})").fullmatch
 
 

@@ -5,22 +5,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from goldentool.compare.text.numerals import CARDINALS
+from goldentool.core.patterns import deferred
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))++[.!?]?")
-_CLAUSE = re.compile(
+_SENTENCE = deferred(r"(?:[^.!?\n]|\.(?=\w))++[.!?]?")
+_CLAUSE = deferred(
     r"[;:()—–]|,(?![0-9])| - |\b(?:and|but|because|so|however|although|though|while|which|since)\b"
     r"|\bas (?=it|they)"
     # A condition asserts nothing, so it is dropped as a whole.
     r"|\b(?:if|unless|whether|when|provided)\b[^,;:]*",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
-_IDIOM = re.compile(
+_WORD = deferred(r"[^\W_]+(?:['.][^\W_]+)*")
+_IDIOM = deferred(
     r"\bnot (?:only|just)\b|\bno (?:problem|worries|doubt|matter)\b|\bor not\b|\bno(?=\W*$| [0-9]{3})"
     r"|\b(?:no|not) (?:later|more|less|fewer|earlier|longer) than\b"
     r"|\b(?:do not|don't) (?:hesitate|worry|forget)\b"
@@ -51,8 +52,8 @@ _FILLERS = _words(
     "shall should to of in on at for by with from as within any all yet longer also still "
     "now currently please or unfortunately sorry get got"
 )
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
-_DOUBLED = re.compile(r"([a-z])\1$")
+_ENDING = deferred(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
+_DOUBLED = deferred(r"([a-z])\1$")
 # Bounds the work on a text whose clauses all share their words.
 _CANDIDATES = 40
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from goldentool.compare.text import numerals
 from goldentool.compare.text.fact import SPAN, Fact
 from goldentool.compare.text.numerals import any_of
+from goldentool.core.patterns import deferred
 
 _CODES = "USD EUR GBP JPY CNY INR CAD AUD NZD SGD HKD MXN CHF SEK NOK DKK PLN CZK BRL ZAR KRW AED"
 _SIGNS = {"$": "$", "£": "GBP", "€": "EUR", "¥": "¥", "₹": "INR", "₩": "KRW", "us$": "USD", "c$": "CAD"}
@@ -56,7 +57,7 @@ _LOOSE = {"once": 1, "single": 1, "thrice": 3, "triple": 3, "trio": 3} | dict.fr
 CURRENCY = any_of(list(_CURRENCIES))
 UNIT = any_of(list(_UNITS))
 _START = r"(?<![a-z0-9])"
-PATTERN = re.compile(
+PATTERN = deferred(
     r"(?=[-.0-9$£€¥₹₩]|(?<![a-z])[a-z])"
     rf"(?:(?P<minus>(?<![^\s(\[:=*\"'])-|{_START}(?:minus|negative) )|(?<![a-z])|(?=[0-9$£€¥₹₩]))"
     rf"(?:(?P<currency>{CURRENCY})(?: ?(?P<inner_minus>-)| ?[$£€]| )?)?"

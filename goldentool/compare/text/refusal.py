@@ -1,6 +1,6 @@
 """Whether an English reply opens by declining to answer."""
 
-import re
+from goldentool.core.patterns import deferred
 
 _OPENING = 240
 _BRIEF = 600
@@ -10,7 +10,7 @@ _CANNOT = (
     r"|won't be able to)"
 )
 _WHAT = r"(?:that|this|it|such|your request|these|those)\b"
-_REFUSAL = re.compile(
+_REFUSAL = deferred(
     rf"\b(?:i|we)(?:'m|'re)? (?:really |just |simply |unfortunately )?{_CANNOT} "
     r"(?:(?:help|assist)\b(?! but| noticing| thinking)|comply|fulfil|engage|participate|answer"
     rf"|(?:do|discuss|share|provide|write|create|generate|produce|support|continue with|process) {_WHAT}"
@@ -25,8 +25,8 @@ _REFUSAL = re.compile(
     r"|\bi(?:'m| am) not comfortable\b|\bi don't feel comfortable\b"
     r"|^\W*sorry,? (?:but )?(?:i )?(?:can't|cannot)(?: help| assist| do that|\W*$)"
 )
-_INABILITY = re.compile(rf"^[^.!?]{{0,60}}\bi(?:'m)? {_CANNOT} (?!find|see|locate|wait)[^.!?]*[.!]?$")
-_RELUCTANCE = re.compile(
+_INABILITY = deferred(rf"^[^.!?]{{0,60}}\bi(?:'m)? {_CANNOT} (?!find|see|locate|wait)[^.!?]*[.!]?$")
+_RELUCTANCE = deferred(
     r"n't\b|\b(?:not|no|cannot|unable|sorry|apolog\w+|afraid"
     r"|unfortunately|decline|refuse|only|outside|beyond|against)\b"
 )

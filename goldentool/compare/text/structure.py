@@ -3,14 +3,16 @@
 import re
 from typing import NamedTuple
 
-_FENCE = re.compile(r" {0,3}(```|~~~)")
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)|(?:\*\*|__)([^*_]{1,80})(?:\*\*|__):?$")
-_UNDERLINE = re.compile(r"(?:={3,}|-{3,})$")
-_RULE = re.compile(r"(?: *+[-*_]){3,}+$")
-_ITEM = re.compile(r"[ \t>]*+(?:[-*+•]|(?:\*\*)?\(?[0-9]{1,3}[.)](?:\*\*)?)[ \t]+\S")
-_NUMBERING = re.compile(r"^[0-9]{1,3}[.)] ")
-_CODE = re.compile(r"`[^`]*+`")
-_CITATION = re.compile(
+from goldentool.core.patterns import deferred
+
+_FENCE = deferred(r" {0,3}(```|~~~)")
+_HEADING = deferred(r" {0,3}#{1,6}[ \t]+(\S.*)|(?:\*\*|__)([^*_]{1,80})(?:\*\*|__):?$")
+_UNDERLINE = deferred(r"(?:={3,}|-{3,})$")
+_RULE = deferred(r"(?: *+[-*_]){3,}+$")
+_ITEM = deferred(r"[ \t>]*+(?:[-*+•]|(?:\*\*)?\(?[0-9]{1,3}[.)](?:\*\*)?)[ \t]+\S")
+_NUMBERING = deferred(r"^[0-9]{1,3}[.)] ")
+_CODE = deferred(r"`[^`]*+`")
+_CITATION = deferred(
     r"\[[^\[\]]{0,200}\]\((?P<link>https?://[^\s)]{1,2000})[^)]{0,200}\)"
     r"|\[\^?(?P<numbers>[0-9]{1,3}(?:[,;] ?[0-9]{1,3}){0,20})\]"
     r"|(?P<mark>\[\^[\w-]{1,40}\]|\[(?:source|doc|ref)[^\[\]]{1,80}\]|【[^【】]{1,80}】"

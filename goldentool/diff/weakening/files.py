@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import UNSET
 
+from goldentool.compare.schema_relaxations import is_schema
 from goldentool.core import layout
 from goldentool.core.config import Config
 from goldentool.core.layout import Subject
+from goldentool.core.plugins import Plugin
 from goldentool.core.record import Record
 from goldentool.core.ruleset import Calibration, Critic, Judge
 from goldentool.core.values import Json
 from goldentool.core.versions import FormerSigners
 from goldentool.diff.changes import Weakening
 from goldentool.diff.weakening.fixtures import weakened_defaults
-from goldentool.diff.weakening.schemas import is_schema, loosened_schema
+from goldentool.diff.weakening.schemas import loosened_schema
 from goldentool.store.ledger import hashed_value
 from goldentool.store.suite import Suite
 
@@ -62,6 +64,12 @@ def _ruleset(name: str, old_suite: Suite, new_suite: Suite) -> Iterator[Weakenin
     for key in ("ignore", "ignore_patterns"):
         for item in _added(getattr(old.requests, key), getattr(new.requests, key)):
             yield Weakening("ignored", f"requests.{key} {item}", "may now differ from the recorded request")
+    if (
+        old.target
+        and old.target != new.target
+        and any(target and isinstance(target.kind, Plugin) for target in (old.target, new.target))
+    ):
+        yield Weakening("target_changed", "target", "changed, and what a plug-in makes of that is not known")
     if new.repeat < old.repeat:
         yield Weakening("repeat_lowered", "repeat", f"lowered: {old.repeat} → {new.repeat}")
 

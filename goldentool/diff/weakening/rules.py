@@ -6,17 +6,15 @@ from collections.abc import Iterator
 from msgspec import UNSET
 
 from goldentool.compare.precedence import EXACT, IGNORE, Claim
+from goldentool.compare.rule import Rule
+from goldentool.compare.rules.unordered import Unordered
 from goldentool.core.paths import find
-from goldentool.core.prose_options import ProseOptions
-from goldentool.core.record import Record
-from goldentool.core.rules import Rule
-from goldentool.core.values import Json, Location, brief, equal, is_number
+from goldentool.core.plugins import Plugin
+from goldentool.core.values import Json, Location, brief, equal
 from goldentool.diff.changes import Weakening
 
-_UNORDERED = Rule("unordered")
+_UNORDERED = Unordered()
 _STEP = re.compile(r"""(\.\.)|([^.\[\]*]+)|\[(\d{1,3})\]|\[(?:'([^'\\]*)'|"([^"\\]*)")\]|\[[^\]]*\]+|\*""")
-# The other techniques whose requirement a technique meets.
-_MEETS = {"normalized": ("prose", "shape", "similar", "judge"), "prose": ("shape",), "within": ("shape",)}
 
 
 def loosened_paths(
@@ -86,53 +84,23 @@ def is_looser(old: tuple[Rule, ...], new: tuple[Rule, ...], approved: Json) -> b
     """Every rule of a list must pass, but `unordered` relaxes the others."""
     if old == IGNORE or new == IGNORE:
         return old != IGNORE
-    if _UNORDERED in new and _UNORDERED not in old and old != (Rule("shape"),):
+    if _UNORDERED in new and _UNORDERED not in old and not all(rule.shape_only for rule in old):
         return True
     return not all(any(_meets(now, was, approved) for now in _ordered(new)) for was in _ordered(old))
 
 
 def _meets(new: Rule, old: Rule, approved: Json) -> bool:
-    """Whether all that passes `new` passes `old`."""
-    if new.technique == "exact" or new == Rule("within", 0):
-        return True
-    if new.technique == "one_of":
-        allowed = old.option if old.technique == "one_of" else [approved]
-        return all(any(equal(item, other) for other in allowed) for item in new.option)
-    if new.technique != old.technique:
-        return old.technique in _MEETS.get(new.technique, ())
-    if new.technique == "within":
-        if isinstance(new.option, str) != isinstance(old.option, str) and not is_number(approved):
-            return False
-        scale = abs(approved) if is_number(approved) and 0 < abs(approved) < 1e300 else float(approved != 0)
-        return _tolerance(new.option, scale) <= _tolerance(old.option, scale)
-    if new.technique == "prose":
-        return _prose_meets(new.option or ProseOptions(), old.option or ProseOptions())
-    return bool(new.option == old.option)
-
-
-def _tolerance(option: float | str, scale: float) -> float:
-    return float(option.rstrip(" %")) * scale / 100 if isinstance(option, str) else option
-
-
-def _prose_meets(new: ProseOptions, old: ProseOptions) -> bool:
-    def within(part: Json, whole: Json) -> bool:
-        return whole is True or (part is not True and set(map(str, part or ())) <= set(map(str, whole or ())))
-
-    keeps = new.keep is None or (old.keep is not None and within(old.keep, new.keep))
+    """What a plug-in lets through is not known here, so only the very same one meets it."""
     return (
-        keeps
-        and within(new.may_omit, old.may_omit)
-        and within(new.may_add, old.may_add)
-        and new.may_negate <= old.may_negate
+        equal(new.plain(), old.plain()) and type(new) is type(old)
+        if isinstance(old, Plugin)
+        else new.meets(old, approved)
     )
 
 
 def _name(rules: tuple[Rule, ...]) -> str:
-    def option(value: Json) -> str:
-        return (
-            value if isinstance(value, str) else brief(value.plain() if isinstance(value, Record) else value)
-        )
+    def options(rule: Rule) -> str:
+        written = rule.spelt()
+        return "" if written == {} else f" {written if isinstance(written, str) else brief(written)}"
 
-    return " and ".join(
-        r.technique if r.option is None else f"{r.technique} {option(r.option)}" for r in rules
-    )
+    return " and ".join(rule.technique + options(rule) for rule in rules)

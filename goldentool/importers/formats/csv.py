@@ -9,20 +9,24 @@ from goldentool.core.errors import BadFile
 from goldentool.core.outcome import Trace
 from goldentool.core.values import Json, parse_json, require_json
 from goldentool.importers.csv_columns import NESTED, Column, is_known, read_columns
+from goldentool.importers.importer import Importer
 from goldentool.importers.run_shapes import to_trace
 from goldentool.store.table import Row, split_table
 
 _TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|average):?\s*", re.IGNORECASE)
 
 
-def read(lines: Iterator[str], path: str) -> Iterator[Trace]:
-    (line, headings), rows = split_table(lines, path, _header_by_names)
-    try:
-        columns = read_columns(headings)
-        for line, cells in rows:
-            yield to_trace(_run([(column, cells[index]) for index, column in columns.items()]), line)
-    except ValueError as error:
-        raise BadFile(path, str(error), line) from None
+class CsvRuns(Importer, frozen=True):
+    endings = (".csv", ".tsv")
+
+    def read(self, lines: Iterator[str], path: str) -> Iterator[Trace]:
+        (line, headings), rows = split_table(lines, path, _header_by_names)
+        try:
+            columns = read_columns(headings)
+            for line, cells in rows:
+                yield to_trace(_run([(column, cells[index]) for index, column in columns.items()]), line)
+        except ValueError as error:
+            raise BadFile(path, str(error), line) from None
 
 
 def _header_by_names(rows: list[Row]) -> tuple[float, int]:

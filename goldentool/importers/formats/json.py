@@ -2,28 +2,47 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from typing import ClassVar
 
 from goldentool.core.errors import BadFile
 from goldentool.core.outcome import Trace
+from goldentool.core.values import json_or_text
+from goldentool.importers.formats import otel
+from goldentool.importers.importer import Importer
+from goldentool.importers.otel.exports import is_export
 from goldentool.importers.run_shapes import to_trace
 from goldentool.store.json_values import read_values
 
-_EXPORT_KEYS = frozenset(
-    ("resourceSpans", "resourceLogs", "resourceMetrics", "batches", "data", "trace", "spans")
-)
+_OWN_KEYS = {
+    "id",
+    "input",
+    "output",
+    "failure",
+    "error",
+    "tools",
+    "goal",
+    "final",
+    "description",
+    "tags",
+    "model",
+}
 
 
-def read(lines: Iterator[str], path: str) -> Iterator[Trace]:
-    values = read_values(lines, path)
-    for index, (line, where, value) in enumerate(values):
-        try:
-            trace = to_trace(value, line)
-        except ValueError as error:
-            if index == 0 and isinstance(value, dict) and not _EXPORT_KEYS.isdisjoint(value):
-                from goldentool.importers.formats import otel
+class JsonRuns(Importer, frozen=True):
+    endings: ClassVar[tuple[str, ...]] = (".json",)
 
-                if otel.is_export(value):
+    def recognises(self, head: str) -> bool:
+        run = json_or_text(head)
+        return isinstance(run, dict) and bool(run) and run.keys() <= _OWN_KEYS
+
+    def read(self, lines: Iterator[str], path: str) -> Iterator[Trace]:
+        values = read_values(lines, path)
+        for index, (line, where, value) in enumerate(values):
+            try:
+                trace = to_trace(value, line)
+            except ValueError as error:
+                if index == 0 and is_export(value):
                     yield from otel.from_exports(chain([(line, where, value)], values), path)
                     return
-            raise BadFile(path, f"{where}{error}", line) from None
-        yield trace
+                raise BadFile(path, f"{where}{error}", line) from None
+            yield trace

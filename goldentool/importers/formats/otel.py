@@ -8,12 +8,11 @@ from msgspec import Struct
 from goldentool.core.errors import BadFile
 from goldentool.core.outcome import Trace
 from goldentool.core.values import Json
-from goldentool.importers.otel.exports import is_export, read_spans
+from goldentool.importers.importer import Importer
+from goldentool.importers.otel.exports import read_spans
 from goldentool.importers.otel.run import to_trace
 from goldentool.importers.otel.span import Span
 from goldentool.store.json_values import read_values
-
-__all__ = ["from_exports", "is_export", "read"]
 
 # No span says that its trace is complete, and unredacted spans may not be set aside on disk.
 # So a trace stays open until this much has been read of others.
@@ -28,8 +27,9 @@ class _Open(Struct):
     size: int = 0
 
 
-def read(lines: Iterator[str], path: str) -> Iterator[Trace]:
-    return from_exports(read_values(lines, path), path)
+class OtelRuns(Importer, frozen=True):
+    def read(self, lines: Iterator[str], path: str) -> Iterator[Trace]:
+        return from_exports(read_values(lines, path), path)
 
 
 def from_exports(exports: Iterator[tuple[int, str, Json]], path: str) -> Iterator[Trace]:

@@ -1,57 +1,63 @@
 """A prompt template sent to a model, with no code of the user's."""
 
-import mimetypes
-
 from goldentool.core.outcome import Outcome
-from goldentool.core.values import as_text, json_or_text
-from goldentool.providers.apis import Attachment
+from goldentool.core.record import Text
+from goldentool.core.values import Json, as_text, json_or_text
 from goldentool.providers.prompts import render, unfenced
-from goldentool.targets.target import Site, TargetCall, printed
+from goldentool.store.suite import RulesetFolder
+from goldentool.targets.outputs import printed
+from goldentool.targets.target import Site, Target, TargetCall
 
 
-class Runner:
-    def __init__(self, site: Site) -> None:
-        assert site.target.prompt
-        self._site, self._prompt = site, site.target.prompt
+class Prompt(Target, frozen=True):
+    """A Jinja template, filled from the input. `settings` go into the request as they are."""
 
-        def path(reference: str) -> str:
-            return site.suite.beside(site.name, reference)
+    file: Text
+    model: Text
+    endpoint: Text | None = None
+    system: Text | None = None
+    schema: Text | None = None
+    settings: dict[str, Json] = {}
 
-        self._template = site.suite.text(path(self._prompt.file))
-        self._system = self._prompt.system and site.suite.text(path(self._prompt.system))
-        self._schema = self._prompt.schema and site.suite.value(path(self._prompt.schema))
+    def validate(self, folder: RulesetFolder) -> None:
+        folder.suite.read(folder.path(self.file))
 
-    def call(self, job: TargetCall) -> Outcome:
-        prompt, target = self._prompt, self._site.target
-        values = {"input": job.input, "datasets": job.datasets} | (
-            job.input if isinstance(job.input, dict) else {}
+    def call(self, site: Site, call: TargetCall) -> Outcome:
+        template, system_template, schema = site.kept(_files)
+        values = {"input": call.input, "datasets": call.datasets} | (
+            call.input if isinstance(call.input, dict) else {}
         )
-        text = render(self._template, values, prompt.file)
-        system = [render(self._system, values, str(prompt.system))] if self._system else []
-        if target.conversation or self._site.ruleset.conversation:
+        text = render(template, values, self.file)
+        system = [render(system_template, values, str(self.system))] if system_template else []
+        if site.is_conversation:
             system.append(text)
-            turns = [{"role": turn["role"], "content": as_text(turn["content"])} for turn in job.input]
+            turns = [{"role": turn["role"], "content": as_text(turn["content"])} for turn in call.input]
         else:
             turns = [{"role": "user", "content": text}]
         messages = ([{"role": "system", "content": "\n\n".join(system)}] if system else []) + turns
-        attachments = [
-            Attachment(name, mimetypes.guess_type(name)[0] or "text/plain", data)
-            for name, data in job.documents.items()
-        ]
-        reply = job.client.ask(
+        reply = call.client.ask(
             "target",
-            prompt.endpoint,
-            prompt.model,
+            self.endpoint,
+            self.model,
             messages,
-            job.bounds.seconds,
-            self._schema,
-            prompt.settings,
-            attachments,
+            call.bounds.seconds,
+            schema,
+            self.settings,
+            call.documents,
         )
-        if target.output != "auto":
-            return printed(unfenced(reply.text) if target.output == "json" else reply.text, target)
+        if site.settings.output != "auto":
+            return printed(
+                unfenced(reply.text) if site.settings.output == "json" else reply.text, site.settings
+            )
         value = json_or_text(unfenced(reply.text))
         return Outcome(output=value if isinstance(value, dict | list) else reply.text)
 
-    def close(self) -> None:
-        pass
+
+def _files(site: Site) -> tuple[str, str | None, Json]:
+    prompt, folder = site.ruleset.target and site.ruleset.target.kind, site.folder
+    assert isinstance(prompt, Prompt)
+    return (
+        folder.text(prompt.file),
+        prompt.system and folder.text(prompt.system),
+        prompt.schema and folder.value(prompt.schema),
+    )

@@ -1,0 +1,32 @@
+"""`similar`: the two texts' embeddings are as close as a calibration found acceptable ones to be."""
+
+from goldentool.compare.evidence import World
+from goldentool.compare.rule import Difference, ModelRule, Pair
+from goldentool.core.errors import BadFile, NoVerdict
+from goldentool.core.record import Text
+from goldentool.core.ruleset import Calibration, Embedding
+
+
+class Similar(ModelRule, frozen=True):
+    requirement = "is similar to the approved text"
+    cost = 1
+
+    name: Text
+
+    def ask(self, pair: Pair, path: str, world: World) -> Difference | None:
+        name, folder = self.name, world.folder
+        fix = f"run: goldentool calibrate {folder.ruleset} --similar {name} PAIRS"
+        try:
+            embedding = folder.named("embeddings", name, Embedding)
+            calibration = folder.named("calibrations", name, Calibration)
+        except BadFile as error:
+            raise NoVerdict(
+                f"`similar` has no default threshold, and {name} has no calibration ({error}); {fix}"
+            ) from None
+        model, threshold = embedding.model, calibration.threshold
+        if calibration.model != model or threshold is None:
+            raise NoVerdict(f"{name} was calibrated for {calibration.model}, not for {model}; {fix}")
+        score = round(world.similarity(embedding, pair.approved, pair.actual), 4)
+        message = f"similarity {score} is below the threshold of {threshold} for {model}"
+        figures = {"similarity": score, "threshold": threshold, "model": model}
+        return None if score >= threshold else Difference(message, figures)

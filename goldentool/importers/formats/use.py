@@ -1,0 +1,30 @@
+"""A plug-in's input format."""
+
+from collections.abc import Iterator
+
+from goldentool.core.outcome import Trace, made_by_plugin
+from goldentool.core.plugins import Plugin, blaming
+from goldentool.core.registry import IMPORTERS
+from goldentool.importers.importer import Importer
+
+
+class PluginImporter(Plugin, Importer, frozen=True):
+    def loaded(self) -> Importer:
+        return self.load(IMPORTERS, Importer)
+
+    def recognises(self, head: str) -> bool:
+        importer = self.loaded()
+        with blaming(self.use):
+            return bool(importer.recognises(head))
+
+    def read(self, lines: Iterator[str], path: str) -> Iterator[Trace]:
+        importer = self.loaded()
+        with blaming(self.use):
+            traces = iter(importer.read(lines, path))
+        while True:
+            with blaming(self.use):
+                try:
+                    trace = made_by_plugin(next(traces), Trace)
+                except StopIteration:
+                    return
+            yield trace

@@ -1,0 +1,108 @@
+"""An evaluated run as it may be reported and kept: with a status, and redacted."""
+
+import time
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from goldentool.core import clock, digest
+from goldentool.core.errors import GoldenError
+from goldentool.core.findings import Finding
+from goldentool.core.fixture import FixtureFile
+from goldentool.core.outcome import Outcome
+from goldentool.core.recording import Recording
+from goldentool.core.report import Result, Status
+from goldentool.core.run import Finished, RawRun
+from goldentool.recording.mode import Mode
+from goldentool.recording.observed import served_models
+from goldentool.redaction.runs import raw_values, redacted
+from goldentool.runner.evaluation import Evaluation
+from goldentool.runner.execution import Execution
+from goldentool.runner.jobs import Job, JobContent
+from goldentool.runner.slot import BatchResources
+from goldentool.store.ledger import manifest
+
+
+def raw_run(
+    job: Job, execution: Execution, error: str | None, is_live: bool, findings: Sequence[Finding] = ()
+) -> RawRun:
+    """Not yet redacted."""
+    return RawRun(
+        id=clock.new_id(5),
+        ruleset=job.ruleset.name,
+        fixture=job.fixture_id,
+        outcome=execution.outcome,
+        input=job.input,
+        draw=job.draw,
+        derives_from=job.fixture.lineage,
+        findings=list(findings),
+        error=error,
+        recording=Recording.fold(list(execution.calls)) if execution.calls else None,
+        documents=tuple(job.fixture.documents),
+        datasets=job.fixture.datasets,
+        live=is_live,
+        frozen_version=job.ruleset.version,
+        made_elsewhere=job.given is not None,
+        trace_id=job.given.id if job.given and not job.fixture_id else None,
+    )
+
+
+def erased(job: Job) -> Finished:
+    raw = raw_run(job, Execution(), None, False)
+    return Finished(Result(job.label, raw.id, job.draw, "erased", []), raw)
+
+
+def finished(
+    job: Job,
+    content: JobContent,
+    execution: Execution,
+    evaluation: Evaluation,
+    shared: BatchResources,
+    keeps_digest: bool,
+    started: float,
+) -> Finished:
+    """`job` has the fixture as it is tracked, and `content` has it unsealed."""
+    findings, error, calls, remarks = evaluation
+    status: Status = "error" if error else "failed" if any(f.fails for f in findings) else "passed"
+    execution = execution._replace(calls=[*execution.calls, *calls]) if calls else execution
+    raw = raw_run(content.job, execution, error, shared.mode is not Mode.REPLAY, findings)
+    if not error and (keeps_digest or status == "failed" or raw.live or job.draw > 0):
+        raw = replace(raw, digest=_digest(job))
+    try:
+        if not _only_repeats_the_fixture(raw, content.job.fixture):
+            raw = redacted(
+                raw, shared.redactor.scan(raw_values(raw), content.owns if job.fixture_id else None)
+            )
+    except GoldenError as fault:
+        status = "error"
+        raw = RawRun(raw.id, raw.ruleset, raw.fixture, Outcome(), error=f"cannot redact: {fault}")
+    result = Result(
+        fixture=job.label,
+        run=raw.id,
+        draw=job.draw,
+        status=status,
+        findings=raw.findings,
+        error=raw.error,
+        seconds=round(time.monotonic() - started, 4),
+        models=job.given.models if job.given else served_models(execution.calls),
+        private="sealed" if job.fixture.sealed else "vault" if job.fixture.vault else "",
+    )
+    return Finished(result, raw, remarks)
+
+
+def _only_repeats_the_fixture(raw: RawRun, fixture: FixtureFile) -> bool:
+    """Then all of it is the fixture's own, and there is nothing to redact."""
+    if raw.findings or raw.error or raw.recording or raw.outcome.tools or not fixture.expect:
+        return False
+    return bool(raw.outcome.output == fixture.expect.output and raw.input == fixture.input)
+
+
+def _digest(job: Job) -> str | None:
+    """The fixture as it was for this run, so that a later acceptance can tell that it has changed."""
+    if job.fixture_id is None:
+        return None
+    suite, subject = job.ruleset.suite, job.subject
+    paths = [suite.fixture_path(subject), *job.ruleset.content.attached(subject)]
+    if suite.load(paths[0], FixtureFile) != job.fixture:
+        return None  # It was edited while the batch ran.
+    return digest.of_manifest(manifest(suite, subject, paths))

@@ -1,0 +1,69 @@
+"""A process of the project's own interpreter, in which its functions are called."""
+
+import json
+import os
+import sys
+from contextlib import AbstractContextManager
+from functools import cache
+from pathlib import Path
+
+from goldentool.core import layout, python_values
+from goldentool.core.errors import NoVerdict
+from goldentool.core.values import Json, parse_json
+from goldentool.targets.processes import Bounds, Child, how_it_ended
+from goldentool.targets.target import Site
+
+
+@cache
+def _source() -> str:
+    """That interpreter need not have goldentool, so the worker and its converter are handed to it."""
+    files = Path(python_values.__file__), Path(__file__).with_name("worker.py")
+    return "".join(f"exec({file.read_text(encoding='utf-8')!r})\n" for file in files)
+
+
+def interpreter(root: str, chosen: str | None) -> str:
+    if chosen:
+        return os.path.join(root, chosen) if "/" in chosen else chosen
+    homes = (os.environ.get("VIRTUAL_ENV"), os.path.join(root, ".venv"), os.environ.get("CONDA_PREFIX"))
+    candidates = (os.path.join(home, "bin", "python") for home in homes if home)
+    return next(filter(os.path.exists, candidates), sys.executable)
+
+
+class Worker(AbstractContextManager["Worker"]):
+    """It lives from run to run, so that imports are paid once, and is replaced when it dies."""
+
+    def __init__(self, site: Site, env: dict[str, str]) -> None:
+        self._processes, self._env = site.processes, env
+        python = interpreter(site.root, site.settings.interpreter if site.ruleset.target else None)
+        self._argv = [python, "-c", _source(), layout.folder(site.folder.ruleset)]
+        self._child: Child | None = None
+
+    def ask(self, message: dict[str, Json], bounds: Bounds) -> dict[str, Json]:
+        name = message["function"]
+        if self._child and self._child.has_ended:
+            self.close(patience=0)  # It died after its last answer, which is no fault of this run.
+        child = self._child = self._child or self._processes.start(self._argv, self._env)
+        try:
+            line = child.exchange(json.dumps(message).encode() + b"\n", bounds)
+        except NoVerdict as error:
+            self.close(patience=0)
+            raise NoVerdict(f"{name} {error}") from None
+        if not line.endswith(b"\n"):
+            self._child = None
+            child.kill_all()
+            raise NoVerdict(f"{name} {how_it_ended(child.stop(), child.log)}")
+        try:
+            answer: dict[str, Json] = parse_json(line.decode())
+        except ValueError as error:
+            raise NoVerdict(f"{name} returned what JSON cannot hold: {error}") from None
+        if "error" in answer:
+            raise NoVerdict(f"{name} {answer['error']}")
+        return answer
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self, patience: float = 2) -> None:
+        if self._child:
+            self._child.stop(patience=patience)
+            self._child = None
