@@ -1,10 +1,12 @@
 """Results, kept for good in SQLite. They hold no value, path or message from a run."""
 
+import logging
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from goldentool.core import clock
 from goldentool.core.audit import ResultSummary
@@ -12,21 +14,28 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
 from goldentool.core.report import Status
 from goldentool.store.project import Project
+from goldentool.store.transaction import locked
 
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS batches (
-    seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, time TEXT NOT NULL, worktree TEXT NOT NULL,
-    kind TEXT NOT NULL, live INTEGER NOT NULL, finished INTEGER NOT NULL DEFAULT 0,
-    purged INTEGER NOT NULL DEFAULT 0);
-CREATE TABLE IF NOT EXISTS runs (
-    id TEXT PRIMARY KEY, batch TEXT NOT NULL, position INTEGER NOT NULL, time TEXT NOT NULL,
-    ruleset TEXT NOT NULL, fixture TEXT, status TEXT NOT NULL, fixture_status TEXT NOT NULL,
-    draw INTEGER NOT NULL, seconds REAL NOT NULL, findings TEXT NOT NULL,
-    derives_from TEXT NOT NULL, models TEXT NOT NULL) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS runs_of_batch ON runs (batch);
-CREATE INDEX IF NOT EXISTS runs_of_fixture ON runs (ruleset, fixture);
-PRAGMA user_version = 1;
-"""
+_log = logging.getLogger(__name__)
+
+# The schema's version, kept in `user_version`, is the number of these that were applied. Only append, and
+# leave the columns of `runs` alone: the first release reads them by position, whatever the version says.
+_MIGRATIONS: list[tuple[str, ...]] = [
+    (
+        # The first release could be killed between two of these.
+        """CREATE TABLE IF NOT EXISTS batches (
+            seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, time TEXT NOT NULL, worktree TEXT NOT NULL,
+            kind TEXT NOT NULL, live INTEGER NOT NULL, finished INTEGER NOT NULL DEFAULT 0,
+            purged INTEGER NOT NULL DEFAULT 0)""",
+        """CREATE TABLE IF NOT EXISTS runs (
+            id TEXT PRIMARY KEY, batch TEXT NOT NULL, position INTEGER NOT NULL, time TEXT NOT NULL,
+            ruleset TEXT NOT NULL, fixture TEXT, status TEXT NOT NULL, fixture_status TEXT NOT NULL,
+            draw INTEGER NOT NULL, seconds REAL NOT NULL, findings TEXT NOT NULL,
+            derives_from TEXT NOT NULL, models TEXT NOT NULL) WITHOUT ROWID""",
+        "CREATE INDEX IF NOT EXISTS runs_of_batch ON runs (batch)",
+        "CREATE INDEX IF NOT EXISTS runs_of_fixture ON runs (ruleset, fixture)",
+    ),
+]
 
 
 class Batch(NamedTuple):
@@ -74,10 +83,29 @@ class Results:
         self._path = os.path.join(project.state_folder(), "results.sqlite")
         self._db = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
         with self._using() as db:
-            db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
-            if not db.execute("PRAGMA user_version").fetchone()[0]:
-                db.executescript(_SCHEMA)
+            if self._version() < len(_MIGRATIONS):
+                # SQLite does not always wait for its turn to change the journal's mode.
+                with locked(project.state):
+                    db.execute("PRAGMA journal_mode = WAL")
+                self._migrate()
+
+    def _version(self) -> int:
+        version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if not 0 <= version <= len(_MIGRATIONS):
+            raise GoldenError(
+                f"the results in {self._path} are from a newer goldentool (schema version {version}, not "
+                f"{len(_MIGRATIONS)}); upgrade goldentool, or move that file away to start afresh"
+            )
+        return version
+
+    def _migrate(self) -> None:
+        """One transaction, in which the version is read again: another opener may have come first."""
+        self._db.execute("BEGIN IMMEDIATE")
+        for version in range(self._version(), len(_MIGRATIONS)):
+            _log.debug("migrating the results to schema version %d", version + 1)
+            for statement in (*_MIGRATIONS[version], f"PRAGMA user_version = {version + 1}"):
+                self._db.execute(statement)
 
     def __del__(self) -> None:
         if hasattr(self, "_db"):
@@ -91,16 +119,18 @@ class Results:
         except sqlite3.DatabaseError as error:
             raise GoldenError(f"cannot use the results in {self._path}: {error}") from None
 
+    def _query(self, sql: str, *values: str | int) -> list[tuple[Any, ...]]:
+        with self._using() as db:
+            return db.execute(sql, values).fetchall()
+
     def open_batch(self, kind: str, live: bool = False) -> Batch:
         batch = Batch(clock.new_id(), clock.now(), kind, live, False)
-        with self._using() as db:
-            values = batch.id, batch.time, self._worktree, kind, live
-            db.execute("INSERT INTO batches (id, time, worktree, kind, live) VALUES (?, ?, ?, ?, ?)", values)
+        values = batch.id, batch.time, self._worktree, kind, live
+        self._query("INSERT INTO batches (id, time, worktree, kind, live) VALUES (?, ?, ?, ?, ?)", *values)
         return batch
 
     def finish_batch(self, batch: str) -> None:
-        with self._using() as db:
-            db.execute("UPDATE batches SET finished = 1 WHERE id = ?", (batch,))
+        self._query("UPDATE batches SET finished = 1 WHERE id = ?", batch)
 
     def drop_batch(self, batch: str) -> None:
         with self._using() as db:
@@ -112,12 +142,8 @@ class Results:
             db.executemany(f"INSERT INTO runs VALUES ({', '.join('?' * len(Row._fields))})", rows)
 
     def _batches(self, where: str, *values: str | int) -> list[Batch]:
-        with self._using() as db:
-            query = f"SELECT id, time, kind, live, finished FROM batches WHERE {where}"
-            return [
-                Batch(i, t, kind, bool(live), bool(done))
-                for i, t, kind, live, done in db.execute(query, values)
-            ]
+        rows = self._query(f"SELECT id, time, kind, live, finished FROM batches WHERE {where}", *values)
+        return [Batch(id, time, kind, bool(live), bool(finished)) for id, time, kind, live, finished in rows]
 
     def batches(self, kinds: tuple[str, ...] = ("run",), limit: int = 1) -> list[Batch]:
         """This worktree's batches, the newest first."""
@@ -137,17 +163,14 @@ class Results:
 
     def expire(self, before: str) -> list[str]:
         """The runs of batches that are older than this and have not been purged."""
-        return [
-            row.id for b in self._batches("time <= ? AND NOT purged", before) for row in self.of_batch(b.id)
-        ]
+        old = "SELECT id FROM batches WHERE time <= ? AND NOT purged"
+        return [run for (run,) in self._query(f"SELECT id FROM runs WHERE batch IN ({old})", before)]
 
     def mark_purged(self, before: str) -> None:
-        with self._using() as db:
-            db.execute("UPDATE batches SET purged = 1 WHERE time <= ? AND NOT purged", (before,))
+        self._query("UPDATE batches SET purged = 1 WHERE time <= ? AND NOT purged", before)
 
     def _rows(self, where: str, *values: str) -> list[Row]:
-        with self._using() as db:
-            return list(map(Row._make, db.execute(f"SELECT runs.* FROM runs {where}", values)))
+        return list(map(Row._make, self._query(f"SELECT runs.* FROM runs {where}", *values)))
 
     def run(self, run: str) -> Row | None:
         return next(iter(self._rows("WHERE id = ?", run)), None)
@@ -166,11 +189,9 @@ class Results:
         return self._rows(where, *given.values())
 
     def status_counts(self, batch: str) -> dict[str, int]:
-        with self._using() as db:
-            return dict(db.execute("SELECT status, count(*) FROM runs WHERE batch = ? GROUP BY 1", (batch,)))
+        return dict(self._query("SELECT status, count(*) FROM runs WHERE batch = ? GROUP BY 1", batch))
 
     def summary(self, ruleset: str, fixture: str) -> ResultSummary:
         rows = self.history(ruleset, fixture)
-        statuses = [row.status for row in rows]
-        counts = {status: statuses.count(status) for status in sorted(set(statuses))}
+        counts = dict(Counter(sorted(row.status for row in rows)))
         return ResultSummary(len(rows), counts, *((rows[-1].status, rows[-1].time) if rows else ()))
