@@ -18,7 +18,6 @@ from goldentool.core.layout import Subject
 from goldentool.core.names import clashes, fold, require_id
 from goldentool.core.recording import Call
 from goldentool.core.values import Json
-from goldentool.git.porcelain import author
 from goldentool.git.snapshot import Overlay
 from goldentool.redaction import sensitive
 from goldentool.store import transaction
@@ -89,7 +88,12 @@ class Editor:
 
     @cached_property
     def author(self) -> str:
-        return author(self.project.repo)
+        if ident := self.project.repo.maybe("var", "GIT_AUTHOR_IDENT"):
+            return ident.rsplit(" ", 2)[0]
+        raise GoldenError(
+            "git does not know who you are, and an audit entry needs an author. Run:\n"
+            '  git config user.name "Your Name" && git config user.email you@example.com'
+        )
 
     @cached_property
     def _results(self) -> Results:

@@ -1,64 +1,41 @@
-"""Staging, tags, configuration and remotes, through GitPython. It is slow to import: hooks stay off it."""
+"""Staging, tags, configuration and remotes, through GitPython. It is slow to import: hooks stay off it.
+
+Only its commands are used, and not its `Repo`, which reads git's files for itself: that index goes stale and
+fails on version 4, those objects fail under SHA-256, and that configuration lacks what the environment sets.
+"""
 
 import os
-import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
+from subprocess import PIPE
+
+from git import Git
 
 from goldentool.core.errors import GoldenError
 from goldentool.git.log import log_command
-from goldentool.git.repo import Repo
 
 
-def git(repo: Repo, *args: str, paths: Iterable[str] = ()) -> str:
-    """Run a command that changes something. `paths` go to its standard input, ended by NULs."""
-    from git import Git
+class Porcelain(Git):
+    """`tag("v1", sign=True)` runs `git tag --sign v1`, and gives its output. `istream` takes bytes."""
 
-    with tempfile.TemporaryFile() as listing:
-        listing.write(b"".join(os.fsencode(path) + b"\0" for path in paths))
-        listing.seek(0)
-        started = time.perf_counter()
-        status, output, errors = Git(repo.root).execute(
-            ["git", *args], istream=listing, with_extended_output=True, with_exceptions=False
-        )
-    log_command(args, started, status)
-    if status:
-        raise GoldenError(
-            f"git {next(a for a in args if a[0] != '-' and '=' not in a)} failed: {errors.strip()}"
-        )
-    return str(output)
+    def __init__(self, program: Sequence[str], env: Mapping[str, str] | None, label: str) -> None:
+        super().__init__()
+        self._program, self._env, self._label = program, env, label
 
+    def execute(self, command: Sequence[str], istream: bytes = b"") -> str:  # type: ignore[override]
+        arguments, started = command[1:], time.perf_counter()
+        env = os.environ if self._env is None else self._env
+        # GitPython can only add to this process's environment, and forces the C locale on the user's hooks.
+        unset = [f"-u{name}" for name in (*os.environ, "LANGUAGE", "LC_ALL") if name not in env]
+        argv = ["/usr/bin/env", *unset, *self._program, *arguments]
+        process = super().execute(argv, istream=PIPE, env=env, as_process=True)
+        output, errors = process.communicate(istream)
+        log_command(arguments, started, process.returncode)
+        if process.returncode:
+            name = next(word for word in arguments if word[0] != "-" and "=" not in word)
+            raise GoldenError(f"{self._label} {name} failed: {errors.decode(errors='replace').strip()}")
+        return os.fsdecode(output).removesuffix("\n")
 
-def stage(repo: Repo, paths: list[str]) -> None:
-    """Make the index hold these paths as the work tree has them, all or none."""
-    # Past a few hundred files, one pack is written many times sooner than as many loose objects.
-    bulk = ("-c", "core.bigFileThreshold=0") if len(paths) > 300 else ()
-    for attempts_left in range(10, -1, -1):
-        try:
-            git(
-                repo,
-                *bulk,
-                "update-index",
-                "--add",
-                "--remove",
-                "--replace",
-                "-z",
-                "--stdin",
-                paths=sorted(paths),
-            )
-            return
-        except GoldenError as error:
-            # An editor's background `git status` holds the lock for a moment.
-            if not attempts_left or "index.lock" not in str(error):
-                raise
-            time.sleep(0.1)
-
-
-def author(repo: Repo) -> str:
-    ident = repo.maybe("var", "GIT_AUTHOR_IDENT")
-    if ident is None:
-        raise GoldenError(
-            "git does not know who you are, and an audit entry needs an author. Run:\n"
-            '  git config user.name "Your Name" && git config user.email you@example.com'
-        )
-    return ident.rsplit(" ", 2)[0]
+    def setting(self, name: str) -> str:
+        """Empty if it is not set."""
+        return str(self.config(name, get=True, default=""))

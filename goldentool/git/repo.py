@@ -3,9 +3,14 @@
 import os
 import subprocess
 import time
+from functools import cached_property
 
 from goldentool.core.errors import GoldenError
 from goldentool.git.log import log_command
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from goldentool.git.porcelain import Porcelain
 
 # What a hook inherits, and what would point a child's git at the wrong repository.
 _REPOSITORY_VARIABLES = (
@@ -13,7 +18,6 @@ _REPOSITORY_VARIABLES = (
     "GIT_INDEX_FILE GIT_NAMESPACE GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_QUARANTINE_PATH GIT_SHALLOW_FILE "
     "GIT_WORK_TREE"
 )
-_GIT = ("git", "--no-replace-objects", "--literal-pathspecs")
 
 
 def outside_environment() -> dict[str, str]:
@@ -27,29 +31,43 @@ def split_paths(output: bytes) -> list[str]:
 
 
 class Repo:
-    def __init__(self, root: str, env: dict[str, str] | None = None) -> None:
-        self.root = root
-        self.env = env
+    """`options` go before every command. `label` is what a message calls this git."""
+
+    def __init__(
+        self, root: str, env: dict[str, str] | None = None, *options: str, label: str = "git"
+    ) -> None:
+        self.root, self._env, self._label = root, env, label
+        # The folder goes to git itself: GitPython would expand a $ in its name.
+        self._program = "git", "-C", root, "--no-replace-objects", *options
+
+    @cached_property
+    def git(self) -> "Porcelain":
+        """For commands that change something or reach a remote."""
+        from goldentool.git.porcelain import Porcelain
+
+        return Porcelain(self._program, self._env, self._label)
 
     def attempt(self, *args: str, input: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        command, started = [*_GIT, *args], time.perf_counter()
+        command, started = [*self._program, "--literal-pathspecs", *args], time.perf_counter()
         try:
-            done = subprocess.run(command, cwd=self.root, env=self.env, input=input, capture_output=True)
+            done = subprocess.run(command, env=self._env, input=input, capture_output=True)
         except FileNotFoundError as error:
             raise GoldenError(f"cannot run git: {error.filename} was not found") from None
         log_command(args, started, done.returncode)
         return done
 
     def start(self, *args: str) -> subprocess.Popen[bytes]:
-        started, pipe = time.perf_counter(), subprocess.PIPE
-        process = subprocess.Popen([*_GIT, *args], cwd=self.root, env=self.env, stdin=pipe, stdout=pipe)
+        command, started = [*self._program, "--literal-pathspecs", *args], time.perf_counter()
+        process = subprocess.Popen(command, env=self._env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         log_command(args, started, None)
         return process
 
     def run(self, *args: str, input: bytes = b"") -> bytes:
         done = self.attempt(*args, input=input)
         if done.returncode:
-            raise GoldenError(f"git {args[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+            raise GoldenError(
+                f"{self._label} {args[0]} failed: {done.stderr.decode(errors='replace').strip()}"
+            )
         return done.stdout
 
     def text(self, *args: str, input: bytes = b"") -> str:
@@ -66,8 +84,7 @@ class Repo:
         if commit := self.commit(revision):
             return commit
         if "~" in revision or "^" in revision:
-            fetch = "; fetch the history with: git fetch --unshallow origin" if self.is_shallow() else ""
-            raise GoldenError(f"cannot find {revision} in this clone{fetch}")
+            raise self._lacks_history(f"cannot find {revision}")
         branch = revision.removeprefix("origin/")
         deepen = " --unshallow" if self.is_shallow() else ""
         raise GoldenError(
@@ -84,8 +101,11 @@ class Repo:
     def merge_base(self, a: str, b: str) -> str:
         if base := self.maybe("merge-base", a, b):
             return base
+        raise self._lacks_history(f"{a[:12]} and {b[:12]} have no common ancestor")
+
+    def _lacks_history(self, what: str) -> GoldenError:
         fetch = "; fetch the history with: git fetch --unshallow origin" if self.is_shallow() else ""
-        raise GoldenError(f"{a[:12]} and {b[:12]} have no common ancestor in this clone{fetch}")
+        return GoldenError(f"{what} in this clone{fetch}")
 
     def empty_tree(self) -> str:
         return self.text("hash-object", "-t", "tree", "--stdin")
@@ -100,9 +120,9 @@ class Repo:
             self.run("diff-tree", "-r", "--name-only", "--no-renames", "-z", old_tree, new_tree)
         )
 
-    def dirty_paths(self, *folders: str) -> list[str]:
-        """What differs between HEAD, the index and the work tree, untracked files included."""
-        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    def dirty_paths(self, *folders: str, untracked: str = "all") -> list[str]:
+        """What differs between HEAD, the index and the work tree; with `untracked="no"`, in tracked files."""
+        options = ("--porcelain", "-z", "--no-renames", f"--untracked-files={untracked}")
         listing = self.run("--no-optional-locks", "status", *options, "--", *folders)
         return list(dict.fromkeys(line[3:] for line in split_paths(listing)))
 

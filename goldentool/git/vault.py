@@ -15,10 +15,12 @@ from functools import cached_property
 from pathlib import Path
 
 from goldentool.core.digest import salted
-from goldentool.core.errors import GoldenError
 from goldentool.git.repo import Repo, outside_environment
 from goldentool.git.snapshot import Objects
 
+# The user's own hooks, reflogs and background packing stay out of the vault.
+_SETTINGS = "core.hooksPath=/dev/null", "core.logAllRefUpdates=false", "gc.auto=0", "maintenance.auto=false"
+_OPTIONS = [part for setting in _SETTINGS for part in ("-c", setting)]
 _SALT_BYTES = 32
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -54,37 +56,30 @@ class Vault:
 
     @cached_property
     def _repo(self) -> Repo:
-        return Repo(self._state, outside_environment() | {"GIT_DIR": self.path})
+        env = outside_environment() | {"GIT_DIR": self.path}
+        return Repo(self._state, env, *_OPTIONS, label="vault: git")
 
     @cached_property
     def _objects(self) -> Objects:
         return Objects(self._repo)
 
     @property
-    def exists(self) -> bool:
+    def _exists(self) -> bool:
         return os.path.isfile(os.path.join(self.path, "HEAD"))
 
     def _create(self) -> None:
-        if not self.exists:
+        if not self._exists:
             os.makedirs(self._state, 0o700, exist_ok=True)
-            self._repo.run("init", "-q", "--bare", "--template=", "--object-format=sha1")
+            self._repo.git.init(quiet=True, bare=True, template="", object_format="sha1")
 
-    def _git(self, *args: str, input: bytes = b"") -> str:
-        """The user's own hooks, reflogs and background packing stay out of the vault."""
-        settings = (
-            "core.hooksPath=/dev/null",
-            "core.logAllRefUpdates=false",
-            "gc.auto=0",
-            "maintenance.auto=false",
-        )
-        done = self._repo.attempt(*(part for item in settings for part in ("-c", item)), *args, input=input)
-        if done.returncode:
-            raise GoldenError(f"vault: git {args[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout.decode().strip()
+    def _store(self, kind: str, data: bytes) -> str:
+        return str(self._repo.git.hash_object(w=True, t=kind, stdin=True, istream=data))
 
     @cached_property
     def refs(self) -> dict[str, str]:
-        return _refs(self._git("for-each-ref", "--format=%(objectname) %(refname)")) if self.exists else {}
+        """Read without GitPython, like all that a run or a hook needs."""
+        form = "--format=%(objectname) %(refname)"
+        return _refs(self._repo.text("for-each-ref", form)) if self._exists else {}
 
     def _changed(self) -> None:
         for name in ("refs", "_by_run"):
@@ -104,14 +99,13 @@ class Vault:
         for name, data in parts.items():
             salt = os.urandom(_SALT_BYTES)
             digests[name] = salted(salt, data)
-            blob = self._git("hash-object", "-w", "--stdin", input=salt + data)
+            blob = self._store("blob", salt + data)
             listing += f"100644 blob {blob}\t{digests[name].partition(':')[2]}\n"
-        tree = self._git("mktree", input=listing.encode())
-        commit = self._git("hash-object", "-w", "-t", "commit", "--stdin", input=_commit(tree, "content"))
+        commit = self._store("commit", _commit(self._repo.git.mktree(istream=listing.encode()), "content"))
         ref = f"refs/runs/{lineage[0]}"
         if not first or len(lineage) > 1 or ref in self.refs:
             ref = f"refs/derived/{'+'.join(lineage)}/{os.urandom(6).hex()}"
-        self._git("update-ref", ref, commit, "")
+        self._repo.git.update_ref(ref, commit, "")
         self._changed()
         return digests
 
@@ -123,37 +117,40 @@ class Vault:
         return None
 
     def contents(self, ref: str) -> Iterator[bytes]:
-        for line in self._git("ls-tree", ref).splitlines():
+        for line in self._repo.text("ls-tree", ref).splitlines():
             yield (self._objects.read(line.split()[2], "the vault") or b"")[_SALT_BYTES:]
 
     def erase(self, runs: Iterable[str]) -> int:
         """Destroy all that belongs to or derives from these runs. Safe to repeat."""
         self._create()
         runs = set(runs)
-        self._git("hash-object", "-w", "-t", "tree", "--stdin")
-        self._git("hash-object", "-w", "-t", "commit", "--stdin", input=_TOMBSTONE)
+        self._store("tree", b"")
+        self._store("commit", _TOMBSTONE)
         doomed = [ref for ref, oid in self.refs.items() if oid != TOMBSTONE and runs & set(runs_of(ref))]
         updates = [f"update refs/runs/{run} {TOMBSTONE}\n" for run in runs]
         updates += [f"delete {ref}\n" for ref in doomed if ref.startswith("refs/derived/")]
-        self._git("update-ref", "--stdin", input="".join(updates).encode())
+        self._repo.git.update_ref(stdin=True, istream="".join(updates).encode())
         self._changed()
-        self._git("repack", "-a", "-d", "-q")
-        self._git("prune", "--expire=now")
+        self._repo.git.repack(a=True, d=True, quiet=True)
+        self._repo.git.prune(expire="now")
         return len(doomed)
 
     def remote_refs(self, url: str) -> dict[str, str]:
         self._create()
-        return _refs(self._git("ls-remote", "--", url))
+        # GitPython's own ls_remote refuses every remote helper, such as gcrypt::, and not only ext::.
+        return _refs(self._repo.text("ls-remote", "--", url))
 
     def fetch(self, url: str, refs: list[str]) -> None:
         if refs:
             wanted = "".join(f"{ref}:{ref}\n" for ref in refs).encode()
-            self._git("fetch", "-q", "--no-tags", "--no-write-fetch-head", "--stdin", "--", url, input=wanted)
+            self._repo.git.fetch(
+                "-q", "--no-tags", "--no-write-fetch-head", "--stdin", "--", url, istream=wanted
+            )
             self._changed()
 
     def push(self, url: str, refspecs: list[str]) -> None:
         for start in range(0, len(refspecs), 500):
-            self._git("push", "-q", "--", url, *refspecs[start : start + 500])
+            self._repo.git.push("--", url, *refspecs[start : start + 500], quiet=True)
 
     def note_synced(self, remote: Mapping[str, str]) -> None:
         self._synced.write_text("".join(f"{oid} {ref}\n" for ref, oid in remote.items()))

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 from goldentool.core import layout
-from goldentool.git.porcelain import git
 from goldentool.project.lines import with_lines
 from goldentool.store.project import Project
 
@@ -20,7 +19,7 @@ def has_diff_driver(project: Project) -> bool:
 def install_diff_driver(project: Project) -> None:
     # -P, or a folder named goldentool in the branch would be imported.
     command = [sys.executable, "-P", "-m", "goldentool", "diff", "--git-driver", "--"]
-    git(project.repo, "config", "--local", _SETTING, shlex.join(command))
+    project.repo.git.config(_SETTING, shlex.join(command), local=True)
     file = Path(project.common_dir, "info", "attributes")
     lines = [f"{layout.RULESETS}/*/{pattern} diff=goldentool" for pattern in _FILES]
     if new := with_lines(file.read_bytes() if file.exists() else None, lines):

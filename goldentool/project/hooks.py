@@ -10,7 +10,6 @@ from pathlib import Path
 
 from goldentool.audit.editor import Editor, Written
 from goldentool.core.errors import BadFile, GoldenError
-from goldentool.git.porcelain import git
 from goldentool.store.project import Project
 from goldentool.store.shipped import shipped
 from goldentool.store.yaml.writing import dump
@@ -71,8 +70,8 @@ def hooks_are_installed(project: Project) -> bool:
 def install_hooks(project: Project, written: Written) -> None:
     scripts = sysconfig.get_path("scripts")
     program = shutil.which("goldentool", path=scripts) or shutil.which("goldentool") or sys.argv[0]
-    git(project.repo, "config", "--local", "goldentool.bin", os.path.dirname(os.path.abspath(program)))
-    if folder := project.repo.maybe("config", "core.hooksPath"):
+    project.repo.git.config("goldentool.bin", os.path.dirname(os.path.abspath(program)), local=True)
+    if folder := project.repo.git.setting("core.hooksPath"):
         written.warnings.append(
             f"core.hooksPath is set, and was left alone, so no hook is installed. "
             f"Add these lines in {folder}:\n"

@@ -10,7 +10,6 @@ from goldentool.core import layout
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.report import Report
 from goldentool.core.versions import ActivationRequest
-from goldentool.git.porcelain import git
 from goldentool.git.tags import list_tags
 from goldentool.release.request import gate_holds, outside_contracts, require_sound, run_gate
 from goldentool.release.signers import NO_KEY
@@ -42,8 +41,7 @@ def activate_version(
 ) -> Signed:
     """A version whose tag has lost its signer is countersigned."""
     repo = project.repo
-    changed = repo.text("--no-optional-locks", "status", "--porcelain", "--untracked-files=no").splitlines()
-    if dirty := repo.dirty_paths(layout.ROOT) or [line[3:] for line in changed]:
+    if dirty := repo.dirty_paths(layout.ROOT) or repo.dirty_paths(untracked="no"):
         raise Refused(
             f"there are uncommitted changes ({dirty[0]}); a tag freezes a commit, so commit or stash them"
         )
@@ -138,7 +136,7 @@ def _sign(
     if repo.maybe("rev-parse", "-q", "--verify", f"refs/tags/{name}"):
         raise Refused(f"{name} was made meanwhile")
     try:
-        git(repo, "tag", "-s", "--cleanup=verbatim", "-m", message, name, commit)
+        repo.git.tag(name, commit, sign=True, cleanup="verbatim", file="-", istream=message.encode())
     except GoldenError as error:
         raise GoldenError(f"{error}\n{NO_KEY}") from None
     try:
@@ -147,14 +145,14 @@ def _sign(
             raise GoldenError(f"git could not sign with your key, so no tag was kept.\n{NO_KEY}")
         signer = require_signer(project, tag, request, trusted(project))
     except BaseException as error:
-        git(repo, "tag", "-d", name)
+        repo.git.tag(name, delete=True)
         if isinstance(error, BadSignature):
             raise Refused(f"the tag was not kept: {error}. {_admit(project)}") from None
         raise
     remember(project, name)
-    remote = repo.maybe("config", f"branch.{main_branch(project.head())}.remote")
+    remote = repo.git.setting(f"branch.{main_branch(project.head())}.remote")
     return Signed(name, signer.principal, remote or "origin")
 
 
 def push_tag(project: Project, signed: Signed) -> None:
-    git(project.repo, "push", "--", signed.remote, f"refs/tags/{signed.tag}")
+    project.repo.git.push("--", signed.remote, f"refs/tags/{signed.tag}")

@@ -58,15 +58,15 @@ def list_keys(trust: Trust) -> list[Key]:
 
 
 def _own_public_key(project: Project) -> str:
-    configured = project.repo.maybe("config", "user.signingkey")
-    if project.repo.maybe("config", "gpg.format") != "ssh":
+    setting = project.repo.git.setting
+    configured = setting("user.signingkey")
+    if setting("gpg.format") != "ssh":
         # Without the setting, git signs with the key of the committer's address.
-        email = project.repo.maybe("config", "user.email")
-        text = gpg_export(configured.rstrip("!") if configured else f"<{email}>")
-    elif configured and ssh_key(configured.removeprefix("key::")):
+        text = gpg_export(configured.rstrip("!") if configured else f"<{setting('user.email')}>")
+    elif ssh_key(configured.removeprefix("key::")):
         text = configured.removeprefix("key::")
     else:
-        path = os.path.join(project.root, os.path.expanduser(configured or "")).removesuffix(".pub") + ".pub"
+        path = os.path.join(project.root, os.path.expanduser(configured)).removesuffix(".pub") + ".pub"
         text = decode(Path(path).read_bytes(), path) if os.path.isfile(path) else ""
     if not text:
         raise GoldenError(f"git has no signing key that can be read here. {NO_KEY}")

@@ -57,7 +57,7 @@ def _open(project: Project, source: str, url: str | None) -> Iterator[_Origin]:
         raise GoldenError(f"{source!r} is not TEMPLATE@vN")
     if url:
         with tempfile.TemporaryDirectory(dir=project.state_folder("scratch")) as folder:
-            Repo(os.getcwd(), outside_environment()).run("clone", "-q", "--bare", "--", url, folder)
+            Repo(os.getcwd(), outside_environment()).git.clone("--", url, folder, quiet=True, bare=True)
             other = Project(folder, outside_environment() | {"GIT_DIR": folder}, allow_bare=True)
             main = main_suite(other)
             yield _tagged(other, name, which or "active", Versions(other, name, [main], Trust.of(main)))

@@ -3,6 +3,7 @@
 import fcntl
 import logging
 import os
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
@@ -10,7 +11,6 @@ import msgspec
 
 from goldentool.core.digest import of_bytes
 from goldentool.core.errors import GoldenError
-from goldentool.git.porcelain import stage
 from goldentool.git.repo import Repo
 from goldentool.git.snapshot import WorkTree
 
@@ -77,6 +77,22 @@ def _put(repo: Repo, path: str, data: bytes | None, made: set[str]) -> None:
     made.clear()
     with suppress(OSError):
         os.removedirs(folder)
+
+
+def stage(repo: Repo, paths: list[str]) -> None:
+    """Make the index hold these paths as the work tree has them, all or none."""
+    # Past a few hundred files, one pack is written many times sooner than as many loose objects.
+    bulk = "core.bigFileThreshold=0" if len(paths) > 300 else None
+    listing = b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))
+    for attempts_left in range(10, -1, -1):
+        try:
+            repo.git(c=bulk).update_index("--add", "--remove", "--replace", "-z", "--stdin", istream=listing)
+            return
+        except GoldenError as error:
+            # An editor's background `git status` holds the lock for a moment.
+            if not attempts_left or "index.lock" not in str(error):
+                raise
+            time.sleep(0.1)
 
 
 def commit(repo: Repo, journal: str, changes: Mapping[str, bytes | None], also_stage: list[str]) -> None:
