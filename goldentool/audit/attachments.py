@@ -39,10 +39,8 @@ def parts_of(documents: Parts, calls: list[Call] | None) -> Parts:
 
 
 def as_files(subject: Subject, parts: Parts) -> Parts:
-    return {
-        subject.recording if name == RECORDING else f"{subject.documents}/{name.partition('/')[2]}": data
-        for name, data in parts.items()
-    }
+    paths = {name: f"{subject.documents}/{name.partition('/')[2]}" for name in parts}
+    return {subject.recording if name == RECORDING else paths[name]: data for name, data in parts.items()}
 
 
 def into_vault(

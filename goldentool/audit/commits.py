@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from goldentool.audit.notice import Notice, exit_code
-from goldentool.audit.rule import JUSTIFY, Guard
+from goldentool.audit.rule import JUSTIFY, Guard, roles_of
 from goldentool.core import layout
 from goldentool.core.errors import BadFile
 from goldentool.core.layout import Kind, Role, Subject
@@ -24,7 +24,7 @@ def check_staged(project: Project, staged: list[str], whole_tree: bool) -> list[
     if not staged:
         return notices
     head, index = project.head(), project.index()
-    roles = {path: role for path in staged if (role := layout.classify(path))}
+    roles = roles_of(staged)
     published = _published(project, head, index, roles)
     found = Guard(index, head).change(staged, published)
     if exit_code(found):
@@ -41,15 +41,11 @@ def _published(project: Project, head: Suite, index: Suite, roles: dict[str, Rol
     records = head.snapshot.files(*(path for path, role in roles.items() if role.kind in layout.PERMANENT))
     if not records:
         return []
-    tags = [
-        layout.tag_name(roles[path].ruleset, layout.version_of(path) or 0)
-        for path in records
-        if path in roles and roles[path].kind is Kind.REQUEST
-    ]
+    requests = (path for path in records if path in roles and roles[path].kind is Kind.REQUEST)
+    tags = [layout.tag_name(roles[path].ruleset, layout.version_of(path) or 0) for path in requests]
     tagged = [project.at(commit) for tag in tags if (commit := project.repo.commit(f"refs/tags/{tag}"))]
-    return (
-        [project.at(tip) for tip in project.repo.branch_tips(main_branch(head, index))] or [head]
-    ) + tagged
+    tips = [project.at(tip) for tip in project.repo.branch_tips(main_branch(head, index))]
+    return (tips or [head]) + tagged
 
 
 def _as_on_main(project: Project, head: Suite, index: Suite, roles: dict[str, Role]) -> set[Subject]:
@@ -68,9 +64,8 @@ def _entries_left_out(project: Project, index: Suite, found: list[Notice]) -> li
     roles = (layout.classify(n.path) for n in found if n.level == "rejected" and n.fix and n.path)
     folders = {role.subject.audit for role in roles if role and role.subject and role.kind in layout.CONTENT}
     with suppress(BadFile):
-        if left_out := set(project.work_tree().snapshot.files(*folders)) - set(
-            index.snapshot.files(*folders)
-        ):
+        written = set(project.work_tree().snapshot.files(*folders))
+        if left_out := written.difference(index.snapshot.files(*folders)):
             fix = f"git add {layout.ROOT}, and commit without naming paths"
             return [Notice("note", f"the audit entry {min(left_out)} is not part of this commit", fix)]
     return []
@@ -94,10 +89,8 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
     if project.repo.is_ancestor(head_commit, base_commit):
         found.append(Notice("note", f"{base} has all of {head} already, so there is no change to judge"))
     elif merged != head_commit:
-        merge_first = f"git merge {base} && "
-        found = [
-            n._replace(fix=merge_first + n.fix) if n.fix and "disagree" in n.message else n for n in found
-        ]
+        first = f"git merge {base} && "
+        found = [n._replace(fix=first + n.fix) if n.fix and "disagree" in n.message else n for n in found]
     return found + inherited(project.at(merged), found)
 
 
@@ -106,9 +99,7 @@ def inherited(suite: Suite, found: list[Notice]) -> list[Notice]:
     assert isinstance(suite.snapshot, Tree)
     if suite.snapshot.has_more_than(_SMALL_TREE, layout.ROOT):
         return []
-    known = {notice.path for notice in found if notice.level == "rejected"} | {
-        notice.message for notice in found
-    }
+    known = {n.path for n in found if n.level == "rejected"} | {n.message for n in found}
     return [
         notice._replace(level="warning", message=f"{notice.message} (before this change)")
         for notice in Guard(suite).whole_tree()

@@ -1,12 +1,13 @@
 """Every change to a subject goes through here: checked, given its audit entry, written whole and staged."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from goldentool.audit import attachments
+from goldentool.audit.attachments import Parts
 from goldentool.audit.differences import differences, parts
 from goldentool.audit.rule import JUSTIFY, frozen_message
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive, require_runnable
@@ -152,18 +153,11 @@ class Editor:
         old = self._files[path] if path in self._files else self.suite.snapshot.read(path)
         if old is None:
             return dump(value)
-        from goldentool.store.yaml.editing import update
+        from goldentool.store.yaml.editing import update  # It wraps ruamel.yaml.
 
         return update(old, value, path)
 
-    def change(
-        self,
-        subject: Subject,
-        files: Mapping[str, bytes | None],
-        action: Action | None = None,
-        renamed_from: str | None = None,
-        renamed_to: str | None = None,
-    ) -> None:
+    def change(self, subject: Subject, files: Parts, action: Action | None = None, **renamed: str) -> None:
         """Write or delete files of one subject. If its digest stays the same there is no entry."""
         standing = self.require_editable(subject)
         before = self.ledger.holding(subject).content
@@ -175,9 +169,7 @@ class Editor:
             changed = differences(subject, parts(self.suite, subject, before), parts(now, subject, after))
             action = action or ("delete" if not after else "edit" if before else "create")
             names = [] if action == "rename" else [name for name, _ in changed]
-            self.explain(
-                subject, standing, after_digest, action, names, standing.digest, renamed_from, renamed_to
-            )
+            self.explain(subject, standing, after_digest, action, names, standing.digest, **renamed)
         self._content_after[subject] = after
 
     def explain(
@@ -188,10 +180,12 @@ class Editor:
         action: Action,
         changed: list[str],
         before: str | None,
-        renamed_from: str | None = None,
-        renamed_to: str | None = None,
+        **renamed: str,
     ) -> None:
-        """Add the entry that becomes the subject's only tip, and a deleted fixture's tombstone."""
+        """Add the entry that becomes the subject's only tip, and a deleted fixture's tombstone.
+
+        `renamed` is the entry's `renamed_from` or `renamed_to`.
+        """
         entry = Entry(
             id=clock.new_id(),
             subject=subject.label,
@@ -204,26 +198,19 @@ class Editor:
             before=before,
             after=after,
             changed=changed,
-            renamed_from=renamed_from,
-            renamed_to=renamed_to,
+            **renamed,
         )
         self._files[f"{subject.audit}/{entry.id}.yaml"] = dump(entry.plain())
         if after is None and subject.is_fixture:
-            results = self._results.summary(subject.ruleset, subject.name)
-            stone = Tombstone(
-                subject.label,
-                entry.id,
-                entry.rationale,
-                entry.author,
-                entry.time,
-                before,
-                results,
-                renamed_to,
-            )
-            self._files[f"{subject.tombstones}/{entry.id}.yaml"] = dump(stone.plain())
+            self._bury(subject, entry)
         # The parts that did not change go too, or the commit would hold an entry for content that it lacks.
         self._stage += self.ledger.holding(subject).paths
         self.written.entries.append(entry)
+
+    def _bury(self, subject: Subject, e: Entry) -> None:
+        results = self._results.summary(subject.ruleset, subject.name)
+        stone = Tombstone(e.subject, e.id, e.rationale, e.author, e.time, e.before, results, e.renamed_to)
+        self._files[f"{subject.tombstones}/{e.id}.yaml"] = dump(stone.plain())
 
     def _version(self, ruleset: str) -> int | None:
         rules = self._rules.suite
@@ -243,7 +230,7 @@ class Editor:
         subject: Subject,
         value: dict[str, Json],
         action: Action | None = None,
-        documents: Mapping[str, bytes | None] | None = None,
+        documents: Parts | None = None,
         calls: list[Call] | None = None,
         seal: bool = False,
         text: bytes | None = None,

@@ -1,14 +1,16 @@
 """What the guard has to say."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from goldentool.core.audit import Edit
+
+Level: TypeAlias = Literal["rejected", "unable", "warning", "note"]
 
 
 class Notice(NamedTuple):
     """`unable` is neither a pass nor a rejection."""
 
-    level: Literal["rejected", "unable", "warning", "note"]
+    level: Level
     message: str
     fix: str | None = None
     edits: tuple[tuple[str, Edit | None], ...] = ()
@@ -16,6 +18,10 @@ class Notice(NamedTuple):
 
     def plain(self) -> dict[str, str | None]:
         return {"level": self.level, "message": self.message, "path": self.path, "fix": self.fix}
+
+
+def with_fix(message: str, fix: str | None) -> str:
+    return f"{message}\nfix: {fix}" if fix else message
 
 
 def exit_code(notices: list[Notice]) -> int:

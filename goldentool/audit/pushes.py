@@ -43,16 +43,14 @@ def before_receive(project: Project, lines: list[list[str]]) -> list[Notice]:
 
 
 def before_push(project: Project, remote: str, lines: list[list[str]]) -> list[Notice]:
-
     updates = [_update(ref, old, new) for *_, new, ref, old in lines]
     branch = _main_branch(project, updates, f"refs/remotes/{remote}/HEAD", f"refs/remotes/{remote}")
     name = f"{remote}/{branch}"
     main = next((u.old for u in updates if u.ref == f"refs/heads/{branch}" and u.old), None)
     if main and not project.repo.commit(main):
         return [Notice("unable", f"{name} has commits that this clone lacks", f"git fetch {remote}")]
-    if not (main := main or project.repo.commit(f"refs/remotes/{name}")) and not any(
-        u.ref == f"refs/heads/{branch}" for u in updates
-    ):
+    main = main or project.repo.commit(f"refs/remotes/{name}")
+    if not main and not any(u.ref == f"refs/heads/{branch}" for u in updates):
         main, name = project.repo.commit(f"refs/heads/{branch}"), branch
     return _check(project, updates, branch, main, name) + unpushed_notice(project)
 
@@ -100,12 +98,8 @@ def _tag(
             request = require_content(project, tag, name, tracked)
         # A tag whose key was revoked can still go to a new server, together with its countersignature.
         peer = name._replace(purpose=name.purpose or "countersigned")
-        pushed = {u.ref.removeprefix("refs/tags/"): u.new for u in updates}
-        peers = [
-            read_tag(project.objects, n, oid)
-            for n, oid in pushed.items()
-            if oid and parse_tag_name(n) == peer
-        ]
+        pushed = {u.ref.removeprefix("refs/tags/"): u.new for u in updates if u.new}
+        peers = [read_tag(project.objects, n, oid) for n, oid in pushed.items() if parse_tag_name(n) == peer]
         require_any_signer(project, tag, peers, request, trust)
     except GoldenError as error:
         return [Notice("rejected", f"the tag does not hold: {error}")]
@@ -114,8 +108,6 @@ def _tag(
 
 def unpushed_notice(project: Project) -> list[Notice]:
     if refs := Vault(project.state).unpushed():
-        message = (
-            f"the vault has content or erasures that were not pushed ({len(refs)}); other clones lack them"
-        )
-        return [Notice("warning", message, "goldentool vault push")]
+        what = f"the vault has content or erasures that were not pushed ({len(refs)})"
+        return [Notice("warning", f"{what}; other clones lack them", "goldentool vault push")]
     return []

@@ -35,10 +35,9 @@ def load_record(suite: Suite, path: str, role: Role) -> Record:
         raise BadFile(path, f"is about another version, v{record.version}")
     if isinstance(record, ActivationRequest) and record.ruleset != role.ruleset:
         raise BadFile(path, f"is about another ruleset, {record.ruleset}")
-    is_misplaced = isinstance(record, Entry) and (
+    if isinstance(record, Entry) and (
         not path.endswith(f"/{record.id}.yaml") or (role.subject and record.subject != role.subject.label)
-    )
-    if is_misplaced:
+    ):
         raise BadFile(path, "is an entry that was written elsewhere")
     return record
 

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from goldentool.audit.differences import differences, parts
-from goldentool.audit.notice import Notice
+from goldentool.audit.notice import Level, Notice
 from goldentool.audit.records import is_rewritten, load_record
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive
 from goldentool.core import layout, parallel
@@ -37,6 +37,16 @@ def lock_on(ruleset: str, now: Suite, base: Suite | None) -> ActivationRequest |
     return now.request(ruleset, request.version)
 
 
+def roles_of(paths: Iterable[str]) -> dict[str, Role]:
+    return {path: role for path in paths if (role := layout.classify(path))}
+
+
+def fixtures_in(suite: Suite, ruleset: str) -> list[Subject]:
+    """By the files' names alone, so that a bad file does not stand in the way."""
+    roles = roles_of(suite.snapshot.files(f"{layout.folder(ruleset)}/fixtures")).values()
+    return [role.subject for role in roles if role.subject and role.kind is Kind.FIXTURE]
+
+
 class Guard:
     """`justify` is the command that mends a missing rationale where this guard runs."""
 
@@ -46,7 +56,7 @@ class Guard:
         self._validator = Validator(head)
         self._justify = justify
         self._altered: set[str] = set()
-        self.checked: set[Subject] = set()
+        self._checked: set[Subject] = set()
 
     def whole_tree(self, place: str = layout.ROOT) -> list[Notice]:
         subjects = self._head.survey(place)
@@ -75,23 +85,22 @@ class Guard:
         A `settled` subject is as the main branch has it, so its faults are not this change's.
         """
         assert self._base
-        roles = {path: role for path in paths if (role := layout.classify(path))}
+        roles = roles_of(paths)
         subjects = sorted({role.subject for role in roles.values() if role.subject})
         self._head.cover(subjects)
         self._base.cover(subjects)
         notices = list(self._rewritten(roles, published))
         for subject in subjects:
             notices += [n for n in self._subject(subject) if n.level != "rejected" or subject not in settled]
-        notices += self._records(
-            {p: role for p, role in roles.items() if not role.subject and self._suite.snapshot.files(p)}
-        )
+        unowned = {path: role for path, role in roles.items() if not role.subject}
+        notices += self._records({p: role for p, role in unowned.items() if self._suite.snapshot.files(p)})
         added = [s for s in subjects if self._head.holding(s).content and not self._base.holding(s).content]
         for ruleset in sorted({role.ruleset for role in roles.values()} - {""}):
             own = [role for role in roles.values() if role.ruleset == ruleset]
             if ruleset in self._altered or any(role.kind in (Kind.REQUEST, Kind.FILE) for role in own):
                 notices += self._freeze(ruleset)
             if any(subject.ruleset == ruleset and subject.is_fixture for subject in added):
-                notices += self._clashes(self._fixtures(ruleset), only=set(added))
+                notices += self._clashes(fixtures_in(self._suite, ruleset), only=set(added))
         notices += self._links(paths)
         notices += self.dependents(paths)
         return _unique(notices)
@@ -106,10 +115,6 @@ class Guard:
                 except BadFile as error:
                     yield _invalid(error)
 
-    def _fixtures(self, ruleset: str) -> list[Subject]:
-        roles = map(layout.classify, self._suite.snapshot.files(f"{layout.folder(ruleset)}/fixtures"))
-        return [role.subject for role in roles if role and role.subject and role.kind is Kind.FIXTURE]
-
     def _rewritten(self, roles: dict[str, Role], published: Sequence[Suite]) -> Iterator[Notice]:
         """Rule 3."""
         permanent = [path for path, role in roles.items() if role.kind in layout.PERMANENT]
@@ -121,14 +126,13 @@ class Guard:
                     yield Notice("rejected", f"{path} was {how}, but {what}", self._justify, path=path)
 
     def _subject(self, subject: Subject) -> Iterator[Notice]:
-        self.checked.add(subject)
+        self._checked.add(subject)
         holding = self._head.holding(subject)
         try:
             now = self._head.standing(subject)
             fixture = self._validator.subject(subject, holding.content)
-            found = [
-                (p, *pair) for p in holding.content for pair in self._validator.sensitive_values(subject, p)
-            ]
+            scan = self._validator.sensitive_values
+            found = [(path, value, kind) for path in holding.content for value, kind in scan(subject, path)]
             for path in holding.tombstones:
                 self._suite.load(path, Tombstone)
         except GoldenError as error:
@@ -146,10 +150,8 @@ class Guard:
             if is_blank(entry.rationale) and not (base and base.entries.get(entry.id) == entry):
                 yield Notice("rejected", f"{path} has a blank rationale", self._justify, path=path)
         for path, value, kind in found:
-            if kind == sensitive.CREDENTIAL:
-                yield Notice("rejected", describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
-            else:
-                yield Notice("warning", describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
+            level: Level = "rejected" if kind == sensitive.CREDENTIAL else "warning"
+            yield Notice(level, describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
         if fixture:
             yield from self._drift(subject, fixture)
 
@@ -178,28 +180,25 @@ class Guard:
 
     def dependents(self, paths: list[str]) -> Iterator[Notice]:
         """Fixtures that did not change, under rules, contracts or datasets that did."""
-        roles = {path: role for path in paths if (role := layout.classify(path))}
+        roles = roles_of(paths)
         shared = {role.ruleset for role in roles.values() if role.kind in (Kind.FILE, Kind.DATASET)}
-        lost_dataset = any(r.kind is Kind.DATASET and not self._is_new(p) for p, r in roles.items())
+        assert self._base
+        datasets = [path for path, role in roles.items() if role.kind is Kind.DATASET]
+        lost_dataset = bool(self._base.suite.snapshot.files(*datasets))
         outside = {path for path in paths if path not in roles and path.endswith((".json", ".yaml", ".yml"))}
         for ruleset in self._suite.snapshot.folders(layout.RULESETS) if shared or outside else ():
             revalidate = ruleset in shared or lost_dataset
             try:
-                if not revalidate and not (
-                    outside
-                    and self._suite.has_ruleset(ruleset)
-                    and outside & self._validator.schemas(ruleset).contract_files
-                ):
+                may_drift = not revalidate and outside and self._suite.has_ruleset(ruleset)
+                contracts = self._validator.schemas(ruleset).contract_files if may_drift else set()
+                if not revalidate and outside.isdisjoint(contracts):
                     continue
             except GoldenError as error:
                 yield Notice("warning", f"drift in {ruleset} was not checked: {error}")
                 continue
             for subject in self._head.survey(layout.folder(ruleset)):
-                if subject not in self.checked and (subject.is_fixture or subject.name == "ruleset.yaml"):
+                if subject not in self._checked and (subject.is_fixture or subject.name == "ruleset.yaml"):
                     yield from self._dependent(subject, blocks=revalidate)
-
-    def _is_new(self, path: str) -> bool:
-        return self._base is not None and not self._base.suite.snapshot.files(path)
 
     def _dependent(self, subject: Subject, blocks: bool) -> Iterator[Notice]:
         try:

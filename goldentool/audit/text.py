@@ -29,9 +29,8 @@ def notices_text(notices: list[Notice], paint: Paint, program: str = "goldentool
         for notice in group[:_MOST]:
             lines.append(paint(level.ljust(10), _COLOURS[level]) + indented(notice.message, 10))
             for name, edit in notice.edits[:_MOST_EDITS]:
-                lines.append(
-                    f"{'':12}{one_line(name)}" + (f"  {shown(edit.old)} → {shown(edit.new)}" if edit else "")
-                )
+                values = f"  {shown(edit.old)} → {shown(edit.new)}" if edit else ""
+                lines.append(f"{'':12}{one_line(name)}{values}")
             if len(notice.edits) > _MOST_EDITS:
                 lines.append(f"{'':12}and {len(notice.edits) - _MOST_EDITS} more")
         if len(group) > _MOST:

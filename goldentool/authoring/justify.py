@@ -146,14 +146,13 @@ def _explain(
         for subject, (_, fault) in pending.items()
         if fault is Lapse.CREATED and subject.is_fixture and gone and identity(new[subject]) in gone
     }
-    renamed_to = {source: subject.label for subject, source in renamed_from.items()}
+    renamed_to = {source: subject for subject, source in renamed_from.items()}
     for subject, (standing, fault) in pending.items():
         before, content = old[subject]
         if subject in renamed_from or subject in renamed_to:
-            source = renamed_from[subject].label if subject in renamed_from else None
-            editor.explain(
-                subject, standing, standing.digest, "rename", [], before, source, renamed_to.get(subject)
-            )
+            ends = {"renamed_from": renamed_from.get(subject), "renamed_to": renamed_to.get(subject)}
+            labels = {key: end.label for key, end in ends.items() if end}
+            editor.explain(subject, standing, standing.digest, "rename", [], before, **labels)
         else:
             found = [("$", None)] if content is None else differences(subject, content, new[subject])
             changed = [name for name, _ in found]

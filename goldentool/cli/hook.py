@@ -21,7 +21,8 @@ def run_hook(name: str, arguments: list[str]) -> int:
         staged = Repo(".").staged_paths()
         # git sets GIT_INDEX_FILE for a commit. Without one, a check of the index would pass on anything.
         whole_tree = "GIT_INDEX_FILE" not in env and (not staged or "PRE_COMMIT" in env)
-        if not whole_tree and not any(map(_matters, staged)):
+        matters = any(path.partition("/")[0] == "golden" or path.endswith(_SCHEMA_ENDINGS) for path in staged)
+        if not whole_tree and not matters:
             return 0
 
     from goldentool.audit import commits
@@ -45,16 +46,9 @@ def run_hook(name: str, arguments: list[str]) -> int:
         else:
             notices = pushes.before_receive(project, lines)
     if notices:
-        show(
-            notices_text(
-                notices, paint_for(sys.stderr), "goldentool" if name == "pre-receive" else _program()
-            )
-        )
+        program = "goldentool" if name == "pre-receive" else _program()
+        show(notices_text(notices, paint_for(sys.stderr), program))
     return exit_code(notices)
-
-
-def _matters(path: str) -> bool:
-    return path.partition("/")[0] == "golden" or path.endswith(_SCHEMA_ENDINGS)
 
 
 def _program() -> str:
@@ -66,6 +60,4 @@ def _program() -> str:
     if on_their_path and not os.path.basename(sys.prefix).startswith("py_env"):
         return "goldentool"
     script = os.path.join(os.path.dirname(sys.executable), "goldentool")
-    return (
-        shlex.quote(script) if os.path.exists(script) else f"{shlex.quote(sys.executable)} -P -m goldentool"
-    )
+    return shlex.join([script] if os.path.exists(script) else [sys.executable, "-P", "-m", "goldentool"])

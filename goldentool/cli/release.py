@@ -102,9 +102,8 @@ def activate(
         )
     try:
         with progress_bar() as progress:
-            signed = activate_version(
-                project, *split_version(ruleset), outputs_file(outputs, reader), jobs, progress
-            )
+            options = BatchOptions(outputs_file(outputs, reader), jobs=jobs)
+            signed = activate_version(project, *split_version(ruleset), options, progress)
     except ComparisonFailed as failure:
         emit(project, failure.report, "text", None)
         raise

@@ -2,8 +2,7 @@
 
 from goldentool.cli import terminal
 from goldentool.cli.listing import TextOrJson, out_as
-from goldentool.project.status import project_status
-from goldentool.project.text import status_text
+from goldentool.project.status import project_status, status_text
 from goldentool.store.project import Project
 
 

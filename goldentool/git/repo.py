@@ -18,6 +18,7 @@ _REPOSITORY_VARIABLES = (
     "GIT_INDEX_FILE GIT_NAMESPACE GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_QUARANTINE_PATH GIT_SHALLOW_FILE "
     "GIT_WORK_TREE"
 )
+_NAMES = "--name-only", "--no-renames", "-z"
 
 
 def outside_environment() -> dict[str, str]:
@@ -47,10 +48,10 @@ class Repo:
 
         return Porcelain(self._program, self._env, self._label)
 
-    def attempt(self, *args: str, input: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    def attempt(self, *args: str) -> subprocess.CompletedProcess[bytes]:
         command, started = [*self._program, "--literal-pathspecs", *args], time.perf_counter()
         try:
-            done = subprocess.run(command, env=self._env, input=input, capture_output=True)
+            done = subprocess.run(command, env=self._env, input=b"", capture_output=True)
         except FileNotFoundError as error:
             raise GoldenError(f"cannot run git: {error.filename} was not found") from None
         log_command(args, started, done.returncode)
@@ -62,16 +63,15 @@ class Repo:
         log_command(args, started, None)
         return process
 
-    def run(self, *args: str, input: bytes = b"") -> bytes:
-        done = self.attempt(*args, input=input)
+    def run(self, *args: str) -> bytes:
+        done = self.attempt(*args)
         if done.returncode:
-            raise GoldenError(
-                f"{self._label} {args[0]} failed: {done.stderr.decode(errors='replace').strip()}"
-            )
+            cause = done.stderr.decode(errors="replace").strip()
+            raise GoldenError(f"{self._label} {args[0]} failed: {cause}")
         return done.stdout
 
-    def text(self, *args: str, input: bytes = b"") -> str:
-        return os.fsdecode(self.run(*args, input=input)).removesuffix("\n")
+    def text(self, *args: str) -> str:
+        return os.fsdecode(self.run(*args)).removesuffix("\n")
 
     def maybe(self, *args: str) -> str | None:
         done = self.attempt(*args)
@@ -111,14 +111,12 @@ class Repo:
         return self.text("hash-object", "-t", "tree", "--stdin")
 
     def staged_paths(self) -> list[str]:
-        command = ("diff-index", "--cached", "--name-only", "--no-renames", "--ita-invisible-in-index", "-z")
+        command = ("diff-index", "--cached", "--ita-invisible-in-index", *_NAMES)
         done = self.attempt(*command, "HEAD", "--")
         return split_paths(self.run(*command, self.empty_tree(), "--") if done.returncode else done.stdout)
 
     def changed_paths(self, old_tree: str, new_tree: str) -> list[str]:
-        return split_paths(
-            self.run("diff-tree", "-r", "--name-only", "--no-renames", "-z", old_tree, new_tree)
-        )
+        return split_paths(self.run("diff-tree", "-r", *_NAMES, old_tree, new_tree))
 
     def dirty_paths(self, *folders: str, untracked: str = "all") -> list[str]:
         """What differs between HEAD, the index and the work tree; with `untracked="no"`, in tracked files."""
@@ -149,8 +147,7 @@ class Repo:
             return head, []
         done = self.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, head)
         if done.returncode not in (0, 1) or not done.stdout:
-            raise GoldenError(
-                f"git merge-tree failed (git 2.38 or later is needed): {done.stderr.decode().strip()}"
-            )
+            cause = done.stderr.decode(errors="replace").strip()
+            raise GoldenError(f"git merge-tree failed (git 2.38 or later is needed): {cause}")
         tree, *conflicts = split_paths(done.stdout)
         return tree, [path for path in conflicts if path]

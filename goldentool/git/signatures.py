@@ -3,14 +3,17 @@
 `git verify-tag` will not do: it accepts any key in the GPG keyring, and takes a tag's date on trust.
 """
 
+import base64
+import hashlib
 import re
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from goldentool.core.errors import GoldenError
 
+KeyKind: TypeAlias = Literal["ssh", "gpg"]
 _ARMOUR = re.compile(r"-----BEGIN PGP PUBLIC KEY BLOCK-----.*?-----END PGP PUBLIC KEY BLOCK-----", re.DOTALL)
 _SSH_KEY = re.compile(
     r"(?:^|\s)((?:ssh|ecdsa|sk)-[\w@.-]+) "
@@ -21,6 +24,14 @@ _SSH_KEY = re.compile(
 class Signer(NamedTuple):
     principal: str
     fingerprint: str
+
+
+def kind_of(fingerprint: str) -> KeyKind:
+    return "ssh" if fingerprint.startswith("SHA256:") else "gpg"
+
+
+def address_of(person: str) -> str:
+    return person.rpartition("<")[2].rstrip(">")
 
 
 def _run(*argv: str, input: bytes = b"") -> tuple[bool, str]:
@@ -39,9 +50,8 @@ def ssh_signer(payload: bytes, signature: bytes, allowed: str) -> Signer | None:
         files = "-f", f"{folder}/allowed", "-s", f"{folder}/signature"
         found, principals = _run("ssh-keygen", "-Y", "find-principals", *files)
         for principal in principals.splitlines() if found else ():
-            good, said = _run(
-                "ssh-keygen", "-Y", "verify", "-n", "git", "-I", principal, *files, input=payload
-            )
+            verify = "-Y", "verify", "-n", "git", "-I", principal
+            good, said = _run("ssh-keygen", *verify, *files, input=payload)
             if good:
                 return Signer(",".join(principals.splitlines()), said.split()[-1])
     return None
@@ -61,7 +71,7 @@ def gpg_signer(payload: bytes, signature: bytes, allowed: str, may_be_expired: b
             good = re.search(rf"(?m)^\[GNUPG:\] (?:GOODSIG{'|EXPKEYSIG' * may_be_expired}) \S+ (.*)$", status)
             valid = re.search(r"(?m)^\[GNUPG:\] VALIDSIG .* (\w+)$", status)
             if good and valid and status.count("] NEWSIG") <= 1 and (gpg is isolated or valid[1] in listed):
-                return Signer(good[1].rpartition("<")[2].rstrip(">"), valid[1])
+                return Signer(address_of(good[1]), valid[1])
     return None
 
 
@@ -78,20 +88,14 @@ def gpg_keys(text: str) -> list[tuple[Signer, str]]:
             show = "--batch", "--no-autostart", "--homedir", home, "--with-colons", "--show-keys"
             listing = _run("gpg", *show, input=block.encode())[1]
         for key in re.split(r"(?m)^pub:", listing)[1:]:
-            fields = {
-                row[0]: row[9]
-                for row in (line.split(":") for line in key.splitlines()[:0:-1])
-                if len(row) > 9
-            }
-            found.append((Signer(fields.get("uid", "").rpartition("<")[2].rstrip(">"), fields["fpr"]), block))
+            rows = (line.split(":") for line in key.splitlines()[:0:-1])
+            fields = {row[0]: row[9] for row in rows if len(row) > 9}
+            found.append((Signer(address_of(fields.get("uid", "")), fields["fpr"]), block))
     return found
 
 
 def ssh_key(line: str) -> tuple[str, str] | None:
     """The public key in a line, as "type base64", and its fingerprint."""
-    import base64
-    import hashlib
-
     found = _SSH_KEY.search(line)
     if not found or line.lstrip().startswith("#"):
         return None

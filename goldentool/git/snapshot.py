@@ -162,11 +162,6 @@ class Tree:
         self.name = name
         self._blobs: dict[str, tuple[str, str]] = {}
 
-    @classmethod
-    def of_index(cls, objects: Objects) -> "Tree":
-        """The index as it would be committed, whatever its format and whichever GIT_INDEX_FILE names."""
-        return cls(objects, objects.repo.text("write-tree"))
-
     def _list(self, *args: str) -> Iterator[tuple[str, str, str]]:
         for line in split_paths(self._objects.repo.run("ls-tree", "-z", "--full-tree", *args)):
             details, _, path = line.partition("\t")
@@ -176,9 +171,8 @@ class Tree:
     def files(self, *places: str) -> list[str]:
         if not places:
             return []
-        listed = {
-            path: (mode, oid) for path, mode, oid in self._list("-r", self.name, "--", *_pathspec(places))
-        }
+        entries = self._list("-r", self.name, "--", *_pathspec(places))
+        listed = {path: (mode, oid) for path, mode, oid in entries}
         self._blobs |= listed
         return list(_within(listed, places))
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from goldentool.git.repo import Repo
 from goldentool.git.snapshot import Objects
 
 _SIGNATURE = re.compile(rb"^-----BEGIN (?:SSH SIGNATURE|PGP SIGNATURE|SIGNED MESSAGE)-----", re.MULTILINE)
@@ -29,13 +30,14 @@ def read_tag(objects: Objects, name: str, oid: str) -> Tag:
     when = re.search(r"> (\d{1,11}) [-+]\d+$", header.get("tagger", ""))
     split = max((match.start() for match in _SIGNATURE.finditer(data)), default=len(data))
     commit = header.get("object") if header.get("type") == "commit" else None
-    return Tag(
-        name, oid, header.get("tag", ""), commit, int(when[1]) if when else 0, data[:split], data[split:]
-    )
+    seconds = int(when[1]) if when else 0
+    return Tag(name, oid, header.get("tag", ""), commit, seconds, data[:split], data[split:])
+
+
+def tag_ids(repo: Repo, prefix: str) -> dict[str, str]:
+    listing = repo.text("for-each-ref", "--format=%(refname:strip=2) %(objectname)", f"refs/tags/{prefix}")
+    return dict(map(str.split, listing.splitlines()))
 
 
 def list_tags(objects: Objects, prefix: str) -> dict[str, Tag]:
-    listing = objects.repo.text(
-        "for-each-ref", "--format=%(objectname) %(refname:strip=2)", f"refs/tags/{prefix}"
-    )
-    return {name: read_tag(objects, name, oid) for oid, name in map(str.split, listing.splitlines())}
+    return {name: read_tag(objects, name, oid) for name, oid in tag_ids(objects.repo, prefix).items()}

@@ -50,26 +50,14 @@ def erased_in(refs: Mapping[str, str]) -> set[str]:
 
 class Vault:
     def __init__(self, state: str) -> None:
-        self.path = os.path.join(state, "vault.git")
-        self._state = state
-        self._synced = Path(self.path, "synced")
-
-    @cached_property
-    def _repo(self) -> Repo:
-        env = outside_environment() | {"GIT_DIR": self.path}
-        return Repo(self._state, env, *_OPTIONS, label="vault: git")
-
-    @cached_property
-    def _objects(self) -> Objects:
-        return Objects(self._repo)
-
-    @property
-    def _exists(self) -> bool:
-        return os.path.isfile(os.path.join(self.path, "HEAD"))
+        path = os.path.join(state, "vault.git")
+        self._head, self._synced = Path(path, "HEAD"), Path(path, "synced")
+        self._repo = Repo(state, outside_environment() | {"GIT_DIR": path}, *_OPTIONS, label="vault: git")
+        self._objects = Objects(self._repo)
 
     def _create(self) -> None:
-        if not self._exists:
-            os.makedirs(self._state, 0o700, exist_ok=True)
+        if not self._head.is_file():
+            os.makedirs(self._repo.root, 0o700, exist_ok=True)
             self._repo.git.init(quiet=True, bare=True, template="", object_format="sha1")
 
     def _store(self, kind: str, data: bytes) -> str:
@@ -79,7 +67,7 @@ class Vault:
     def refs(self) -> dict[str, str]:
         """Read without GitPython, like all that a run or a hook needs."""
         form = "--format=%(objectname) %(refname)"
-        return _refs(self._repo.text("for-each-ref", form)) if self._exists else {}
+        return _refs(self._repo.text("for-each-ref", form)) if self._head.is_file() else {}
 
     def _changed(self) -> None:
         for name in ("refs", "_by_run"):
@@ -143,9 +131,8 @@ class Vault:
     def fetch(self, url: str, refs: list[str]) -> None:
         if refs:
             wanted = "".join(f"{ref}:{ref}\n" for ref in refs).encode()
-            self._repo.git.fetch(
-                "-q", "--no-tags", "--no-write-fetch-head", "--stdin", "--", url, istream=wanted
-            )
+            options = "--quiet", "--no-tags", "--no-write-fetch-head", "--stdin"
+            self._repo.git.fetch(*options, "--", url, istream=wanted)
             self._changed()
 
     def push(self, url: str, refspecs: list[str]) -> None:

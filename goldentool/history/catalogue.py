@@ -1,7 +1,7 @@
 """Listing and finding stored runs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from msgspec import UNSET, Struct
@@ -44,13 +44,12 @@ class Catalogue:
         expire(project, self.content.suite.config)
 
     def describe(self, row: Row) -> ListedRun:
-        raw = None if self._is_erased(row) else self.runs.load(row.id)
-        state = "erased" if self._is_erased(row) else "kept" if raw else "purged"
-        techniques = sorted({technique for _, technique, _ in json.loads(row.findings)})
+        is_erased = self._is_erased(row)
+        raw = None if is_erased else self.runs.load(row.id)
+        state = "erased" if is_erased else "kept" if raw else "purged"
+        failed = sorted({technique for _, technique, _ in json.loads(row.findings)})
         why_not = f"its raw content was {state}" if raw is None else obstacle(raw)
-        return ListedRun(
-            row.id, row.time, row.label, row.draw, row.status, state, why_not, row.batch, techniques
-        )
+        return ListedRun(row.id, row.time, row.label, row.draw, row.status, state, why_not, row.batch, failed)
 
     def _is_erased(self, row: Row) -> bool:
         return not self.content.erased_runs.isdisjoint([row.id, *row.derives_from.split()])
@@ -67,14 +66,10 @@ class Catalogue:
     def select(self, texts: list[str], limit: int) -> tuple[list[ListedRun], int]:
         """The last `limit` runs, oldest first, and how many there are. A deleted fixture's are among them."""
         selectors = [parse_selector(self._project, text) for text in texts]
-        rows = self.results.history(
-            selectors[0].ruleset if len(selectors) == 1 and not selectors[0].is_glob else None
-        )
-        rows = [
-            r
-            for r in rows
-            if not selectors or any(s.covers(Subject(r.ruleset, r.fixture or "")) for s in selectors)
-        ]
+        is_one_ruleset = len(selectors) == 1 and not selectors[0].is_glob
+        rows = self.results.history(selectors[0].ruleset if is_one_ruleset else None)
+        if selectors:
+            rows = [r for r in rows if any(s.covers(Subject(r.ruleset, r.fixture or "")) for s in selectors)]
         for selector in selectors if not rows else ():
             names = self.content.suite.fixture_paths(selector.ruleset)
             exists = self.content.suite.has_ruleset(selector.ruleset) and selector.fixture is None
@@ -88,10 +83,9 @@ class Catalogue:
             raise GoldenError("give some text to look for")
         redactor = redactor_for(self._project, self.content.suite.config)
 
-        def mentions(values: list[Json], files: list[bytes]) -> bool:
+        def mentions(values: list[Json], files: Iterable[bytes]) -> bool:
             haystack = "\n".join([*_texts(values), *(data.decode(errors="replace") for data in files)])
-            folded = haystack.casefold()
-            if text.casefold() in folded:
+            if text.casefold() in haystack.casefold():
                 return True
             kinds = set(PLACEHOLDER.findall(haystack))
 
@@ -102,12 +96,10 @@ class Catalogue:
             # A name may have been redacted as a whole, or field by field.
             return is_hidden(text.strip()) or all(map(is_hidden, text.split()))
 
-        hits = {
-            run
-            for run in self.runs.ids()
-            if (raw := self.runs.load(run))
-            and mentions(raw_values(raw), list(self.runs.documents(run).values()))
-        }
+        hits = set()
+        for run in self.runs.ids():
+            if (raw := self.runs.load(run)) and mentions(raw_values(raw), self.runs.documents(run).values()):
+                hits.add(run)
         vault = self.content.vault
         for ref in vault.refs:
             files = list(vault.contents(ref))

@@ -80,12 +80,9 @@ def destroy(project: Project, erased: set[str]) -> Destroyed:
         refs = Vault(project.state).erase(erased)
         runs = Runs(project)
         # The folders are read, and not the results: a killed batch leaves runs that the results lack.
-        doomed = [
-            r
-            for r in runs.ids()
-            if r in erased or not (raw := runs.load(r)) or erased & set(raw.derives_from)
-        ]
-        removed = runs.remove(doomed)
+        others = (run for run in runs.ids() if run not in erased)
+        derived = [r for r in others if not (raw := runs.load(r)) or erased & set(raw.derives_from)]
+        removed = runs.remove([*erased.intersection(runs.ids()), *derived])
         with suppress(FileNotFoundError):
             shutil.rmtree(os.path.join(project.state, "scratch"))
     return Destroyed(removed, refs)

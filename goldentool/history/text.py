@@ -31,23 +31,18 @@ def run_text(listed: ListedRun, raw: RawRun | None) -> str:
             "model_calls": len(raw.recording.calls) if raw.recording else UNSET,
             "error": raw.error or UNSET,
         }
-        lines.append(
-            safe(dump({key: part for key, part in parts.items() if part is not UNSET}).decode().rstrip())
-        )
+        present = {key: part for key, part in parts.items() if part is not UNSET}
+        lines.append(safe(dump(present).decode().rstrip()))
         lines += finding_lines(raw.findings, Paint())
     return "\n".join(lines)
 
 
 def out_of_reach(scope: Scope, destroyed: Destroyed) -> str:
+    tracked = "the input and expectation of {}, which are tracked, and stay in git's history"
+    earlier = "the run {}, which this one derives from; erase it too if it is the same person's"
     beyond = [
-        *(
-            f"the input and expectation of {label}, which are tracked, and stay in git's history"
-            for label in scope.inline
-        ),
-        *(
-            f"the run {run}, which this one derives from; erase it too if it is the same person's"
-            for run in scope.derives_from
-        ),
+        *map(tracked.format, scope.inline),
+        *map(earlier.format, scope.derives_from),
         "other clones, until they run `goldentool vault pull`",
         "the vault's remote, until it is pushed to and prunes",
         "backups, a hosting service's own garbage collection, and pre-commit's stash patches",

@@ -10,6 +10,7 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json
+from goldentool.providers.wire import reply_of
 from goldentool.runner.selection import parse_selector, select
 from goldentool.store.content import Content
 from goldentool.store.ledger import Ledger
@@ -39,31 +40,26 @@ def list_fixtures(project: Project, selectors: list[str]) -> list[ListedFixture]
         content = Content(project, group.suite)
         for subject in group.subjects:
             fixture = group.suite.fixture(subject)
-            expect = fixture.expect or Expect()
-            expects = (
-                f"failure {expect.failure}"
-                if expect.failure
-                else "checks"
-                if expect.output is UNSET
-                else "output"
-            )
             notes = {
                 "erased": content.erased_run(fixture),
                 "known failure": fixture.known_failure,
                 "drifted": fixture.drift,
-                "tools": expect.tools,
+                "tools": fixture.expect and fixture.expect.tools,
                 "documents": fixture.documents,
                 "recorded": subject.recording in content.attached(subject) or "recording" in fixture.vault,
                 "vault": fixture.vault,
             }
             file = group.suite.fixture_path(subject)
             shown_notes = [note for note, holds in notes.items() if holds]
-            listed.append(
-                ListedFixture(
-                    subject.label, file, "sealed" if fixture.sealed else expects, fixture.tags, shown_notes
-                )
-            )
+            listed.append(ListedFixture(subject.label, file, _expects(fixture), fixture.tags, shown_notes))
     return listed
+
+
+def _expects(fixture: FixtureFile) -> str:
+    if fixture.sealed:
+        return "sealed"
+    expect = fixture.expect or Expect()
+    return f"failure {expect.failure}" if expect.failure else "checks" if expect.output is UNSET else "output"
 
 
 def show(project: Project, text: str, open_vault: bool) -> list[Shown]:
@@ -84,11 +80,8 @@ def show(project: Project, text: str, open_vault: bool) -> list[Shown]:
             body, remarks = suite.text(path), []
             try:
                 if fixture.sealed and open_vault:
-                    body = (
-                        body.rstrip("\n")
-                        + "\n# From the vault:\n"
-                        + dump(content.sealed_part(fixture)).decode()
-                    )
+                    sealed = dump(content.sealed_part(fixture)).decode()
+                    body = body.rstrip("\n") + "\n# From the vault:\n" + sealed
                 remarks += _remarks(content, subject, fixture)
             except GoldenError as error:
                 remarks.append(str(error))
@@ -103,8 +96,6 @@ def _remarks(content: Content, subject: Subject, fixture: FixtureFile) -> Iterat
     for name, data in content.documents(subject, fixture).items():
         yield f"document: {name}, {len(data)} bytes"
     for call in content.calls(subject, fixture):
-        from goldentool.providers.wire import reply_of
-
         reply = reply_of(call)
         served = f", {reply.model}, {reply.finish_reason}" if reply and not reply.error else ""
         answer = f"HTTP {call.status}{served}"
@@ -122,9 +113,7 @@ def audit_trail(project: Project, texts: list[str]) -> list[Entry]:
     for selector in selectors:
         if not any(map(selector.covers, everything)):
             raise GoldenError(f"{selector.text!r} matches nothing in the audit trail")
-    waiting = [
-        subject for subject in everything if not selectors or any(s.covers(subject) for s in selectors)
-    ]
+    waiting = [each for each in everything if not selectors or any(s.covers(each) for s in selectors)]
     seen, ranked = set(waiting), []
     for index, subject in enumerate(waiting):
         for depth, entry in enumerate(parents_first(ledger.entries(subject))):

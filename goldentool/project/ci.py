@@ -88,15 +88,14 @@ def _workflow(host: HostName, config: Config, source: str | None, max_calls: int
     )
     environment.filters["quoted"] = to_json
     configured = (key for endpoint in config.endpoints.values() for key in endpoint.key_env)
+    keys = dict.fromkeys((*_PROVIDER_KEYS, *configured))
     text = environment.get_template(f"{host}.yml.jinja").render(
         host=host,
         source=source,
         max_calls=max_calls,
         main_branch=config.main_branch,
         python=f"{sys.version_info.major}.{sys.version_info.minor}",
-        keys=[
-            key for key in dict.fromkeys((*_PROVIDER_KEYS, *configured)) if re.fullmatch(r"[A-Za-z_]\w*", key)
-        ],
+        keys=[key for key in keys if re.fullmatch(r"[A-Za-z_]\w*", key)],
         marker=_COMMENT_MARKER,
     )
     return _stamp(text.encode()) + b"\n" + text.encode()

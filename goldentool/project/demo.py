@@ -67,8 +67,15 @@ class _Tour:
         file.write_text(file.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
         self._tell(DemoStep("edit", f"{path}: {old} → {new}"))
 
-    def undo(self) -> None:
-        self.run("git reset -q --hard", shown=False)
+    def quietly(self, *commands: str) -> None:
+        for command in commands:
+            self.run(command, shown=False)
+
+    def try_out(self, path: str, old: str, new: str, code: int) -> None:
+        """Run a fixture against a change to the application, which is then undone."""
+        self.edit(path, old, new)
+        self.run("goldentool run triage/double-charge", code)
+        self.quietly("git reset -q --hard")
 
 
 def run_demo(folder: Path | None, tell: Callable[[DemoStep], None]) -> Path:
@@ -78,12 +85,8 @@ def run_demo(folder: Path | None, tell: Callable[[DemoStep], None]) -> Path:
         if not shutil.which(program):
             raise GoldenError(f"the demo needs {program}, which is not installed")
     root = (folder or Path(tempfile.mkdtemp(prefix="goldentool-demo-"))).resolve()
-    shutil.copytree(
-        shipped("examples") / "tickets",
-        root,
-        dirs_exist_ok=True,
-        ignore=shutil.ignore_patterns("__pycache__"),
-    )
+    caches = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(shipped("examples") / "tickets", root, dirs_exist_ok=True, ignore=caches)
     tour = _Tour(root, tell)
     for step in (_set_up, _red_means_something, _requests_are_pinned, _rationales, _drift, _erasure, _freeze):
         step(tour)
@@ -92,7 +95,7 @@ def run_demo(folder: Path | None, tell: Callable[[DemoStep], None]) -> Path:
 
 def _set_up(tour: _Tour) -> None:
     tour.heading("A support-ticket router has three fixtures. Its model calls are replayed, with no key.")
-    for command in (
+    tour.quietly(
         "git init -q -b main",
         "git config user.name Demo",
         "git config user.email demo@example.com",
@@ -100,31 +103,22 @@ def _set_up(tour: _Tour) -> None:
         "goldentool justify -m 'The first cases, agreed with support.'",
         "git add -A",
         "git commit -q -m 'Route support tickets'",
-    ):
-        tour.run(command, shown=False)
+    )
     tour.run("goldentool run")
 
 
 def _red_means_something(tour: _Tour) -> None:
     tour.heading("Other words for the same facts stay green.")
-    tour.edit(
-        "app/triage.py",
-        'answer["summary"]',
-        'answer["summary"].replace("Duplicate charge on order ", "Charged twice for #")',
-    )
-    tour.run("goldentool run triage/double-charge")
-    tour.undo()
+    summary = 'answer["summary"]'
+    reworded = summary + '.replace("Duplicate charge on order ", "Charged twice for #")'
+    tour.try_out("app/triage.py", summary, reworded, code=0)
     tour.heading("A change that loses the order id goes red, and names the field.")
-    tour.edit("app/triage.py", 'answer["summary"]', 'answer["summary"].rstrip(" 0123456789")')
-    tour.run("goldentool run triage/double-charge", code=1)
-    tour.undo()
+    tour.try_out("app/triage.py", summary, summary + '.rstrip(" 0123456789")', code=1)
 
 
 def _requests_are_pinned(tour: _Tour) -> None:
     tour.heading("What goes into the model is pinned, so a prompt cannot change unseen.")
-    tour.edit("app/prompt.txt", "a short summary", "a cheerful summary")
-    tour.run("goldentool run triage/double-charge", code=1)
-    tour.undo()
+    tour.try_out("app/prompt.txt", "a short summary", "a cheerful summary", code=1)
 
 
 def _rationales(tour: _Tour) -> None:
@@ -141,7 +135,7 @@ def _drift(tour: _Tour) -> None:
     tour.heading("When the application's schema moves, fixtures drift. That warns, and never blocks.")
     tour.edit("app/schemas/triage.json", '"required": ["summary",', '"required": ["priority", "summary",')
     tour.run("git commit -qam 'Require a priority'")
-    tour.run("git revert --no-edit HEAD", shown=False)
+    tour.quietly("git revert --no-edit HEAD")
 
 
 def _erasure(tour: _Tour) -> None:
@@ -150,25 +144,23 @@ def _erasure(tour: _Tour) -> None:
     trace = json.dumps({"input": {"ticket": "Where is order 6001?"}, "output": output})
     (tour.root / ".git" / "trace.jsonl").write_text(trace + "\n", encoding="utf-8")
     run = tour.run("goldentool runs import triage .git/trace.jsonl")
-    tour.run(
-        f"goldentool add triage/from-production --from-run {run} --sealed --yes -m 'Seen in production.'",
-        shown=False,
+    tour.quietly(
+        f"goldentool add triage/from-production --from-run {run} --sealed --yes -m 'Seen in production.'"
     )
     tour.run("goldentool list")
     tour.run(f"goldentool runs erase {run} --yes -m 'Deletion request 2291.'")
     (tour.root / ".git" / "trace.jsonl").unlink()
-    tour.run("git commit -q -m 'Erase a run'", shown=False)
+    tour.quietly("git commit -q -m 'Erase a run'")
 
 
 def _freeze(tour: _Tour) -> None:
     tour.heading("A version passes the gate, and is frozen by a signed tag.")
     key = shlex.quote(str(tour.root / ".git" / "demo-key"))
-    tour.run(f"ssh-keygen -q -t ed25519 -N '' -C demo -f {key}", shown=False)
-    tour.run("git config gpg.format ssh", shown=False)
-    tour.run(f"git config user.signingkey {key}", shown=False)
-    tour.run("goldentool signers add -m 'Signs the releases of the demo.'", shown=False)
+    tour.quietly(f"ssh-keygen -q -t ed25519 -N '' -C demo -f {key}")
+    tour.quietly("git config gpg.format ssh", f"git config user.signingkey {key}")
+    tour.quietly("goldentool signers add -m 'Signs the releases of the demo.'")
     tour.run("goldentool request triage -m 'Ready for release.'")
-    tour.run("git commit -q -m 'Request triage v1'", shown=False)
+    tour.quietly("git commit -q -m 'Request triage v1'")
     tour.run("goldentool activate triage")
     tour.heading("From now on it cannot change, even with a rationale.")
     tour.run("goldentool edit triage/double-charge --ignore '$.summary' -m 'It keeps failing.'", code=1)

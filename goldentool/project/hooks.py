@@ -21,21 +21,17 @@ _ENTRY = (
     """exec goldentool hook pre-commit'"""
 )
 _OUR_HOOK = re.compile(rb"""(?m)^[^#\n]*(?:id: *["']?goldentool(?![\w-])|goldentool hook pre-commit)""")
-_LOCAL_REPO = {
-    "repo": "local",
-    "hooks": [
-        {
-            "id": "goldentool",
-            "name": "goldentool",
-            "entry": _ENTRY,
-            "language": "system",
-            "always_run": True,
-            "pass_filenames": False,
-            "verbose": True,
-            "stages": ["pre-commit", "pre-merge-commit"],
-        }
-    ],
+_HOOK = {
+    "id": "goldentool",
+    "name": "goldentool",
+    "entry": _ENTRY,
+    "language": "system",
+    "always_run": True,
+    "pass_filenames": False,
+    "verbose": True,
+    "stages": ["pre-commit", "pre-merge-commit"],
 }
+_LOCAL_REPO = {"repo": "local", "hooks": [_HOOK]}
 
 
 def configure_pre_commit(editor: Editor) -> None:

@@ -41,13 +41,12 @@ def initialise(
 ) -> Written:
     """Safe to repeat: what is there is kept, and so is the diff driver where it is None."""
     with editing(project, rationale or "Set up goldentool.") as editor:
-        if editor.suite.snapshot.read(layout.CONFIG) is None:
+        config = top_subject(layout.CONFIG)
+        if editor.suite.snapshot.read(config.path) is None:
             text = _CONFIG.format(format=FORMAT, branch=flow(main_branch or _guess_main(project)))
-            editor.change(top_subject(layout.CONFIG), {layout.CONFIG: text.encode()})
+            editor.change(config, {config.path: text.encode()})
         elif main_branch and main_branch != editor.suite.config.main_branch:
-            editor.put_file(
-                top_subject(layout.CONFIG), editor.suite.value(layout.CONFIG) | {"main_branch": main_branch}
-            )
+            editor.put_file(config, editor.suite.value(config.path) | {"main_branch": main_branch})
         if attributes := with_lines(editor.suite.snapshot.read(".gitattributes"), _ATTRIBUTES):
             editor.write(".gitattributes", attributes)
         configure_pre_commit(editor)

@@ -8,12 +8,15 @@ from msgspec import Struct
 
 from goldentool.audit.notice import Notice
 from goldentool.audit.pushes import unpushed_notice
-from goldentool.audit.rule import Guard
+from goldentool.audit.rule import Guard, fixtures_in
 from goldentool.audit.tags.states import Versions
+from goldentool.audit.text import notices_text
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
+from goldentool.core.plain import Paint, count, table
 from goldentool.core.report import Summary
 from goldentool.project.hooks import hooks_are_installed
+from goldentool.runner.text import summary_text
 from goldentool.store.project import Project
 from goldentool.store.results import Results
 
@@ -41,8 +44,7 @@ def project_status(project: Project) -> ProjectStatus:
             if suite.request(name, ruleset.version):
                 state = Versions.here(project, name).one(ruleset.version).state
             target = f"{ruleset.target.kind.technique} target" if ruleset.target else "no target"
-            roles = map(layout.classify, suite.snapshot.files(f"{layout.folder(name)}/fixtures"))
-            fixtures = sum(role is not None and role.kind is layout.Kind.FIXTURE for role in roles)
+            fixtures = len(fixtures_in(suite, name))
             rulesets.append(RulesetStatus(name, ruleset.version, state, fixtures, target))
     notices = Guard(suite).whole_tree() + unpushed_notice(project)
     if not hooks_are_installed(project):
@@ -50,3 +52,14 @@ def project_status(project: Project) -> ProjectStatus:
     results = Results(project)
     last = [Summary.of(Counter(results.status_counts(batch.id))) for batch in results.batches()]
     return ProjectStatus(rulesets, last[0] if last else None, notices)
+
+
+def status_text(status: ProjectStatus, paint: Paint) -> str:
+    rows: list[tuple[str, ...]] = [
+        (r.name, f"v{r.version} {r.state}", count(r.fixtures, "fixture"), r.target) for r in status.rulesets
+    ]
+    blocks = [table(rows) or "There are no rulesets yet; make one with: goldentool new RULESET"]
+    if status.last_batch:
+        blocks.append(f"Last batch: {summary_text(status.last_batch)}.")
+    blocks.append(notices_text(status.notices, paint) or "Every change has its rationale.")
+    return "\n\n".join(blocks)

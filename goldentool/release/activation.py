@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from goldentool.audit.editor import require_rationale
+from goldentool.audit.notice import with_fix
 from goldentool.audit.tags.states import Versions, open_version, remember
 from goldentool.audit.tags.tag_check import FETCH_TAGS, TagName, require_content, require_signer
 from goldentool.audit.tags.trust import BadSignature, trusted
@@ -13,8 +14,7 @@ from goldentool.core.versions import ActivationRequest
 from goldentool.git.tags import list_tags
 from goldentool.release.request import gate_holds, outside_contracts, require_sound, run_gate
 from goldentool.release.signers import NO_KEY
-from goldentool.runner.batch import Progress
-from goldentool.runner.expansion import OutputsFile
+from goldentool.runner.batch import BatchOptions, Progress
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite, main_branch
 
@@ -32,12 +32,7 @@ class ComparisonFailed(Refused):
 
 
 def activate_version(
-    project: Project,
-    ruleset: str,
-    number: int | None,
-    outputs: OutputsFile | None,
-    jobs: int | None,
-    progress: Progress,
+    project: Project, ruleset: str, number: int | None, options: BatchOptions, progress: Progress
 ) -> Signed:
     """A version whose tag has lost its signer is countersigned."""
     repo = project.repo
@@ -54,7 +49,7 @@ def activate_version(
     is_noted = suite.snapshot.read(layout.tag_note_file(ruleset, version)) is not None
 
     def compare(content: Suite) -> None:
-        report = run_gate(project, content, ruleset, outputs, jobs, progress)
+        report = run_gate(project, content, ruleset, options, progress)
         if not gate_holds(report):
             message = f"{ruleset} v{version} does not pass on this commit, so it was not activated"
             raise ComparisonFailed(message, report)
@@ -99,7 +94,7 @@ def _to_countersign(project: Project, versions: Versions, name: TagName) -> Acti
         raise Refused(f"{tag.name} is {state}; go on with: goldentool version new {name.ruleset}")
     if not (found.fix or "").startswith("goldentool activate"):
         fault = Refused if found.state == "invalid" else GoldenError
-        raise fault(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
+        raise fault(with_fix(found.problem, found.fix))
     return require_content(project, tag, name, project.head().request(name.ruleset, name.version))
 
 
@@ -113,9 +108,8 @@ def retire_version(project: Project, ruleset: str, number: int | None, rationale
     if not found.commit:
         raise GoldenError(found.problem or f"{ruleset} v{number} was never activated")
     name = _unused(versions, f"{layout.tag_name(ruleset, number)}.retired")
-    return _sign(
-        project, name, found.commit, f"Retire {ruleset} v{number}\n\n{require_rationale(rationale)}\n", None
-    )
+    message = f"Retire {ruleset} v{number}\n\n{require_rationale(rationale)}\n"
+    return _sign(project, name, found.commit, message, None)
 
 
 def _unused(versions: Versions, name: str) -> str:

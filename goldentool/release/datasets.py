@@ -19,10 +19,8 @@ def put_dataset(editor: Editor, pin: str, extension: str, data: bytes) -> None:
     except ValueError as error:
         raise GoldenError(str(error)) from None
     stem = f"{layout.DATASETS}/{pin.replace('@', '/', 1)}"
-    if any(
-        fold(os.path.splitext(path)[0]) == fold(stem)
-        for path in editor.pending().snapshot.files(layout.DATASETS)
-    ):
+    present = editor.pending().snapshot.files(layout.DATASETS)
+    if any(fold(os.path.splitext(path)[0]) == fold(stem) for path in present):
         raise GoldenError(f"the dataset {pin} exists, and a version never changes; add another version")
     editor.change(top_subject(stem + extension), {stem + extension: data})
 

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from goldentool.audit.editor import Editor, Written, editing
+from goldentool.audit.notice import with_fix
 from goldentool.audit.rule import Guard
 from goldentool.audit.tags.states import Versions
+from goldentool.authoring.recording import record
 from goldentool.compare.schemas import Schemas
 from goldentool.core import clock, digest, layout
 from goldentool.core.audit import parents_first
@@ -15,7 +17,6 @@ from goldentool.core.versions import ActivationRequest, Change, GateResult, TagN
 from goldentool.recording.mode import Mode
 from goldentool.release.lifecycle import is_published
 from goldentool.runner.batch import BatchOptions, Progress, run_batch
-from goldentool.runner.expansion import OutputsFile
 from goldentool.runner.selection import Selection
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
@@ -33,20 +34,17 @@ def require_sound(suite: Suite, ruleset: str) -> None:
     """A version cannot hold a change that has no rationale, or a file that cannot be read."""
     for notice in Guard(suite).whole_tree(layout.folder(ruleset)):
         if notice.level == "rejected":
-            raise Refused(notice.message + (f"\nfix: {notice.fix}" if notice.fix else ""))
+            raise Refused(with_fix(notice.message, notice.fix))
 
 
-def run_gate(
-    project: Project,
-    suite: Suite,
-    ruleset: str,
-    outputs: OutputsFile | None,
-    jobs: int | None,
-    progress: Progress,
-) -> Report:
+def _all_fixtures(suite: Suite, ruleset: str) -> list[Selection]:
+    return [Selection(suite, ruleset, list(suite.fixture_paths(ruleset)))]
+
+
+def run_gate(project: Project, suite: Suite, ruleset: str, given: BatchOptions, progress: Progress) -> Report:
     """The gate and the approval only ever replay: nothing that they are given can change that."""
-    group = Selection(suite, ruleset, list(suite.fixture_paths(ruleset)))
-    report = run_batch(project, [group], BatchOptions(outputs, Mode.REPLAY, jobs=jobs, kind="gate"), progress)
+    options = BatchOptions(given.outputs, Mode.REPLAY, jobs=given.jobs, kind="gate")
+    report = run_batch(project, _all_fixtures(suite, ruleset), options, progress)
     if report.interrupted:
         raise KeyboardInterrupt
     return report
@@ -90,15 +88,12 @@ def request_version(
     previous, earlier_entries = _previous(project, ruleset, version)
     written = Written()
     if record_missing:
-        from goldentool.authoring.recording import record
-
-        group = Selection(suite, ruleset, list(suite.fixture_paths(ruleset)))
-        written = record(project, [group], options, False, rationale, progress).written
+        written = record(project, _all_fixtures(suite, ruleset), options, False, rationale, progress).written
     with editing(project, rationale) as editor:
         for name in editor.suite.fixture_paths(ruleset):
             editor.refresh_drift(Subject(ruleset, name))
     gated = Ledger(project.work_tree()).ruleset_digest(ruleset)
-    report = run_gate(project, project.work_tree(), ruleset, options.outputs, options.jobs, progress)
+    report = run_gate(project, project.work_tree(), ruleset, options, progress)
     with editing(project, rationale) as editor:
         if editor.ledger.ruleset_digest(ruleset) != gated or editor.suite.ruleset(ruleset).version != version:
             raise Refused(f"{ruleset} changed while the gate ran; request it again")
@@ -116,11 +111,10 @@ def _previous(project: Project, ruleset: str, version: int) -> tuple[TagNote | N
             advice = f"merge the main branch, then: goldentool version new {ruleset}"
             raise Refused(f"{ruleset} v{number} is tagged already; {advice}")
         if found.problem:
-            raise GoldenError(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
+            raise GoldenError(with_fix(found.problem, found.fix))
         if found.tag and found.commit:
-            return TagNote(number, found.tag), set(
-                project.at(found.commit).snapshot.files(f"{layout.folder(ruleset)}/audit")
-            )
+            entries = project.at(found.commit).snapshot.files(f"{layout.folder(ruleset)}/audit")
+            return TagNote(number, found.tag), set(entries)
     return None, set()
 
 
@@ -138,9 +132,8 @@ def _request(
     for result in report.results:
         failed.setdefault(result.fixture, set()).update(f.technique for f in result.findings if f.fails)
         if result.error:
-            failed[result.fixture].add(
-                "missing recording" if "recording" in result.error.partition("\n")[0] else "no verdict"
-            )
+            lacks_recording = "recording" in result.error.partition("\n")[0]
+            failed[result.fixture].add("missing recording" if lacks_recording else "no verdict")
     results: dict[str, GateResult] = {}
     drift: dict[str, list[str]] = {}
     datasets: dict[str, str] = {}
@@ -151,13 +144,9 @@ def _request(
             d.pin or f"{name}: {key}": d.digest or digest.of_value(d.inline)
             for key, d in fixture.datasets.items()
         }
+        techniques = sorted(failed[summary.fixture])
         results[name] = GateResult(
-            summary.status,
-            summary.pass_rate,
-            summary.runs,
-            sorted(failed[summary.fixture]),
-            summary.known_failure,
-            list(bound),
+            summary.status, summary.pass_rate, summary.runs, techniques, summary.known_failure, list(bound)
         )
         datasets |= bound
         drift |= {name: fixture.drift} if fixture.drift else {}

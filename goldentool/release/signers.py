@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,7 @@ from goldentool.audit.tags.trust import Trust
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.versions import FormerSigner, FormerSigners
-from goldentool.git.signatures import gpg_export, gpg_keys, ssh_key
+from goldentool.git.signatures import KeyKind, address_of, gpg_export, gpg_keys, kind_of, ssh_key
 from goldentool.git.tags import list_tags
 from goldentool.store.project import Project
 from goldentool.store.yaml.reading import decode
@@ -27,34 +28,26 @@ NO_KEY = """To sign with a new SSH key:
 
 class Key(Struct, frozen=True):
     principal: str
-    kind: Literal["ssh", "gpg"]
+    kind: KeyKind
     fingerprint: str
     state: str
     key: str
 
 
 def list_keys(trust: Trust) -> list[Key]:
-    keys = [
-        Key(line.split()[0], "ssh", found[1], "allowed", found[0])
-        for line in trust.ssh.splitlines()
-        if (found := ssh_key(line))
-    ]
-    armoured = {signer.fingerprint: (signer.principal, block) for signer, block in gpg_keys(trust.gpg)}
+    keys: dict[str, Key] = {}
+    for line in trust.ssh.splitlines():
+        if found := ssh_key(line):
+            keys[found[1]] = Key(line.split()[0], "ssh", found[1], "allowed", found[0])
+    for (principal, fingerprint), block in gpg_keys(trust.gpg):
+        keys[fingerprint] = Key(principal, "gpg", fingerprint, "allowed", block)
     for fingerprint, rest in re.findall(r"(?m)^([0-9A-F]{40,64})\b(.*)$", trust.gpg):
-        if fingerprint not in armoured:
-            armoured[fingerprint] = rest.strip(" #"), gpg_export(fingerprint).strip() or fingerprint
-    keys += [Key(who, "gpg", fingerprint, "allowed", key) for fingerprint, (who, key) in armoured.items()]
-    former = [
-        Key(
-            k.principal,
-            "ssh" if k.fingerprint.startswith("SHA256:") else "gpg",
-            k.fingerprint,
-            k.state,
-            k.key,
-        )
-        for k in trust.former
-    ]
-    return list({key.fingerprint: key for key in keys + former}.values())
+        if fingerprint not in keys:
+            block = gpg_export(fingerprint).strip() or fingerprint
+            keys[fingerprint] = Key(rest.strip(" #"), "gpg", fingerprint, "allowed", block)
+    for k in trust.former:
+        keys[k.fingerprint] = Key(k.principal, kind_of(k.fingerprint), k.fingerprint, k.state, k.key)
+    return list(keys.values())
 
 
 def _own_public_key(project: Project) -> str:
@@ -79,38 +72,31 @@ def add_signer(project: Project, file: str | None, principal: str | None, ration
         raise GoldenError(f"{file} is a private key; give the public one")
     with editing(project, rationale) as editor:
         editor.suite.require_config()
-        if found := ssh_key(text):
-            comment = text.partition(found[0])[2].strip()
-            own = editor.author.rpartition("<")[2].rstrip(">")
-            principal = principal or (comment if file and re.fullmatch(r"\S+@\S+\.\S+", comment) else own)
-            if not re.fullmatch(r'[^\s"#*?!,][^\s"*?!,]*', principal):
-                raise GoldenError(
-                    f"{principal!r} cannot name a signer; give an email address with --principal"
-                )
-            path, fingerprint, addition = (
-                layout.ALLOWED_SSH,
-                found[1],
-                f'{principal} namespaces="git" {found[0]}',
-            )
-        elif len(keys := gpg_keys(text)) == 1:
-            (principal, fingerprint), block = keys[0]
-            path, addition = layout.ALLOWED_GPG, f"{fingerprint} {principal}\n{block}"
-        else:
-            raise GoldenError(
-                f"{file or 'the signing key'} is not one SSH public key or one armoured GPG public key"
-            )
-        if known := next(
-            (key for key in list_keys(Trust.of(editor.suite)) if key.fingerprint == fingerprint), None
-        ):
-            raise GoldenError(f"this key is {known.state} already, as {known.principal}")
-        old = editor.suite.snapshot.read(path) or b""
-        editor.change(
-            top_subject(path), {path: (old.rstrip(b"\n") + b"\n").lstrip(b"\n") + addition.encode() + b"\n"}
-        )
-        editor.written.notes.append(
-            f"{principal} ({fingerprint}) may activate once this has reached the main branch."
-        )
+        path, principal, fingerprint, addition = _admission(text, file, principal, editor.author)
+        for known in list_keys(Trust.of(editor.suite)):
+            if known.fingerprint == fingerprint:
+                raise GoldenError(f"this key is {known.state} already, as {known.principal}")
+        old = (editor.suite.snapshot.read(path) or b"").strip(b"\n")
+        editor.change(top_subject(path), {path: (old + b"\n" if old else b"") + addition.encode() + b"\n"})
+        note = f"{principal} ({fingerprint}) may activate once this has reached the main branch."
+        editor.written.notes.append(note)
     return editor.written
+
+
+def _admission(text: str, file: str | None, principal: str | None, author: str) -> tuple[str, str, str, str]:
+    """The file that lists such a key, the key's principal and fingerprint, and the lines to add."""
+    if found := ssh_key(text):
+        key, fingerprint = found
+        comment = text.partition(key)[2].strip()
+        is_address = file and re.fullmatch(r"\S+@\S+\.\S+", comment)
+        principal = principal or (comment if is_address else address_of(author))
+        if not re.fullmatch(r'[^\s"#*?!,][^\s"*?!,]*', principal):
+            raise GoldenError(f"{principal!r} cannot name a signer; give an email address with --principal")
+        return layout.ALLOWED_SSH, principal, fingerprint, f'{principal} namespaces="git" {key}'
+    if len(keys := gpg_keys(text)) == 1:
+        (principal, fingerprint), block = keys[0]
+        return layout.ALLOWED_GPG, principal, fingerprint, f"{fingerprint} {principal}\n{block}"
+    raise GoldenError(f"{file or 'the signing key'} is not one SSH public key or one armoured GPG public key")
 
 
 def end_signer(project: Project, who: str, state: Literal["retired", "revoked"], rationale: str) -> Written:
@@ -120,32 +106,18 @@ def end_signer(project: Project, who: str, state: Literal["retired", "revoked"],
         names = {who}
         if os.path.isfile(who):
             text = decode(Path(who).read_bytes(), who)
-            names = (
-                {found[1]}
-                if (found := ssh_key(text))
-                else {signer.fingerprint for signer, _ in gpg_keys(text)}
-            )
-        keys = [
-            k
-            for k in list_keys(trust)
-            if names & {k.principal, k.fingerprint} and k.state not in (state, "revoked")
-        ]
-        if len(keys) != 1:
-            listed = ", ".join(key.fingerprint for key in keys)
-            raise GoldenError(
-                f"{who} has several keys; name one: {listed}"
-                if keys
-                else f"no key of {who} can be {state}; see: goldentool signers list"
-            )
+            found = ssh_key(text)
+            names = {found[1]} if found else {signer.fingerprint for signer, _ in gpg_keys(text)}
+        named = (key for key in list_keys(trust) if names & {key.principal, key.fingerprint})
+        keys = [key for key in named if key.state not in (state, "revoked")]
+        if not keys:
+            raise GoldenError(f"no key of {who} can be {state}; see: goldentool signers list")
+        if len(keys) > 1:
+            raise GoldenError(f"{who} has several keys; name one: {', '.join(k.fingerprint for k in keys)}")
         key = keys[0]
         signed = _signed_by(project, trust, key)
-        ended = FormerSigner(
-            key.principal,
-            key.fingerprint,
-            state,
-            key.key,
-            list(signed.values()) if state == "retired" else [],
-        )
+        standing = list(signed.values()) if state == "retired" else []
+        ended = FormerSigner(key.principal, key.fingerprint, state, key.key, standing)
         others = [former for former in trust.former if former.fingerprint != key.fingerprint]
         editor.put_file(top_subject(layout.FORMER_SIGNERS), FormerSigners([*others, ended]).plain())
         if key.state == "allowed":
@@ -168,11 +140,9 @@ def _repeat(tag_name: str) -> str:
 def _signed_by(project: Project, trust: Trust, key: Key) -> dict[str, str]:
     signed = {}
     for name, tag in list_tags(project.objects, f"{layout.ROOT}/").items():
-        try:
+        with suppress(Refused):
             if trust.signer(tag).fingerprint == key.fingerprint:
                 signed[name] = tag.oid
-        except Refused:
-            continue
     return signed
 
 
@@ -181,8 +151,6 @@ def _remove(editor: Editor, trust: Trust, key: Key) -> None:
         path, lines = layout.ALLOWED_SSH, [line for line in trust.ssh.splitlines() if key.key not in line]
     else:
         rest = trust.gpg.replace(key.key + "\n", "").replace(key.key, "") if "BEGIN" in key.key else trust.gpg
-        path, lines = (
-            layout.ALLOWED_GPG,
-            [line for line in rest.splitlines() if not line.startswith(key.fingerprint)],
-        )
+        path = layout.ALLOWED_GPG
+        lines = [line for line in rest.splitlines() if not line.startswith(key.fingerprint)]
     editor.change(top_subject(path), {path: "".join(line + "\n" for line in lines).encode()})

@@ -40,10 +40,6 @@ class _Origin(NamedTuple):
     signer: str | None = None
 
 
-def shipped_templates() -> list[str]:
-    return sorted(path.parent.name for path in (shipped("examples") / "templates").glob("*/ruleset.yaml"))
-
-
 def _tagged(project: Project, name: str, which: str, versions: Versions) -> _Origin:
     suite, number = open_version(project, name, which, versions)
     found = versions.one(number)
@@ -55,26 +51,22 @@ def _open(project: Project, source: str, url: str | None) -> Iterator[_Origin]:
     name, _, which = source.partition("@")
     if which not in ("", "active") and not layout.version_of(f"{which}.yaml"):
         raise GoldenError(f"{source!r} is not TEMPLATE@vN")
+    ours = {path.parent.name: path.parent for path in shipped("examples").glob("templates/*/ruleset.yaml")}
     if url:
         with tempfile.TemporaryDirectory(dir=project.state_folder("scratch")) as folder:
             Repo(os.getcwd(), outside_environment()).git.clone("--", url, folder, quiet=True, bare=True)
             other = Project(folder, outside_environment() | {"GIT_DIR": folder}, allow_bare=True)
             main = main_suite(other)
             yield _tagged(other, name, which or "active", Versions(other, name, [main], Trust.of(main)))
-    elif (versions := Versions.here(project, name)).tags or name not in shipped_templates():
+    elif (versions := Versions.here(project, name)).tags or name not in ours:
         if not versions.numbers():
-            raise GoldenError(
-                f"there is no template {name} here; goldentool ships {', '.join(shipped_templates())}"
-            )
+            raise GoldenError(f"there is no template {name} here; goldentool ships {', '.join(sorted(ours))}")
         yield _tagged(project, name, which or "active", versions)
     elif which not in ("", "active", "v1"):
         raise GoldenError(f"goldentool ships only v1 of {name}")
     else:
-        folder_path = shipped("examples") / "templates" / name
-        paths = (path for path in folder_path.rglob("*") if path.is_file())
-        files = {
-            f"{layout.folder(name)}/{path.relative_to(folder_path)}": path.read_bytes() for path in paths
-        }
+        paths = (path.relative_to(ours[name]) for path in ours[name].rglob("*") if path.is_file())
+        files = {f"{layout.folder(name)}/{path}": (ours[name] / path).read_bytes() for path in paths}
         yield _Origin(Suite(Overlay(project.at(None).snapshot, files)), name, f"{name}@v1")
 
 
@@ -91,40 +83,24 @@ def adopt(
         ledger, home = Ledger(origin.suite), layout.folder(origin.name)
         public_url = url and re.sub(r"://[^/@]*@", "://", url)
         adoption = Adoption(origin.label, str(ledger.ruleset_digest(origin.name)), public_url, origin.tag)
-        rules = {
-            key: item for key, item in origin.suite.value(f"{home}/ruleset.yaml").items() if key != "template"
-        }
-        rules |= {"version": version, "adopted_from": adoption.plain()} | (
-            {"target": target} if target else {}
-        )
-        subject = ruleset_subject(name)
-        text = update(
-            origin.suite.read(f"{home}/ruleset.yaml"),
-            _with_contracts(editor, origin, name, rules),
-            subject.path,
-        )
+        old_rules, subject = ruleset_subject(origin.name), ruleset_subject(name)
+        rules = {key: item for key, item in origin.suite.value(old_rules.path).items() if key != "template"}
+        rules |= {"version": version, "adopted_from": adoption.plain()}
+        rules = _with_contracts(editor, origin, name, rules | ({"target": target} if target else {}))
+        text = update(origin.suite.read(old_rules.path), rules, subject.path)
         editor.change(subject, {subject.path: text}, "adopt")
-        subjects = [
-            s for s in ledger.survey(home) if ledger.holding(s).content and s != ruleset_subject(origin.name)
-        ]
+        subjects = [s for s in ledger.survey(home) if ledger.holding(s).content and s != old_rules]
         editor.ledger.cover(s._replace(ruleset=name) for s in subjects)
         erased = editor.content.erased_runs | recorded_erasures(project, origin.suite)
         for old in subjects:
             if not old.is_fixture:
                 _require_portable(old)
-            new = old._replace(ruleset=name)
-            files = {
-                new.home + path.removeprefix(home): origin.suite.read(path)
-                for path in ledger.holding(old).content
-            }
+            new, paths = old._replace(ruleset=name), ledger.holding(old).content
+            files = {new.home + path.removeprefix(home): origin.suite.read(path) for path in paths}
             if old.is_fixture:
                 fixture = origin.suite.fixture(old)
-                if erased & set(fixture.lineage) or (url and fixture.vault):
-                    why = (
-                        "is in the other repository's vault"
-                        if not erased & set(fixture.lineage)
-                        else "was erased"
-                    )
+                if (is_erased := erased & set(fixture.lineage)) or (url and fixture.vault):
+                    why = "was erased" if is_erased else "is in the other repository's vault"
                     editor.written.warnings.append(f"{old.label} was left out: its content {why}")
                     continue
                 path = new.home + origin.suite.fixture_path(old).removeprefix(home)

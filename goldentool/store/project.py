@@ -25,6 +25,7 @@ class Project:
         self.repo = Repo(self.root, env)
         self.objects = Objects(self.repo)
         self.state = os.path.join(self.common_dir, "goldentool")
+        self.journal = os.path.join(self.git_dir, "goldentool", "journal")
 
     @classmethod
     def open(cls, folder: str = ".") -> "Project":
@@ -35,15 +36,12 @@ class Project:
                 transaction.recover(project.repo, project.journal)
         return project
 
-    @property
-    def journal(self) -> str:
-        return os.path.join(self.git_dir, "goldentool", "journal")
-
     def work_tree(self, hide_ignored: bool = True) -> Suite:
         return Suite(WorkTree(self.repo, hide_ignored))
 
     def index(self) -> Suite:
-        return Suite(Tree.of_index(self.objects))
+        """The index as it would be committed, whatever its format and whichever GIT_INDEX_FILE names."""
+        return self.at(self.repo.text("write-tree"))
 
     def at(self, tree: str | None) -> Suite:
         """A commit or tree by its object id; None is a repository with no commit."""

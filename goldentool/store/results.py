@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -82,6 +83,7 @@ class Results:
         self._worktree = project.git_dir.removeprefix(project.common_dir)
         self._path = os.path.join(project.state_folder(), "results.sqlite")
         self._db = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
+        weakref.finalize(self, self._db.close)
         with self._using() as db:
             db.execute("PRAGMA synchronous = NORMAL")
             if self._version() < len(_MIGRATIONS):
@@ -106,10 +108,6 @@ class Results:
             _log.debug("migrating the results to schema version %d", version + 1)
             for statement in (*_MIGRATIONS[version], f"PRAGMA user_version = {version + 1}"):
                 self._db.execute(statement)
-
-    def __del__(self) -> None:
-        if hasattr(self, "_db"):
-            self._db.close()
 
     @contextmanager
     def _using(self) -> Iterator[sqlite3.Connection]:

@@ -98,7 +98,7 @@ def stage(repo: Repo, paths: list[str]) -> None:
 def commit(repo: Repo, journal: str, changes: Mapping[str, bytes | None], also_stage: list[str]) -> None:
     """Call it with the lock held."""
     tree = WorkTree(repo)
-    files = {path: (tree.read(path), None if new is None else of_bytes(new)) for path, new in changes.items()}
+    files = {path: (tree.read(path), _digest(new)) for path, new in changes.items()}
     record = _Journal(files, [*changes, *also_stage])
     if not record.stage:
         return
@@ -122,12 +122,13 @@ def commit(repo: Repo, journal: str, changes: Mapping[str, bytes | None], also_s
     os.unlink(journal)
 
 
-def _written(repo: Repo, record: _Journal) -> list[str]:
+def _digest(data: bytes | None) -> str | None:
+    return None if data is None else of_bytes(data)
+
+
+def _written(repo: Repo, record: _Journal) -> set[str]:
     tree = WorkTree(repo)
-    present = ((path, tree.read(path)) for path in record.files)
-    return [
-        path for path, data in present if (None if data is None else of_bytes(data)) == record.files[path][1]
-    ]
+    return {path for path, (_, new) in record.files.items() if _digest(tree.read(path)) == new}
 
 
 def _finish(repo: Repo, record: _Journal) -> bool:
@@ -140,7 +141,7 @@ def _finish(repo: Repo, record: _Journal) -> bool:
 
 def _undo(repo: Repo, record: _Journal) -> None:
     # Only a file that holds what was written is put back: any other has been edited since.
-    written = set(_written(repo, record))
+    written = _written(repo, record)
     _log.debug("putting back %d files", len(written))
     for path, (old, _) in sorted(record.files.items(), key=lambda item: item[1][0] is not None):
         target = os.path.join(repo.root, path)

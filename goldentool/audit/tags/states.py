@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from goldentool.audit.notice import Notice
+from goldentool.audit.notice import Level, Notice, with_fix
 from goldentool.audit.tags.tag_check import (
     FETCH_TAGS,
     TagName,
@@ -20,7 +20,7 @@ from goldentool.core import clock, layout
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.versions import ActivationRequest, TagNote
 from goldentool.git.signatures import Signer
-from goldentool.git.tags import Tag, list_tags
+from goldentool.git.tags import Tag, list_tags, tag_ids
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 
@@ -54,18 +54,13 @@ def remember(project: Project, tag_name: str) -> None:
 
 
 class Versions:
-    """`suites` hold the tracked requests. With `settled`, content that it has fixed is not hashed again."""
+    """`suites` hold the tracked requests. With a `base`, content that it has fixed is not hashed again."""
 
     def __init__(
-        self,
-        project: Project,
-        ruleset: str,
-        suites: Sequence[Suite],
-        trust: Trust,
-        settled: str | None = None,
+        self, project: Project, ruleset: str, suites: Sequence[Suite], trust: Trust, base: str | None = None
     ) -> None:
         self._project, self._ruleset, self._suites = project, ruleset, suites
-        self._trust, self._settled = trust, settled
+        self._trust, self._base = trust, base
         self.tags = list_tags(project.objects, f"{layout.ROOT}/{ruleset}/")
         self._requests: dict[int, ActivationRequest] = {}
         self._notes: dict[int, str] = {}
@@ -97,12 +92,9 @@ class Versions:
         is_present = suite.has_ruleset(self._ruleset) and suite.ruleset(self._ruleset).version == version
         return is_present and (request is None or request.gate != "passed")
 
-    def purposed(self, version: int, purpose: str) -> list[Tag]:
-        return [
-            tag
-            for name, tag in self.tags.items()
-            if parse_tag_name(name) == (self._ruleset, version, purpose)
-        ]
+    def _purposed(self, version: int, purpose: str) -> list[Tag]:
+        wanted = TagName(self._ruleset, version, purpose)
+        return [tag for name, tag in self.tags.items() if parse_tag_name(name) == wanted]
 
     def one(self, version: int) -> Version:
         name = layout.tag_name(self._ruleset, version)
@@ -112,14 +104,13 @@ class Versions:
                 return Version(version, "missing", problem=f"the tag {name} {cause}", fix=self._fetch())
             if request is None:
                 return Version(version, "working")
-            return Version(
-                version, "requested" if request.gate == "passed" else "gate failed", date=request.time
-            )
+            state = "requested" if request.gate == "passed" else "gate failed"
+            return Version(version, state, date=request.time)
         try:
             signer, retired = self._verify(tag, TagName(self._ruleset, version, None), request)
         except GoldenError as error:
             return self._faulty(version, tag, error)
-        for seen in (tag, *self.purposed(version, "retired")[:1]):
+        for seen in (tag, *self._purposed(version, "retired")[:1]):
             remember(self._project, seen.name)
         state = "retired" if retired else "frozen"
         return Version(version, state, signer.principal, clock.timestamp(tag.seconds), tag.oid, tag.commit)
@@ -139,11 +130,8 @@ class Versions:
         return Version(version, "invalid", None, None, tag.oid, tag.commit, problem, fix)
 
     def _fetch(self) -> str:
-        return (
-            FETCH_TAGS.replace("--force", "--force --unshallow")
-            if self._project.repo.is_shallow()
-            else FETCH_TAGS
-        )
+        is_shallow = self._project.repo.is_shallow()
+        return FETCH_TAGS.replace("--force", "--force --unshallow") if is_shallow else FETCH_TAGS
 
     def _why_it_should_exist(self, version: int, name: str) -> str | None:
         has_others = any(parse_tag_name(other) and other.startswith(name + ".") for other in self.tags)
@@ -159,14 +147,14 @@ class Versions:
         if tag.own_name == tag.name and self._notes.get(name.version, tag.oid) != tag.oid:
             raise Refused(f"it was moved: the tag object should be {self._notes[name.version]}")
         request = require_content(self._project, tag, name, tracked, rehash=not self._is_settled(tag, name))
-        countersigned = self.purposed(name.version, "countersigned")
+        countersigned = self._purposed(name.version, "countersigned")
         signer = require_any_signer(self._project, tag, countersigned, request, self._trust)
         return signer, self._is_retired(name.version)
 
     def _is_retired(self, version: int, of: Tag | None = None) -> bool:
         """With `of`, only a retirement of that tag's commit counts."""
         name = f"{layout.tag_name(self._ruleset, version)}.retired"
-        retirements = [tag for tag in self.purposed(version, "retired") if not of or tag.commit == of.commit]
+        retirements = [tag for tag in self._purposed(version, "retired") if not of or tag.commit == of.commit]
         if not retirements and seen_marker(self._project, name).exists():
             raise GoldenError(f"{name} is missing")
         causes = []
@@ -184,15 +172,11 @@ class Versions:
 
     def _is_settled(self, tag: Tag, name: TagName) -> bool:
         """The base names this very tag object, or is locked on the very same folder."""
-        if self._settled is None:
+        if self._base is None:
             return False
-        note = self._project.at(self._settled).load_optional(
-            layout.tag_note_file(name.ruleset, name.version), TagNote
-        )
-        trees = {
-            self._project.repo.maybe("rev-parse", f"{c}:{layout.folder(name.ruleset)}")
-            for c in (tag.commit, self._settled)
-        }
+        base, folder = self._project.at(self._base), layout.folder(name.ruleset)
+        note = base.load_optional(layout.tag_note_file(name.ruleset, name.version), TagNote)
+        trees = {self._project.repo.maybe("rev-parse", f"{c}:{folder}") for c in (tag.commit, self._base)}
         return (note is not None and note.tag == tag.oid) or len(trees) == 1
 
 
@@ -205,7 +189,7 @@ def open_version(
     for number in reversed(versions.numbers()) if which == "active" else [int(which[1:])]:
         found = versions.one(number)
         if found.problem:
-            raise GoldenError(found.problem + (f"\nfix: {found.fix}" if found.fix else ""))
+            raise GoldenError(with_fix(found.problem, found.fix))
         if found.state == "frozen" or (found.state == "retired" and which != "active"):
             if found.commit is None:
                 raise GoldenError(f"{ruleset} v{number} is retired, and its tag does not hold")
@@ -221,15 +205,10 @@ def open_version(
 def tag_notices(
     project: Project, suites: Sequence[Suite], trust: Trust, base: str | None = None
 ) -> list[Notice]:
-    tags = project.repo.text(
-        "for-each-ref", "--format=%(refname:strip=2)", f"refs/tags/{layout.ROOT}/"
-    ).split()
-    notices = [
-        Notice("rejected", f"the tag {t} is not golden/RULESET/vN; was it renamed?")
-        for t in tags
-        if not parse_tag_name(t)
-    ]
-    rulesets = {name.ruleset for name in map(parse_tag_name, tags) if name}
+    tags = {tag: parse_tag_name(tag) for tag in tag_ids(project.repo, f"{layout.ROOT}/")}
+    strays = (tag for tag, name in tags.items() if name is None)
+    notices = [Notice("rejected", f"the tag {t} is not golden/RULESET/vN; was it renamed?") for t in strays]
+    rulesets = {name.ruleset for name in tags.values() if name}
     for ruleset in sorted(rulesets.union(*(suite.snapshot.folders(layout.RULESETS) for suite in suites))):
         try:
             versions = Versions(project, ruleset, suites, trust, base)
@@ -238,17 +217,13 @@ def tag_notices(
             notices.append(Notice("unable", f"the tags of {ruleset} were not checked: {error}"))
             continue
         for version in found:
+            label = f"{ruleset} v{version.version}"
             if version.problem:
-                notices.append(
-                    Notice(
-                        "rejected" if version.state == "invalid" else "unable", version.problem, version.fix
-                    )
-                )
+                level: Level = "rejected" if version.state == "invalid" else "unable"
+                notices.append(Notice(level, version.problem, version.fix))
             elif version.commit and versions.is_unmerged(version.version):
-                message = f"{ruleset} v{version.version} is activated, but its request is not merged here"
+                message = f"{label} is activated, but its request is not merged here"
                 notices.append(Notice("warning", message, f"goldentool version new {ruleset}"))
             elif version.state == "requested" and version is found[-1]:
-                notices.append(
-                    Notice("note", f"{ruleset} v{version.version} is requested, and has no tag here yet")
-                )
+                notices.append(Notice("note", f"{label} is requested, and has no tag here yet"))
     return notices

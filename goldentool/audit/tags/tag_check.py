@@ -8,7 +8,7 @@ from goldentool.audit.tags.trust import BadSignature, Trust
 from goldentool.core import digest, layout
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.versions import ActivationRequest
-from goldentool.git.signatures import Signer
+from goldentool.git.signatures import Signer, address_of
 from goldentool.git.tags import Tag
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
@@ -54,9 +54,8 @@ def require_content(
             raise Refused(f"its commit has no request for {name.ruleset} v{name.version} whose gate passed")
         if tracked and tracked != request:
             raise Refused(f"its request is not {layout.request_file(name.ruleset, name.version)}")
-        if not any(result.status == "passed" for result in request.results.values()) or any(
-            result.status in ("failed", "error") for result in request.results.values()
-        ):
+        statuses = {result.status for result in request.results.values()}
+        if "passed" not in statuses or statuses & {"failed", "error"}:
             raise Refused("its request's evidence is empty or failing")
         for path, requested in request.contracts.items():
             if digest.of_value(suite.value(suite.beside(name.ruleset, "/" + path))) != requested:
@@ -75,7 +74,7 @@ def require_signer(project: Project, tag: Tag, request: ActivationRequest | None
     commit = require_form(tag)
     signer = trust.signer(tag)
     if request:
-        requester = request.author.rpartition("<")[2].rstrip(">").lower()
+        requester = address_of(request.author).lower()
         is_own = requester in signer.principal.lower().split(",")
         if is_own and _needs_two(project, commit, request, trust):
             raise BadSignature(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from goldentool.core import layout
 from goldentool.core.errors import Refused
 from goldentool.core.versions import FormerSigner, FormerSigners
-from goldentool.git.signatures import Signer, gpg_signer, ssh_signer
+from goldentool.git.signatures import Signer, gpg_signer, kind_of, ssh_signer
 from goldentool.git.snapshot import Tree
 from goldentool.git.tags import Tag
 from goldentool.store.project import Project
@@ -27,13 +27,11 @@ class Trust(NamedTuple):
 
     @classmethod
     def of(cls, suite: Suite) -> "Trust":
-        ssh, gpg = (
-            suite.text(p) if suite.snapshot.read(p) else "" for p in (layout.ALLOWED_SSH, layout.ALLOWED_GPG)
-        )
+        paths = layout.ALLOWED_SSH, layout.ALLOWED_GPG
+        ssh, gpg = (suite.text(path) if suite.snapshot.read(path) else "" for path in paths)
         former = suite.load_optional(layout.FORMER_SIGNERS, FormerSigners) or FormerSigners()
-        return cls(
-            ssh, gpg, former.signers, suite.snapshot.name if isinstance(suite.snapshot, Tree) else None
-        )
+        commit = suite.snapshot.name if isinstance(suite.snapshot, Tree) else None
+        return cls(ssh, gpg, former.signers, commit)
 
     @property
     def is_empty(self) -> bool:
@@ -48,16 +46,16 @@ class Trust(NamedTuple):
     def signer(self, tag: Tag) -> Signer:
         if not tag.signature:
             raise BadSignature("it is not signed")
-        is_ssh = b"SSH SIGNATURE" in tag.signature.partition(b"\n")[0]
+        kind = "ssh" if b"SSH SIGNATURE" in tag.signature.partition(b"\n")[0] else "gpg"
 
         def check(ssh: str, gpg: str, is_former: bool = False) -> Signer | None:
-            if is_ssh:
+            if kind == "ssh":
                 return ssh_signer(tag.payload, tag.signature, ssh)
             return gpg_signer(tag.payload, tag.signature, gpg, is_former)
 
         allowed = check(self.ssh, self.gpg)
         for key in sorted(self.former, key=lambda key: key.state != "revoked"):
-            if key.fingerprint.startswith("SHA256:") != is_ssh:
+            if kind_of(key.fingerprint) != kind:
                 continue
             signer = allowed or check(f"former {key.key}\n", key.key, True)
             if signer and signer.fingerprint == key.fingerprint:
