@@ -10,7 +10,6 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json
-from goldentool.providers.wire import reply_of
 from goldentool.runner.selection import parse_selector, select
 from goldentool.store.content import Content
 from goldentool.store.ledger import Ledger
@@ -96,6 +95,8 @@ def _remarks(content: Content, subject: Subject, fixture: FixtureFile) -> Iterat
     for name, data in content.documents(subject, fixture).items():
         yield f"document: {name}, {len(data)} bytes"
     for call in content.calls(subject, fixture):
+        from goldentool.providers.wire import reply_of  # `list` and `log` need no model API.
+
         reply = reply_of(call)
         served = f", {reply.model}, {reply.finish_reason}" if reply and not reply.error else ""
         answer = f"HTTP {call.status}{served}"
