@@ -18,15 +18,26 @@ TICKET = {"ticket": "I was charged twice for order 4471 on 12 March."}
 ANSWER = {"summary": "Duplicate charge on order 4471", "next_action": "refund"}
 RULESET = "golden/rulesets/triage/ruleset.yaml"
 FIXTURE = "golden/rulesets/triage/fixtures/double-charge.yaml"
+GIT_SETTINGS = """
+[user]
+name = Author
+email = author@example.com
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+[maintenance]
+auto = false
+[receive]
+autogc = false
+"""
 
 
 def isolated_environment(home):
     """None of the machine's own git settings, keys or endpoints."""
     kept = ("LANG", "LC_", "TMPDIR", "PIP_", "HF_", "SSL_", "REQUESTS_CA", "COVERAGE_")
     home.mkdir(exist_ok=True)
-    (home / ".gitconfig").write_text(
-        "[user]\nname = Author\nemail = author@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
-    )
+    (home / ".gitconfig").write_text(GIT_SETTINGS)
     return {name: value for name, value in os.environ.items() if name.startswith(kept)} | {
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(home),

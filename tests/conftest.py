@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -6,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.checkout import ANSWER, TICKET, Checkout, isolated_environment
+from tests.installations import Environment, build_wheel, copy_source
 from tests.lab import Lab
+from tests.once import SetUps, made_once
 from tests.service import Service
 
 APP = f"""
@@ -19,6 +22,12 @@ def handle(ticket):
         raise EmptyTicket
     return {ANSWER!r}
 """
+
+
+def pytest_collection_finish():
+    # The modules and the tests stay to the end, so the collector need not walk them again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +52,8 @@ def _originals(tmp_path_factory):
     made = Checkout(folder / "empty", isolated_environment(folder / "home"))
     made.root.mkdir()
     made.git("init", "-q")
+    for sample in made.root.glob(".git/hooks/*.sample"):
+        sample.unlink()
     shutil.copytree(made.root, folder / "initialised")
     made = Checkout(folder / "initialised", made.env)
     made("init", "--no-hooks")
@@ -81,11 +92,40 @@ def triage(_originals, tmp_path):
     return _copy(_originals, "triage", tmp_path)
 
 
+@pytest.fixture(scope="session")
+def set_up_once(tmp_path_factory):
+    return SetUps(tmp_path_factory).set_up
+
+
 @pytest.fixture
-def hooked(triage):
+def hooked(triage, set_up_once):
     """The same, with the hooks installed through pre-commit."""
-    triage("init")
-    return triage
+    return set_up_once(triage, "hooked", lambda: triage("init"))
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    """The path of goldentool's wheel, built from the work tree."""
+
+    def build(folder):
+        copy_source(folder / "source")
+        build_wheel(folder / "source", folder)
+        shutil.rmtree(folder / "source")
+
+    [built] = made_once(tmp_path_factory, "wheel", build).glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="session")
+def new_environment(wheel, tmp_path_factory):
+    """Makes a virtual environment, and has pip install the arguments in it: `new_environment(wheel)`."""
+
+    def make(*requirements):
+        environment = Environment(tmp_path_factory.mktemp("environment"), wheel)
+        environment.install(*requirements)
+        return environment
+
+    return make
 
 
 @pytest.fixture

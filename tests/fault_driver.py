@@ -10,8 +10,7 @@ import os
 import shutil
 import signal
 import sys
-
-import git  # noqa: F401 (imported once, and not in every fork)
+from contextlib import chdir
 
 from goldentool.cli.app import run_app
 from goldentool.cli.boundary import guarded
@@ -44,7 +43,9 @@ def attempt(fault, step, arguments):
 
 
 def main(fault, repository, *arguments):
-    guarded(lambda: run_app([arguments[0], "--help"]))
+    # A rehearsal imports what the command needs, which each fork would otherwise do again.
+    with chdir(shutil.copytree(repository, f"{repository}.rehearsal")):
+        assert guarded(lambda: run_app(list(arguments))) == 0
     for step in itertools.count():
         copy = shutil.copytree(repository, f"{repository}-{step:03}")
         if (child := os.fork()) == 0:

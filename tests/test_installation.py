@@ -1,40 +1,28 @@
 """The demo, from each way of installing, in a clean environment outside the checkout."""
 
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from tests.checkout import SOURCE, Checkout, isolated_environment
+from tests.checkout import Checkout
+from tests.installations import publish
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_demo_runs_from_an_installation(way, tmp_path):
-    source = Checkout(tmp_path / "source", isolated_environment(tmp_path / "builder"))
-    for name in ("goldentool", "examples", "hooks", "schemas"):
-        shutil.copytree(SOURCE / name, source.root / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(SOURCE / name, source.root)
+def test_the_demo_runs_from_an_installation(way, wheel, new_environment, tmp_path):
     if way == "wheel":
-        subprocess.run(
-            [sys.executable, "-m", "build", "--wheel", source.root], check=True, capture_output=True
-        )
-        [requirement] = source.root.glob("dist/*.whl")
+        environment = new_environment(wheel)
     else:
-        source.git("init", "-q")
-        source.commit()
-        requirement = f"git+{source.root.as_uri()}"
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
-    subprocess.run([tmp_path / "env/bin/pip", "install", "-q", requirement], check=True)
-    shutil.rmtree(source.root)
+        source = publish(tmp_path).root
+        environment = new_environment(f"git+{source.as_uri()}")
+        shutil.rmtree(source)
 
     home = tmp_path / "home"
     home.mkdir()
     settings = "[commit]\ngpgsign = true\n[core]\nhooksPath = /nowhere\n"
     (home / ".gitconfig").write_text(settings)
     user = Checkout(tmp_path, {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": str(home)})
-    shown = user.sh(tmp_path / "env/bin/goldentool", "demo", "tour").out
+    shown = user.sh(environment.bin / "goldentool", "demo", "tour").out
     position = 0
     for part in (
         "3 passed",
@@ -49,5 +37,14 @@ def test_the_demo_runs_from_an_installation(way, tmp_path):
     ):
         position = shown.index(part, position)
     assert [(path.name, path.read_text()) for path in home.iterdir()] == [(".gitconfig", settings)]
-    assert "verified" in user.sh(tmp_path / "env/bin/goldentool", "verify", cwd="tour").out
-    assert list(tmp_path.glob("env/lib/*/site-packages/goldentool/shipped/schemas/fixture.schema.json"))
+    assert "verified" in user.sh(environment.bin / "goldentool", "verify", cwd="tour").out
+    assert (environment.packages / "goldentool/shipped/schemas/fixture.schema.json").is_file()
+
+
+def test_a_new_environment_holds_the_wheel_and_nothing_of_the_tests_own(wheel, new_environment, empty):
+    environment = new_environment(wheel)
+    user = environment.activated(empty)
+    assert user("--version", process=True).out.startswith("goldentool ")
+    found = user.sh("python", "-c", "import goldentool; print(goldentool.__file__)").out
+    assert found.startswith(str(environment.packages))
+    assert "No module named 'pytest'" in user.sh("python", "-c", "import pytest", code=1).err

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.checkout import ANSWER, FIXTURE, RULESET, SOURCE, TICKET, Checkout
+from tests.checkout import ANSWER, FIXTURE, RULESET, TICKET, Checkout
+from tests.installations import publish
 from tests.servers import install_hook
 
 UNEXPLAINED = f"{FIXTURE} changed without a rationale"
@@ -298,13 +299,7 @@ def test_autocrlf_and_reformatting_change_no_digest(triage, tmp_path):
 
 def test_the_published_hook_works_for_someone_who_has_nothing_else(triage, tmp_path):
     """pre-commit builds an environment for this one, from the package index."""
-    published = Checkout(tmp_path / "published", triage.env)
-    for name in ("goldentool", "examples", "hooks", "schemas"):
-        shutil.copytree(SOURCE / name, published.root / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml", *map(str, SOURCE.glob("LICENSE*"))):
-        shutil.copy(SOURCE / name, published.root)
-    published.git("init", "-q")
-    published.commit()
+    published = publish(tmp_path)
     revision = published.git("rev-parse", "HEAD").out.strip()
     config = {"repos": [{"repo": str(published.root), "rev": revision, "hooks": [{"id": "goldentool"}]}]}
     triage.write(".pre-commit-config.yaml", json.dumps(config))

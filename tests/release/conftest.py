@@ -22,17 +22,20 @@ def kind(request):
 
 
 @pytest.fixture
-def signing(triage, keys, kind):
+def signing(triage, keys, kind, set_up_once):
     """The keys `second` and `first` are allowed on main, and git signs with `first`."""
-    for name in ("second", "first"):
-        keys.use(triage, name, kind)
-        triage("signers", "add", "-m", "may activate")
-    triage.commit()
-    return triage
+
+    def allow():
+        for name in ("second", "first"):
+            keys.use(triage, name, kind)
+            triage("signers", "add", "-m", "may activate")
+        triage.commit()
+
+    keys.use(triage, "first", kind)
+    return set_up_once(triage, "signing", allow)
 
 
 @pytest.fixture
-def frozen(signing):
+def frozen(signing, set_up_once):
     """triage v1 is active."""
-    release(signing)
-    return signing
+    return set_up_once(signing, "frozen", lambda: release(signing))

@@ -1,0 +1,76 @@
+"""goldentool as pip installs it, in environments that hold nothing but what it declares."""
+
+import shutil
+import subprocess
+import sys
+import venv
+from importlib.metadata import distribution, distributions
+
+from packaging.requirements import Requirement
+
+from tests.checkout import SOURCE, Checkout, isolated_environment
+
+
+def copy_source(folder):
+    """What a build reads, and nothing that is left in the work tree."""
+    for name in ("goldentool", "examples", "hooks", "schemas"):
+        shutil.copytree(SOURCE / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml", *SOURCE.glob("LICENSE*")):
+        shutil.copy(SOURCE / name, folder)
+
+
+def publish(folder):
+    """A repository of the source, for pip or pre-commit to install from."""
+    copy_source(folder / "published")
+    published = Checkout(folder / "published", isolated_environment(folder / "publisher"))
+    published.git("init", "-q")
+    published.commit()
+    return published
+
+
+def build_wheel(source, folder):
+    """With the hatchling that is installed here, which saves making an environment for the build."""
+    _python("build", "--wheel", "--no-isolation", "--outdir", folder, source)
+    [wheel] = folder.glob("*.whl")
+    return wheel
+
+
+def link_dependencies(folder, wheel):
+    """What the wheel declares, and what that declares, from the environment of the tests."""
+    [own] = distributions(path=[str(wheel)])
+    waiting, seen = [(own, {""})], set()
+    while waiting:
+        package, extras = waiting.pop()
+        for need in set(map(Requirement, package.requires or ())) - seen:
+            if not need.marker or any(need.marker.evaluate({"extra": extra}) for extra in extras):
+                seen.add(need)
+                needed = distribution(need.name)
+                waiting.append((needed, {"", *need.extras}))
+                for name in {file.parts[0] for file in needed.files} - {"..", "__pycache__"}:
+                    if not (folder / name).exists():
+                        (folder / name).symlink_to(needed.locate_file(name))
+
+
+class Environment:
+    """A new virtual environment with the dependencies in place, so that pip has little to do."""
+
+    def __init__(self, folder, wheel):
+        venv.create(folder, symlinks=True)
+        self.bin = folder / "bin"
+        [self.packages] = folder.glob("lib/*/site-packages")
+        # In a folder of their own, pip takes them as installed and will not remove them through the links.
+        (shared := folder.parent / f"{folder.name}-dependencies").mkdir()
+        link_dependencies(shared, wheel)
+        (self.packages / "dependencies.pth").write_text(f"{shared}\n")
+
+    def install(self, *requirements):
+        _python("pip", "--python", self.bin / "python", "install", "--no-compile", *requirements)
+
+    def activated(self, checkout):
+        """The checkout with only this environment's programs on its PATH. Pass it `process=True`."""
+        return Checkout(checkout.root, checkout.env | {"PATH": f"{self.bin}:/usr/local/bin:/usr/bin:/bin"})
+
+
+def _python(module, *arguments):
+    done = subprocess.run([sys.executable, "-m", module, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
