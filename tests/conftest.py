@@ -24,6 +24,11 @@ def handle(ticket):
 """
 
 
+def pytest_collection_modifyitems(items):
+    # A long test that starts last leaves the other workers idle.
+    items.sort(key=lambda item: not {"wheel", "local_model"} & set(getattr(item, "fixturenames", ())))
+
+
 def pytest_collection_finish():
     # The modules and the tests stay to the end, so the collector need not walk them again and again.
     gc.freeze()

@@ -152,7 +152,8 @@ def test_its_batch_is_reported_and_reviewed(repo, said):
     assert (report["batch"], verdicts(report)) == (said["report"]["batch"], verdicts(said["report"]))
     repo("review", "--accept", "notes", "-m", "two words")
     assert repo.load(NOTE)["expect"] == {"output": {"words": 2}}
-    assert repo.notices("--base", "HEAD") == ""
+    repo.commit("--no-verify")
+    assert repo.notices("--base", "HEAD~1") == ""
     assert repo.report()["summary"]["passed"] == 3
 
 
