@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from goldentool.core.audit import Entry, Erasure, Tombstone
-from goldentool.core.choices import Choice
+from goldentool.core.choices import TechniqueEntry
 from goldentool.core.config import Config
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.recording import Recording
@@ -42,7 +42,7 @@ def schema_text(model: type) -> str:
         definitions.update(found)
         return schema
 
-    def reference(choice: type[Choice]) -> dict[str, object]:
+    def reference(choice: type[TechniqueEntry]) -> dict[str, object]:
         """A rule, check or target may be any that its registry has."""
         if choice.__name__ not in definitions:
             definitions[choice.__name__] = {}

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import field
 
-from goldentool.core.choices import Choice, Keyed, keyed
+from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.plugins import Plugin
 from goldentool.core.record import Record, Text
 from goldentool.core.registry import CHECKS, Technique
@@ -25,7 +25,7 @@ class CheckKeys(AssertionKeys, frozen=True):
     severity: Severity = "major"
 
 
-class Assertion(Choice[AssertionKeys]):
+class Assertion(TechniqueEntry[AssertionKeys]):
     """One technique with its options, and whether its verdict is inverted."""
 
     registry = CHECKS

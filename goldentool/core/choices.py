@@ -44,7 +44,7 @@ def keyed(base: type[Keyed], kinds: Mapping[str, type[Technique]]) -> Any:
 W = TypeVar("W")
 
 
-class Choice(Generic[W]):
+class TechniqueEntry(Generic[W]):
     """`written` is the part as the file has it, typed."""
 
     registry: ClassVar[Registry]
@@ -74,7 +74,7 @@ class Choice(Generic[W]):
         return Record.plain(self.written)  # type: ignore[arg-type]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Choice) and equal(self.plain(), other.plain())
+        return isinstance(other, TechniqueEntry) and equal(self.plain(), other.plain())
 
     def __reduce__(self) -> tuple[type[Self], tuple[Json]]:
         return type(self), (self.plain(),)

@@ -58,7 +58,7 @@ def _simpler(value: Any) -> Any:
         return value.isoformat()
     if _is(value, "datetime", "timedelta"):
         size = abs(value)
-        seconds = f"{size.seconds}.{size.microseconds:06}" if size.microseconds else size.seconds
+        seconds = f"{size.seconds}.{size.microseconds:06}".rstrip("0") if size.microseconds else size.seconds
         days = f"{size.days}D" if size.days or not seconds else ""
         return f"{'-' if value != size else ''}P{days}" + (f"T{seconds}S" if seconds else "")
     if _is(value, "decimal", "Decimal") or _is(value, "uuid", "UUID") or isinstance(value, os.PathLike):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from goldentool.core.choices import Choice, Keyed, keyed
+from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
 from goldentool.core.record import Record, Text
@@ -17,7 +17,7 @@ class RuleKeys(Keyed, frozen=True):
     """A rule with its options."""
 
 
-class RuleList(Choice[str | RuleKeys | list[str | RuleKeys]]):
+class RuleList(TechniqueEntry[str | RuleKeys | list[str | RuleKeys]]):
     """The rules of one path. One that needs no option may be a bare word."""
 
     registry = RULES

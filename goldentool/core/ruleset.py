@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from goldentool.core.checks import CheckEntry
-from goldentool.core.choices import Choice, Keyed, keyed
+from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
@@ -22,7 +22,7 @@ class TargetKeys(Keyed, frozen=True):
     output: Literal["auto", "text", "json"] = "auto"
 
 
-class TargetEntry(Choice[TargetKeys]):
+class TargetEntry(TechniqueEntry[TargetKeys]):
     """A kind of target with its options, and the keys that every kind has."""
 
     registry = TARGETS
