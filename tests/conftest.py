@@ -10,6 +10,7 @@ from tests.checkout import ANSWER, TICKET, Checkout, isolated_environment
 from tests.installations import Environment, build_wheel, copy_source
 from tests.lab import Lab
 from tests.once import SetUps, made_once
+from tests.programs import need_program
 from tests.service import Service
 
 APP = f"""
@@ -26,7 +27,8 @@ def handle(ticket):
 
 def pytest_collection_modifyitems(items):
     # A long test that starts last leaves the other workers idle.
-    items.sort(key=lambda item: not {"wheel", "local_model"} & set(getattr(item, "fixturenames", ())))
+    costly = {"wheel", "local_model", "shared_data"}
+    items.sort(key=lambda item: costly.isdisjoint(getattr(item, "fixturenames", ())))
 
 
 def pytest_collection_finish():
@@ -49,6 +51,12 @@ def local_model():
     return os.environ.get("GOLDENTOOL_TEST_MODEL_URL") or pytest.skip(
         "GOLDENTOOL_TEST_MODEL_URL names no model server"
     )
+
+
+@pytest.fixture(scope="session")
+def old_python():
+    """As a session fixture, it reads the variable before `lab` clears the environment."""
+    return need_program(os.environ.get("GOLDENTOOL_TEST_OLD_PYTHON"), "python3.8")
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,8 @@
 
 import shutil
 
-from tests.installations import Environment
-
 from tests.checkout import SOURCE
+from tests.installations import Environment
 from tests.release.keys import Keys
 
 HOME = "golden/rulesets/sql"

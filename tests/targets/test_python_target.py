@@ -1,11 +1,9 @@
-import os
 import subprocess
 import sys
 
 import pytest
 
 from tests.lab import HOME
-from tests.programs import need_program
 
 
 def holds(lab, source, input, output, **keys):
@@ -170,6 +168,5 @@ def test_the_projects_own_environment_is_used_and_needs_no_goldentool(lab):
     assert "cannot start" in lab.run(code=1)["a"]["error"]
 
 
-def test_a_target_runs_under_python_3_8(lab):
-    old_python = need_program(os.environ.get("GOLDENTOOL_TEST_OLD_PYTHON"), "python3.8")
+def test_a_target_runs_under_python_3_8(lab, old_python):
     probe(lab, 8, interpreter=old_python)
