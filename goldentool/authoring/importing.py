@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET
 
 from goldentool.audit.editor import Editor, Written, editing
-from goldentool.core.errors import BadFile
+from goldentool.core.errors import BadFile, faults_of
 from goldentool.core.fixture import expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_id
@@ -64,7 +64,7 @@ def _read(
     editor.require_open(ruleset)
     draws: dict[str, list[Trace]] = {}
     for trace in read_traces(path, shape):
-        try:
+        with faults_of(path, trace.line):
             if trace.id is None:
                 raise ValueError("this run has no id, and a fixture needs one")
             require_id(trace.id)
@@ -77,8 +77,6 @@ def _read(
                 raise ValueError(
                     f"the id {trace.id} is on line {first} too; to learn rules from such draws, use --learn"
                 )
-        except ValueError as error:
-            raise BadFile(path, str(error), trace.line) from None
         draws.setdefault(trace.id, []).append(trace)
     return draws
 

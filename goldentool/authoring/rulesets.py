@@ -23,10 +23,7 @@ _HINTS = """\
 def first_version(editor: Editor, name: str) -> int:
     """Raises unless the name is free. A ruleset that is made again goes on from its old versions."""
     editor.suite.require_config()
-    try:
-        require_ruleset_name(name)
-    except ValueError as error:
-        raise GoldenError(str(error)) from None
+    require_ruleset_name(name)
     for other in editor.suite.snapshot.folders(layout.RULESETS):
         if fold(other) == fold(name) and (other != name or editor.suite.has_ruleset(name)):
             raise GoldenError(f"the ruleset {other} exists already")

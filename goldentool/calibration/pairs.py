@@ -6,10 +6,10 @@ from itertools import chain
 from msgspec import UNSET
 
 from goldentool.calibration.rates import LabelledPair, has_both_kinds
-from goldentool.core.errors import BadFile
+from goldentool.core.errors import BadFile, faults_of
 from goldentool.core.values import Json, as_text, brief
 from goldentool.store.json_values import read_values
-from goldentool.store.lines import read_lines
+from goldentool.store.lines import name_of, opening, read_lines
 from goldentool.store.table import Row, split_table
 
 _SHAPES = (("approved", "actual", "acceptable"), ("a", "b", "same_meaning"))
@@ -17,20 +17,13 @@ _VERDICTS = {"true": True, "yes": True, "1": True, "false": False, "no": False, 
 
 
 def read_pairs(path: str) -> list[LabelledPair]:
-    name = "<stdin>" if path == "-" else path
-    lines, head = read_lines(path, name), ""
-    blank = []
-    while not head.strip():
-        if not (head := next(lines, "")):
-            raise BadFile(name, "it is empty, so it holds no pair")
-        blank.append(head)
-    is_json = head.lstrip()[0] in "{[" and not path.lower().endswith((".csv", ".tsv"))
+    name, lines = name_of(path), read_lines(path)
+    head = opening(lines, name, "pair")
+    is_json = head[-1].lstrip()[0] in "{[" and not path.lower().endswith((".csv", ".tsv"))
     pairs = []
-    for line, where, value in (read_values if is_json else _read_rows)(chain(blank, lines), name):
-        try:
+    for line, where, value in (read_values if is_json else _read_rows)(chain(head, lines), name):
+        with faults_of(name, line, where):
             pairs.append(_pair(line, value))
-        except ValueError as error:
-            raise BadFile(name, f"{where}{error}", line) from None
     if not has_both_kinds(pairs):
         found = f"all are {'acceptable' if pairs[0].acceptable else 'regressed'}" if pairs else "it has none"
         raise BadFile(name, f"calibration needs both acceptable and regressed pairs, and {found}")

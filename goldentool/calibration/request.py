@@ -6,7 +6,6 @@ from msgspec import Struct, field
 
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.calibration.rates import LabelledPair, Rates
-from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_file_name
 from goldentool.core.record import Record
@@ -41,10 +40,7 @@ class CalibrationRequest(Struct, frozen=True):
     max_calls: int | None = None
 
     def file(self, folder: str) -> Subject:
-        try:
-            require_file_name(self.name)
-        except ValueError as error:
-            raise GoldenError(str(error)) from None
+        require_file_name(self.name)
         return Subject(self.ruleset, f"{folder}/{self.name}.yaml", False)
 
 

@@ -89,10 +89,7 @@ def json_option(text: str | None, flag: str) -> Json:
 def read_documents(paths: list[Path] | None) -> dict[str, bytes]:
     documents: dict[str, bytes] = {}
     for path in paths or ():
-        try:
-            require_file_name(path.name)
-        except ValueError as error:
-            raise GoldenError(str(error)) from None
+        require_file_name(path.name)
         if fold(path.name) in map(fold, documents):
             raise GoldenError(f"two documents are named {path.name}")
         if path.stat().st_size > FILE_BYTES:

@@ -8,7 +8,7 @@ from msgspec import UNSET
 
 from goldentool.compare.evidence import Evidence
 from goldentool.core.checks import Assertion, CheckEntry
-from goldentool.core.findings import Finding, Place
+from goldentool.core.findings import Demand, Finding, Place
 from goldentool.core.paths import require_path, wildcards
 from goldentool.core.registry import Technique
 from goldentool.core.values import Json
@@ -97,19 +97,10 @@ def findings_of(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
     if may_be_idle and not wildcards(path) and not evidence.at(path):
         message = "holds only because the output has nothing at this path"
         violations = [Violation(path, message, advisory=True)]
-    return [
-        Finding(
-            kind="violation",
-            technique=f"not {check.technique}" if entry.inverted else check.technique,
-            place=violation.place or check.place,
-            path=violation.path,
-            severity="minor" if violation.advisory else entry.severity,
-            requirement=entry.requirement,
-            expected=violation.expected,
-            actual=violation.actual,
-            message=violation.message,
-            tool=violation.tool,
-            figures=violation.figures,
-        )
-        for violation in violations
-    ]
+    technique = f"not {check.technique}" if entry.inverted else check.technique
+    findings = []
+    for path, message, expected, actual, place, tool, figures, advisory in violations:
+        severity = "minor" if advisory else entry.severity
+        demand = Demand("violation", technique, place or check.place, entry.requirement, severity, tool)
+        findings.append(demand.broken(path, message, expected, actual, figures))
+    return findings

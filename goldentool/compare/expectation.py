@@ -4,8 +4,8 @@ from msgspec import UNSET
 
 from goldentool.compare.precedence import Plan, claims, describe
 from goldentool.compare.tools import compare_tools, settings_for
-from goldentool.compare.walk import Comparison, Walk
-from goldentool.core.findings import Finding, Place
+from goldentool.compare.walk import Comparison, Spot, Walk
+from goldentool.core.findings import Demand, Finding, Place
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome, Reply
 from goldentool.core.ruleset import RulesetFile
@@ -14,7 +14,7 @@ from goldentool.core.values import Json, brief, nodes
 
 def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input: Json) -> Comparison:
     """`unmatched` is left holding the ruleset's rules that match nothing; the fixture's become findings."""
-    expect = fixture.expect or Expect()
+    expect = fixture.expected
 
     def grounds() -> list[Json]:
         calls = outcome.tools or []
@@ -25,7 +25,7 @@ def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input:
         out.findings.append(_other_ending(expect, outcome))
     elif expect.output is not UNSET:
         walk = Walk(claims(ruleset, fixture), expect.output, outcome.output, "output", grounds)
-        out = walk.compare(expect.output, outcome.output)
+        out = walk.compare(Spot(expect.output, outcome.output))
         _note_unmatched(out, Comparison(unmatched=walk.unmatched()), "output")
     if expect.tools is not None:
         rules = ruleset.compare_tools, fixture.compare_tools
@@ -39,50 +39,25 @@ def _note_unmatched(out: Comparison, part: Comparison, place: Place) -> None:
     own = [claim for claim in part.unmatched if claim.from_fixture]
     part.unmatched = [claim for claim in part.unmatched if not claim.from_fixture]
     out.extend(part)
-    out.findings += [
-        Finding(
-            kind="change",
-            technique="unused_rule",
-            place=place,
-            path=claim.path,
-            severity="minor",
-            requirement="every rule applies to something",
-            message=f"the rule {describe(claim)} matches nothing in the approved {place}",
-        )
-        for claim in own
-    ]
+    demand = Demand("change", "unused_rule", place, "every rule applies to something", "minor")
+    for claim in own:
+        message = f"the rule {describe(claim)} matches nothing in the approved {place}"
+        out.findings.append(demand.broken(claim.path, message))
 
 
 def _other_ending(expect: Expect, outcome: Outcome) -> Finding:
     wanted = f"the failure {expect.failure}" if expect.failure else "an output"
     got = f"the failure {outcome.failure}" if outcome.failure else f"the output {brief(outcome.output)}"
-    return Finding(
-        kind="change",
-        technique="failure",
-        place="output",
-        path="$",
-        severity="major",
-        requirement=f"ends with {wanted}",
-        expected=expect.failure or expect.output,
-        actual=outcome.failure or outcome.output,
-        message=f"expected {wanted}, got {got}",
-    )
+    endings = expect.failure or expect.output, outcome.failure or outcome.output
+    demand = Demand("change", "failure", "output", f"ends with {wanted}")
+    return demand.broken("$", f"expected {wanted}, got {got}", *endings)
 
 
 def _reply_changes(approved: Reply, actual: Reply) -> list[Finding]:
+    demand = Demand("change", "reply", "reply", "the model's last reply has the approved structure")
     seen = actual.plain()
     return [
-        Finding(
-            kind="change",
-            technique="reply",
-            place="reply",
-            path=f"$.{key}",
-            severity="major",
-            requirement="the model's last reply has the approved structure",
-            expected=value,
-            actual=seen[key],
-            message=f"{key}: expected {brief(value)}, got {brief(seen[key])}",
-        )
+        demand.broken(f"$.{key}", f"{key}: expected {brief(value)}, got {brief(seen[key])}", value, seen[key])
         for key, value in approved.plain().items()
         if key in seen and seen[key] != value
     ]
@@ -90,13 +65,11 @@ def _reply_changes(approved: Reply, actual: Reply) -> list[Finding]:
 
 def can_fail(ruleset: RulesetFile, fixture: FixtureFile) -> bool:
     """Whether the fixture asserts anything at all."""
-    expect = fixture.expect or Expect()
+    expect = fixture.expected
     if expect.failure or any(check.severity != "minor" for check in ruleset.checks_for(fixture)):
         return True
-    if (
-        expect.tools is not None
-        and "*" not in settings_for(ruleset.compare_tools, fixture.compare_tools).free
-    ):
+    tool_rules = ruleset.compare_tools, fixture.compare_tools
+    if expect.tools is not None and "*" not in settings_for(*tool_rules).free:
         return True
     if expect.output is UNSET:
         return bool(expect.reply and expect.reply.plain())

@@ -1,16 +1,18 @@
 """Pairing approved items with actual ones, one to one."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from typing import TypeAlias
 
 from goldentool.core.digest import canonical
 from goldentool.core.values import Json
 
+_Fits: TypeAlias = Callable[[int, int], bool]
+_Distance: TypeAlias = Callable[[int, int], int | None]
 
-def pair_up(
-    approved: Mapping[int, Json], actual: Mapping[int, Json], fits: Callable[[int, int], bool] | None
-) -> dict[int, int]:
+
+def pair_up(approved: Mapping[int, Json], actual: Mapping[int, Json], fits: _Fits | None) -> dict[int, int]:
     """The largest pairing {approved index: actual index}. Without `fits`, only equal items pair.
 
     Taking the first item that fits is not enough: under a tolerance it can be the only fit of another.
@@ -33,11 +35,7 @@ def pair_up(
 
 
 def _augment(
-    start: int,
-    candidates: list[int],
-    fits: Callable[[int, int], bool],
-    partner: dict[int, int],
-    owner: dict[int, int],
+    start: int, candidates: list[int], fits: _Fits, partner: dict[int, int], owner: dict[int, int]
 ) -> None:
     reached_from: dict[int, int] = {}
     queue = deque([start])
@@ -58,15 +56,16 @@ def _augment(
             return
 
 
-def closest(
-    approved: list[int], actual: list[int], distance: Callable[[int, int], int | None]
+def with_closest(
+    paired: Mapping[int, int], approved: Iterable[int], actual: Iterable[int], distance: _Distance
 ) -> dict[int, int]:
-    """Pairs among the leftovers, nearest first, so that a report can name the field that differs."""
-    if len(approved) * len(actual) > 2500:
-        return {}
-    scored = ((distance(left, right), left, right) for left in approved for right in actual)
-    pairs: dict[int, int] = {}
+    """Adds pairs among the leftovers, nearest first, so that a report can name the field that differs."""
+    lefts, rights, pairs = set(approved) - paired.keys(), set(actual) - set(paired.values()), dict(paired)
+    if len(lefts) * len(rights) > 2500:
+        return pairs
+    scored = ((distance(left, right), left, right) for left in sorted(lefts) for right in sorted(rights))
     for _, left, right in sorted(entry for entry in scored if entry[0] is not None):
-        if left not in pairs and right not in pairs.values():
+        if left not in pairs and right in rights:
             pairs[left] = right
+            rights.remove(right)
     return pairs

@@ -9,20 +9,19 @@ from goldentool.core.values import Json, Location, equal
 
 _LOWER_BOUNDS = {"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains"}
 _UPPER_BOUNDS = {"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains"}
-_NAMED_SCHEMAS = {"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
+NAMED_SCHEMAS = {"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
 _ONE_SCHEMA = {
     *("items", "additionalItems", "additionalProperties", "unevaluatedItems", "unevaluatedProperties"),
     *("contains", "propertyNames", "then", "else"),
 }
-_OTHERS = {
-    *("type", "enum", "const", "required", "pattern", "multipleOf", "uniqueItems", "prefixItems", "$ref"),
-    *("allOf", "anyOf", "oneOf", "not", "if", "dependentRequired", "dependencies"),
-}
-_KEYWORDS = _LOWER_BOUNDS | _UPPER_BOUNDS | _NAMED_SCHEMAS | _ONE_SCHEMA | _OTHERS
+SUBSCHEMAS = _ONE_SCHEMA | {"prefixItems", "allOf", "anyOf", "oneOf", "not", "if"}
+_OTHERS = {"type", "enum", "const", "required", "pattern", "multipleOf", "uniqueItems", "$ref"}
+_DEPENDENCIES = {"dependentRequired", "dependencies"}
+KEYWORDS = _LOWER_BOUNDS | _UPPER_BOUNDS | NAMED_SCHEMAS | SUBSCHEMAS | _OTHERS | _DEPENDENCIES
 
 
 def is_schema(value: Json) -> bool:
-    return isinstance(value, dict) and not _KEYWORDS.isdisjoint(value)
+    return isinstance(value, dict) and not KEYWORDS.isdisjoint(value)
 
 
 def relaxations(old: Json, new: Json, at: Location = ()) -> Iterator[Edit]:
@@ -34,7 +33,7 @@ def relaxations(old: Json, new: Json, at: Location = ()) -> Iterator[Edit]:
     now = new if isinstance(new, dict) else {}
     for key, was in old.items():
         value = now.get(key, UNSET)
-        if key in _NAMED_SCHEMAS and isinstance(was, dict):
+        if key in NAMED_SCHEMAS and isinstance(was, dict):
             named = value if isinstance(value, dict) else {}
             for name, schema in was.items():
                 # A definition acts only through a $ref, and a closed object forbids a dropped property.
@@ -43,7 +42,7 @@ def relaxations(old: Json, new: Json, at: Location = ()) -> Iterator[Edit]:
                     yield from relaxations(schema, named.get(name, UNSET), (*at, key, name))
         elif key in _ONE_SCHEMA:
             yield from relaxations(was, value, (*at, key))
-        elif key in _KEYWORDS and not _holds(key, was, value):
+        elif key in KEYWORDS and not _holds(key, was, value):
             yield Edit((*at, key), was, value)
     if old.get("additionalProperties") is False and isinstance(properties := now.get("properties"), dict):
         for name, schema in properties.items():

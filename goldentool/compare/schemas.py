@@ -2,11 +2,13 @@
 
 from functools import cached_property
 
+from msgspec import UNSET
+
 from goldentool.compare.contracts import Schema
-from goldentool.compare.drift import drift
 from goldentool.core import layout
 from goldentool.core.digest import canonical
 from goldentool.core.fixture import FixtureFile
+from goldentool.core.paths import format_path
 from goldentool.core.values import Json
 from goldentool.store.suite import RulesetFolder, Suite
 
@@ -52,4 +54,14 @@ class Schemas(RulesetFolder):
         return {path for schema in (self.input, self.output) if schema for path in schema.files}
 
     def drift(self, fixture: FixtureFile) -> list[str]:
-        return drift(fixture, self.input, self.output)
+        """Where a fixture's input or expected output no longer fits the contract."""
+        expect = fixture.expected
+        # A fixture that expects a failure may well hold an input that the contract forbids.
+        input = UNSET if expect.failure else fixture.input
+        return [
+            f"{side} contract: {format_path(breach.location)} "
+            + ("is now required" if breach.keyword == "required" else f"does not fit: {breach.message}")
+            for side, schema, value in (("input", self.input, input), ("output", self.output, expect.output))
+            if schema and value is not UNSET
+            for breach in schema.breaches(value)
+        ]

@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from goldentool.compare.matching import closest, pair_up
+from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.precedence import EXACT, Claim, claims
-from goldentool.compare.walk import Comparison, Walk
+from goldentool.compare.walk import Comparison, Spot, Walk
 from goldentool.core.checks import Severity
-from goldentool.core.findings import Finding
+from goldentool.core.findings import Demand
 from goldentool.core.outcome import ToolCall
 from goldentool.core.patterns import is_found
 from goldentool.core.rules import CompareTools
@@ -39,7 +39,7 @@ def is_named(name: str, globs: Iterable[str]) -> bool:
     return any(name == glob or fnmatchcase(name, glob) for glob in globs)
 
 
-def rooted(claim: Claim) -> Claim:
+def _rooted(claim: Claim) -> Claim:
     """Paths start at the list of calls. One that starts with a name is short for every call."""
     rest = claim.path[1:]
     if rest.startswith("..") or not rest.startswith((".", "['", '["')):
@@ -48,26 +48,20 @@ def rooted(claim: Claim) -> Claim:
     return claim._replace(query=f"$[*]{rest}" if whole_call else f"$[*].args{rest}")
 
 
-def _finding(
-    path: str,
-    message: str,
-    tool: str | None,
-    expected: Json = UNSET,
-    actual: Json = UNSET,
-    severity: Severity = "major",
-) -> Finding:
-    return Finding(
-        kind="change",
-        technique="tools",
-        place="tools",
-        path=path,
-        severity=severity,
-        requirement="makes the approved tool calls",
-        expected=expected,
-        actual=actual,
-        message=message,
-        tool=tool,
-    )
+def tool_claims(ruleset: CompareTools | None, fixture: CompareTools | None) -> list[Claim]:
+    return list(map(_rooted, claims(ruleset, fixture)))
+
+
+def as_compared(calls: Iterable[ToolCall] | None) -> list[dict[str, Json]]:
+    return [{"name": call.name, "args": call.args} for call in calls or ()]
+
+
+def is_compared(call: ToolCall, settings: CompareTools) -> bool:
+    return not is_named(call.name, settings.free) and not has_failed(call, settings.error_pattern)
+
+
+def _demand(tool: str | None, severity: Severity = "major") -> Demand:
+    return Demand("change", "tools", "tools", "makes the approved tool calls", severity, tool)
 
 
 def compare_tools(
@@ -78,49 +72,44 @@ def compare_tools(
     grounds: Callable[[], list[Json]],
 ) -> Comparison:
     settings = settings_for(ruleset, fixture)
-    wanted_all, given_all = (
-        [{"name": c.name, "args": c.args} for c in calls] for calls in (approved, actual)
-    )
-    walk = Walk(list(map(rooted, claims(ruleset, fixture))), wanted_all, given_all, "tools", grounds)
+    wanted_all, given_all = as_compared(approved), as_compared(actual)
+    walk = Walk(tool_claims(ruleset, fixture), wanted_all, given_all, "tools", grounds)
     out = Comparison(unmatched=walk.unmatched())
-
-    def counts(call: ToolCall) -> bool:
-        return not is_named(call.name, settings.free) and not has_failed(call, settings.error_pattern)
 
     def between(left: int, right: int) -> Comparison:
         claim = walk.approved_plan.at.get((left,))
-        pair = approved[left].args, actual[right].args
-        return walk.compare(*pair, (left, "args"), (right, "args"), claim.rules if claim else EXACT)
+        spot = Spot(approved[left].args, actual[right].args, (left, "args"), (right, "args"))
+        return walk.compare(spot, claim.rules if claim else EXACT)
 
     def distance(left: int, right: int) -> int | None:
         return len(between(left, right).findings) if approved[left].name == actual[right].name else None
 
-    wanted = {index: wanted_all[index] for index, call in enumerate(approved) if counts(call)}
-    given = {index: given_all[index] for index, call in enumerate(actual) if counts(call)}
+    wanted = {index: wanted_all[index] for index, call in enumerate(approved) if is_compared(call, settings)}
+    given = {index: given_all[index] for index, call in enumerate(actual) if is_compared(call, settings)}
     for index, call in enumerate(actual):
         if index not in given and not is_named(call.name, settings.free):
             cause = brief(call.error if isinstance(call.error, str) or call.result is UNSET else call.result)
             message = f"{call.name} failed and was set aside: {cause}"
-            out.findings.append(_finding(f"$[{index}]", message, call.name, UNSET, given_all[index], "minor"))
+            out.findings.append(
+                _demand(call.name, "minor").broken(f"$[{index}]", message, actual=given_all[index])
+            )
 
     pairs = dict(zip(wanted, given, strict=False))
     if len(wanted) != len(given) or any(distance(left, right) != 0 for left, right in pairs.items()):
         pairs = pair_up(wanted, given, lambda left, right: distance(left, right) == 0)
-        pairs |= closest(
-            [i for i in wanted if i not in pairs], sorted(given.keys() - pairs.values()), distance
-        )
+        pairs = with_closest(pairs, wanted, given, distance)
     for left, call_json in wanted.items():
         name = approved[left].name
         if left not in pairs:
             message = f"missing call: {name}({brief(approved[left].args, 200)})"
-            out.findings.append(_finding(f"$[{left}]", message, name, expected=call_json))
+            out.findings.append(_demand(name).broken(f"$[{left}]", message, call_json))
             continue
         differences = between(left, pairs[left])
         out.questions += differences.questions
         out.findings += [replace(f, tool=name, message=f"{name}: {f.message}") for f in differences.findings]
     for right in sorted(given.keys() - pairs.values()):
         message = f"unexpected call: {actual[right].name}({brief(actual[right].args, 200)})"
-        out.findings.append(_finding(f"$[{right}]", message, actual[right].name, actual=given[right]))
+        out.findings.append(_demand(actual[right].name).broken(f"$[{right}]", message, actual=given[right]))
 
     if settings.order == "exact":
         expected_order = [wanted[left] for left in sorted(pairs)]
@@ -128,5 +117,5 @@ def compare_tools(
         if expected_order != actual_order:
             first, second = ([call["name"] for call in order] for order in (expected_order, actual_order))
             message = f"calls out of order: expected {', '.join(first)}; got {', '.join(second)}"
-            out.findings.append(_finding("$", message, None, expected_order, actual_order))
+            out.findings.append(_demand(None).broken("$", message, expected_order, actual_order))
     return out

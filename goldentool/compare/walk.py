@@ -7,15 +7,29 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from goldentool.compare.matching import closest, pair_up
+from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.precedence import EXACT, IGNORE, Claim, Plan
 from goldentool.compare.rule import Difference, ModelRule, Pair, Rule
 from goldentool.compare.rules.unordered import Unordered
-from goldentool.core.findings import Finding, Place
+from goldentool.core.findings import Demand, Finding, Place
 from goldentool.core.paths import format_path
 from goldentool.core.values import Json, Location, brief, equal, kind, quoting_hint
 
 _EXACT, _UNORDERED = EXACT[0], Unordered()
+
+
+class Spot(NamedTuple):
+    """A node on each side, UNSET where that side lacks it. `here` is where the approved one is."""
+
+    approved: Json
+    actual: Json
+    here: Location = ()
+    there: Location = ()
+
+    def item(self, left: int, right: int) -> "Spot":
+        approved = self.approved[left] if left < len(self.approved) else UNSET
+        actual = self.actual[right] if right < len(self.actual) else UNSET
+        return Spot(approved, actual, (*self.here, left), (*self.there, right))
 
 
 class Question(NamedTuple):
@@ -23,11 +37,11 @@ class Question(NamedTuple):
 
     rule: ModelRule
     place: Place
-    location: Location
+    spot: Spot
     pair: Pair
 
     def finding(self, difference: Difference) -> Finding:
-        return change(self.rule, self.place, self.location, *self.pair[:2], difference)
+        return change(self.rule, self.place, self.spot, difference)
 
 
 @dataclass(slots=True)
@@ -42,25 +56,15 @@ class Comparison:
         self.unmatched += other.unmatched
 
 
-def change(
-    rule: Rule, place: Place, location: Location, approved: Json, actual: Json, difference: Difference
-) -> Finding:
-    return Finding(
-        kind="change",
-        technique=rule.technique,
-        place=place,
-        path=format_path(location),
-        severity="major",
-        requirement=rule.requirement,
-        expected=approved if difference.expected is UNSET else difference.expected,
-        actual=actual,
-        message=difference.message,
-        figures=difference.figures,
-    )
+def change(rule: Rule, place: Place, spot: Spot, difference: Difference) -> Finding:
+    demand = Demand("change", rule.technique, place, rule.requirement)
+    expected = spot.approved if difference.expected is UNSET else difference.expected
+    path = format_path(spot.there)
+    return demand.broken(path, difference.message, expected, spot.actual, difference.figures)
 
 
 class Walk:
-    """Two whole values and the rules for them. `here` is an approved location, `there` an actual one."""
+    """Two whole values and the rules for them."""
 
     def __init__(
         self,
@@ -81,32 +85,16 @@ class Walk:
     def unmatched(self) -> list[Claim]:
         return [claim for claim in self.approved_plan.unmatched if claim in self.actual_plan.unmatched]
 
-    def compare(
-        self,
-        approved: Json,
-        actual: Json,
-        here: Location = (),
-        there: Location = (),
-        inherited: tuple[Rule, ...] = EXACT,
-    ) -> Comparison:
+    def compare(self, spot: Spot, inherited: tuple[Rule, ...] = EXACT) -> Comparison:
         out = Comparison()
-        self._node(out, approved, actual, here, there, inherited)
+        self._node(out, spot, inherited)
         return out
 
-    def _report(
-        self, out: Comparison, rule: Rule, at: Location, approved: Json, actual: Json, message: str
-    ) -> None:
-        out.findings.append(change(rule, self._place, at, approved, actual, Difference(message)))
+    def _report(self, out: Comparison, rule: Rule, spot: Spot, message: str) -> None:
+        out.findings.append(change(rule, self._place, spot, Difference(message)))
 
-    def _node(
-        self,
-        out: Comparison,
-        approved: Json,
-        actual: Json,
-        here: Location,
-        there: Location,
-        inherited: tuple[Rule, ...],
-    ) -> None:
+    def _node(self, out: Comparison, spot: Spot, inherited: tuple[Rule, ...]) -> None:
+        approved, actual, here, there = spot
         # The approved value decides which rule applies, so an output cannot slip into an ignore filter.
         claim = self.actual_plan.at.get(there) if approved is UNSET else self.approved_plan.at.get(here)
         rules = claim.rules if claim else inherited
@@ -114,16 +102,16 @@ class Walk:
             return
         first = _EXACT if rules == IGNORE else rules[0]
         if approved is UNSET:
-            self._report(out, first, there, UNSET, actual, f"unexpected: {brief(actual)}")
+            self._report(out, first, spot, f"unexpected: {brief(actual)}")
             return
         if actual is UNSET:
-            self._report(out, first, there, approved, UNSET, f"missing: expected {brief(approved)}")
+            self._report(out, first, spot, f"missing: expected {brief(approved)}")
             return
         if self._equal_passes and equal(approved, actual):
             return
         for rule in rules:
             if rule.applies_to is None and (rule.judges_equal_values or not equal(approved, actual)):
-                self._apply(out, rule, approved, actual, there)
+                self._apply(out, rule, spot)
         unordered = _UNORDERED in rules
         below = tuple(rule for rule in rules if rule.applies_to not in (None, "array"))
         if not below:
@@ -132,54 +120,38 @@ class Walk:
             below = EXACT if unordered else IGNORE
         if kind(approved) != kind(actual):
             first = first if first.applies_to else _EXACT
-            self._report(out, first, there, approved, actual, _other_type(approved, actual))
+            wanted, got = (f"the {kind(value)} {brief(value)}" for value in (approved, actual))
+            self._report(out, first, spot, f"expected {wanted}, got {got}{quoting_hint(approved, actual)}")
         elif isinstance(approved, dict):
             for key in {**approved, **actual}:
                 pair = approved.get(key, UNSET), actual.get(key, UNSET)
-                self._node(out, *pair, (*here, key), (*there, key), below)
+                self._node(out, Spot(*pair, (*here, key), (*there, key)), below)
         elif not isinstance(approved, list):
-            self._leaf(out, approved, actual, there, below)
+            self._leaf(out, spot, below)
         elif unordered:
-            self._unordered(out, approved, actual, here, there, below)
+            self._unordered(out, spot, below)
         else:
-            self._ordered(out, approved, actual, here, there, below)
+            self._ordered(out, spot, below)
 
-    def _ordered(
-        self,
-        out: Comparison,
-        approved: list[Json],
-        actual: list[Json],
-        here: Location,
-        there: Location,
-        rules: tuple[Rule, ...],
-    ) -> None:
-        if len(rules) == 1 and rules[0].shape_only and approved and actual:
+    def _ordered(self, out: Comparison, spot: Spot, rules: tuple[Rule, ...]) -> None:
+        if len(rules) == 1 and rules[0].shape_only and spot.approved and spot.actual:
             # A list of another length has the same shape, if each item is shaped like an approved one.
-            for index, item in enumerate(actual):
+            for index in range(len(spot.actual)):
                 attempts = []
-                for model in sorted(range(len(approved)), key=lambda model: model != index):
-                    attempts.append(
-                        self.compare(approved[model], item, (*here, model), (*there, index), rules)
-                    )
+                for model in sorted(range(len(spot.approved)), key=lambda model: model != index):
+                    attempts.append(self.compare(spot.item(model, index), rules))
                     if not attempts[-1].findings:
                         break
                 out.extend(min(attempts, key=lambda attempt: len(attempt.findings)))
             return
-        for index in range(max(len(approved), len(actual))):
-            left, right = (items[index] if index < len(items) else UNSET for items in (approved, actual))
-            self._node(out, left, right, (*here, index), (*there, index), rules)
+        for index in range(max(len(spot.approved), len(spot.actual))):
+            self._node(out, spot.item(index, index), rules)
 
-    def _unordered(
-        self,
-        out: Comparison,
-        approved: list[Json],
-        actual: list[Json],
-        here: Location,
-        there: Location,
-        rules: tuple[Rule, ...],
-    ) -> None:
+    def _unordered(self, out: Comparison, spot: Spot, rules: tuple[Rule, ...]) -> None:
+        approved, actual, here, there = spot
+
         def between(left: int, right: int) -> Comparison:
-            return self.compare(approved[left], actual[right], (*here, left), (*there, right), rules)
+            return self.compare(spot.item(left, right), rules)
 
         def distance(left: int, right: int) -> int | None:
             both_objects = isinstance(approved[left], dict) and isinstance(actual[right], dict)
@@ -193,47 +165,37 @@ class Walk:
             for location in plan.at
         )
         pairs = pair_up(wanted, given, (lambda i, j: not between(i, j).findings) if ruled else None)
-        spare = sorted(given.keys() - pairs.values())
-        pairs |= closest([i for i in wanted if i not in pairs], spare, distance)
+        pairs = with_closest(pairs, wanted, given, distance)
         for left, item in wanted.items():
             if left in pairs:
                 out.extend(between(left, pairs[left]))
             else:
-                self._report(out, _UNORDERED, there, item, UNSET, f"missing item: {brief(item)}")
+                self._report(out, _UNORDERED, Spot(item, UNSET, here, there), f"missing item: {brief(item)}")
         for right in sorted(given.keys() - pairs.values()):
             message = f"unexpected item: {brief(actual[right])}"
-            self._report(out, _UNORDERED, (*there, right), UNSET, actual[right], message)
+            self._report(out, _UNORDERED, Spot(UNSET, actual[right], here, (*there, right)), message)
 
     @staticmethod
     def _skips(plan: Plan, parent: Location, index: int) -> bool:
         claim = plan.at.get((*parent, index))
         return claim is not None and claim.rules == IGNORE and (*parent, index) not in plan.compared_below
 
-    def _leaf(
-        self, out: Comparison, approved: Json, actual: Json, there: Location, rules: tuple[Rule, ...]
-    ) -> None:
+    def _leaf(self, out: Comparison, spot: Spot, rules: tuple[Rule, ...]) -> None:
+        approved, actual = spot.approved, spot.actual
         is_equal, unfit = equal(approved, actual), []
         for rule in rules:
             if rule.applies_to != kind(approved):
                 unfit += [] if rule.shape_only else [rule]
             elif rule.judges_equal_values or not is_equal:
-                self._apply(out, rule, approved, actual, there)
+                self._apply(out, rule, spot)
         if not is_equal and (_EXACT in unfit or len(unfit) == len(rules)):
             note = "" if _EXACT in unfit else f" ({unfit[0].technique} does not apply to a {kind(approved)})"
             [difference] = _EXACT.differences(Pair(approved, actual))
-            self._report(out, _EXACT, there, approved, actual, difference.message + note)
+            self._report(out, _EXACT, spot, difference.message + note)
 
-    def _apply(self, out: Comparison, rule: Rule, approved: Json, actual: Json, there: Location) -> None:
-        pair = Pair(approved, actual, self._grounds)
+    def _apply(self, out: Comparison, rule: Rule, spot: Spot) -> None:
+        pair = Pair(spot.approved, spot.actual, self._grounds)
         if isinstance(rule, ModelRule):
-            out.questions.append(Question(rule, self._place, there, pair))
+            out.questions.append(Question(rule, self._place, spot, pair))
         else:
-            out.findings += [
-                change(rule, self._place, there, approved, actual, d) for d in rule.differences(pair)
-            ]
-
-
-def _other_type(approved: Json, actual: Json) -> str:
-    return f"expected the {kind(approved)} {brief(approved)}, got the {kind(actual)} {brief(actual)}" + (
-        quoting_hint(approved, actual)
-    )
+            out.findings += [change(rule, self._place, spot, found) for found in rule.differences(pair)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from msgspec import field
 
@@ -13,6 +13,7 @@ from goldentool.core.registry import CHECKS, Technique
 from goldentool.core.values import Json, brief
 
 Severity: TypeAlias = Literal["critical", "major", "minor"]
+SEVERITIES = get_args(Severity)  # the gravest first
 
 
 class AssertionKeys(Keyed, frozen=True):

@@ -1,5 +1,8 @@
 """The ways in which work stops, each with its exit code."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class GoldenError(Exception):
     """Bad usage, a bad file, nothing selected, or unable to check."""
@@ -20,6 +23,10 @@ class BadFile(GoldenError):
         return BadFile, (self.path, self.cause, self.line)
 
 
+class BadName(GoldenError, ValueError):
+    """As a ValueError, it is given its place when it comes up while a file is parsed."""
+
+
 class Refused(GoldenError):
     """A well-formed change that the rules do not allow."""
 
@@ -30,3 +37,12 @@ class NoVerdict(GoldenError):
     """One run cannot be judged. It becomes that run's error, and the batch goes on."""
 
     exit_code = 1
+
+
+@contextmanager
+def faults_of(path: str, line: int | None = None, prefix: str = "") -> Iterator[None]:
+    """A ValueError inside is a fault of this file."""
+    try:
+        yield
+    except ValueError as error:
+        raise BadFile(path, f"{prefix}{error}", line) from None

@@ -1,6 +1,6 @@
 """One broken rule or check."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import UNSET, Struct, field
 
@@ -28,3 +28,20 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def fails(self) -> bool:
         return self.severity != "minor"
+
+
+class Demand(NamedTuple):
+    """What a run is held to: the part of a finding that is known before anything breaks."""
+
+    kind: Literal["change", "violation"]
+    technique: str
+    place: Place
+    requirement: str
+    severity: Severity = "major"
+    tool: str | None = None
+
+    def broken(
+        self, path: str, message: str, expected: Json = UNSET, actual: Json = UNSET, figures: Json = None
+    ) -> Finding:
+        found = {"expected": expected, "actual": actual, "figures": figures}
+        return Finding(path=path, message=message, **found, **self._asdict())

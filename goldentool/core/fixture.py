@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import UNSET, Meta
 
 from goldentool.core.checks import CheckEntry
-from goldentool.core.names import require_file_name
+from goldentool.core.names import require_file_name, require_pin
 from goldentool.core.outcome import Outcome, Reply, ToolCall
 from goldentool.core.record import Argv, Record, Text
 from goldentool.core.rules import CompareTools, PathRules
@@ -41,11 +41,7 @@ class Dataset(Record, frozen=True):
     def __post_init__(self) -> None:
         self.one_of_keys("pin", "inline")
         if self.pin is not None:
-            name, _, version = self.pin.partition("@")
-            if version.lower() in ("", "latest", "active", "head", "*"):
-                raise ValueError(f"{self.pin!r} floats; pin one version, as NAME@VERSION")
-            require_file_name(name)
-            require_file_name(version)
+            require_pin(self.pin)
             if not self.digest:
                 raise ValueError(f"{self.pin} needs its digest; `goldentool edit --dataset` writes both")
 
@@ -97,6 +93,10 @@ class FixtureFile(Defaults, frozen=True):
             raise ValueError("a fixture needs an input")
         for name in self.documents:
             require_file_name(name)
+
+    @property
+    def expected(self) -> Expect:
+        return self.expect or Expect()
 
     @property
     def vault(self) -> dict[str, str]:

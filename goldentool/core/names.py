@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 
+from goldentool.core.errors import BadName
+
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*]')
 _RESERVED = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
 _RULESET = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
 def require_file_name(name: str) -> None:
-    """Raise ValueError unless this is one portable file name."""
+    """Raise BadName unless this is one portable file name."""
     if odd := _FORBIDDEN.search(name):
         cause = f"it holds {odd[0]!r}"
     elif not name or name[0] in ". " or name[-1] in ". ":
@@ -20,20 +22,20 @@ def require_file_name(name: str) -> None:
         cause = "it is over 200 bytes long"
     else:
         return
-    raise ValueError(f"{name!r} is not a portable file name: {cause}")
+    raise BadName(f"{name!r} is not a portable file name: {cause}")
 
 
 def require_id(fixture_id: str) -> None:
     for part in fixture_id.split("/"):
         require_file_name(part)
         if part.startswith("_"):
-            raise ValueError(f"{fixture_id!r} cannot be an id: names that start with _ are reserved")
+            raise BadName(f"{fixture_id!r} cannot be an id: names that start with _ are reserved")
 
 
 def require_ruleset_name(name: str) -> None:
     require_file_name(name)
     if not _RULESET.fullmatch(name) or ".." in name or name.endswith(".lock"):
-        raise ValueError(f"{name!r} cannot name a ruleset: use letters, digits, '-', '_' and single dots")
+        raise BadName(f"{name!r} cannot name a ruleset: use letters, digits, '-', '_' and single dots")
 
 
 def fold(name: str) -> str:
@@ -64,3 +66,11 @@ def clashes(ids: Iterable[str]) -> dict[str, str]:
                 continue
             found[owner] = found[fixture_id] = f"the ids {owner!r} and {fixture_id!r} {cause}"
     return found
+
+
+def require_pin(pin: str) -> None:
+    name, _, version = pin.partition("@")
+    if version.lower() in ("", "latest", "active", "head", "*"):
+        raise BadName(f"{pin!r} floats; pin one version, as NAME@VERSION")
+    require_file_name(name)
+    require_file_name(version)

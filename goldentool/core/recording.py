@@ -6,7 +6,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core.record import Count, Positive, Record
-from goldentool.core.values import Json, equal
+from goldentool.core.values import Json, equal, shared_ends
 
 Role: TypeAlias = Literal["target", "judge", "critic", "embedding"]
 
@@ -101,10 +101,7 @@ def _lean_on(call: Call, index: int, earlier: dict[str, Json]) -> Call:
         if equal(value, old) and (isinstance(value, dict | list) or len(str(value)) > 80):
             same.append(key)
             continue
-        count = 0
-        if isinstance(value, list) and isinstance(old, list):
-            while count < min(len(value), len(old)) and equal(value[count], old[count]):
-                count += 1
+        count = shared_ends(value, old)[0] if isinstance(value, list) and isinstance(old, list) else 0
         rest[key] = value[count:] if count else value
         if count:
             prefix[key] = count

@@ -109,15 +109,11 @@ def summarize(
     for overriding in ("known_failure", "error", "erased"):
         if overriding in statuses:
             status = overriding
+    settings = min_pass_rate, known_failure, file, tags
     if runs == 1:
-        return FixtureResult(
-            fixture, status, float(passes), 1, None, (), min_pass_rate, known_failure, file, tags
-        )
+        return FixtureResult(fixture, status, float(passes), 1, None, (), *settings)
     pass_k = tuple(round(math.comb(passes, k) / math.comb(runs, k), 4) for k in range(1, min(runs, 20) + 1))
-    interval = wilson(passes, runs)
-    return FixtureResult(
-        fixture, status, passes / runs, runs, interval, pass_k, min_pass_rate, known_failure, file, tags
-    )
+    return FixtureResult(fixture, status, passes / runs, runs, wilson(passes, runs), pass_k, *settings)
 
 
 def wilson(hits: int, total: int) -> tuple[float, float]:

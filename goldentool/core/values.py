@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from goldentool.core.limits import NESTING
@@ -189,3 +189,13 @@ def quoting_hint(written: Json, actual: Json) -> str:
     except ValueError:
         return ""
     return f"; if text is meant, quote it in the fixture: '{actual}'" if meant else ""
+
+
+def shared_ends(old: Sequence[Json], new: Sequence[Json]) -> tuple[int, int]:
+    """How many items two lists have in common at the start, and of the others, at the end."""
+    head, tail, shortest = 0, 0, min(len(old), len(new))
+    while head < shortest and equal(old[head], new[head]):
+        head += 1
+    while head + tail < shortest and equal(old[-1 - tail], new[-1 - tail]):
+        tail += 1
+    return head, tail

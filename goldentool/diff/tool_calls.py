@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from goldentool.compare.matching import closest, pair_up
+from goldentool.compare.matching import pair_up, with_closest
 from goldentool.core.audit import edits
 from goldentool.core.outcome import ToolCall
 from goldentool.diff.changes import Area, FieldChange
@@ -15,8 +15,7 @@ def pair_calls(old: list[ToolCall], new: list[ToolCall]) -> dict[int, int]:
         return len(edits(old[left].args, new[right].args)) if old[left].name == new[right].name else None
 
     before, after = ({at: [call.name, call.args] for at, call in enumerate(calls)} for calls in (old, new))
-    pairs = pair_up(before, after, None)
-    return pairs | closest(sorted(before.keys() - pairs), sorted(after.keys() - pairs.values()), distance)
+    return with_closest(pair_up(before, after, None), before, after, distance)
 
 
 def call_differences(

@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 
-from goldentool.compare.matching import closest
+from goldentool.compare.matching import with_closest
 from goldentool.core.audit import Edit, edits
 from goldentool.core.differences import ItemPairs, structural_edits
 from goldentool.core.digest import canonical
@@ -28,10 +28,10 @@ def _unequal_items(old: list[Json], new: list[Json]) -> ItemPairs:
     keys = [list(map(canonical, items)) for items in (old, new)]
     found: ItemPairs = []
     for tag, a, a_end, b, b_end in SequenceMatcher(None, keys[0], keys[1]).get_opcodes():
-        lefts, rights = list(range(a, a_end)), list(range(b, b_end))
+        lefts, rights = range(a, a_end), range(b, b_end)
         if tag != "equal":
-            same_length = len(lefts) == len(rights)
-            pairs = dict(zip(lefts, rights, strict=True)) if same_length else closest(lefts, rights, distance)
+            side_by_side = dict(zip(lefts, rights, strict=True)) if len(lefts) == len(rights) else {}
+            pairs = with_closest(side_by_side, lefts, rights, distance)
             found += [(left, pairs.get(left)) for left in lefts]
             found += [(None, right) for right in sorted(set(rights) - set(pairs.values()))]
     if len(old) == len(new):

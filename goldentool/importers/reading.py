@@ -10,7 +10,7 @@ from goldentool.core.registry import IMPORTERS
 from goldentool.importers.formats.json import JsonRuns
 from goldentool.importers.formats.use import PluginImporter
 from goldentool.importers.importer import Importer
-from goldentool.store.lines import read_lines
+from goldentool.store.lines import name_of, opening, read_lines
 
 _HEAD_LINES = 50
 
@@ -18,12 +18,8 @@ _HEAD_LINES = 50
 def read_traces(path: str, format: str | None = None) -> Iterator[Trace]:
     """The file's runs, in order. `-` is standard input. A fault, or a file with no run, raises BadFile."""
     importer = None if format is None else _named(format)
-    name = "<stdin>" if path == "-" else path
-    lines, head = read_lines(path, name), [""]
-    while not head[-1].strip():
-        head.append(next(lines, ""))
-        if not head[-1]:
-            raise BadFile(name, "it is empty, so it holds no run")
+    name, lines = name_of(path), read_lines(path)
+    head = opening(lines, name, "run")
     try:
         # A file in goldentool's own form is shown to no plug-in, and a stream of them is not waited for.
         if importer is None and (own := JsonRuns()).recognises(head[-1]):
@@ -31,7 +27,7 @@ def read_traces(path: str, format: str | None = None) -> Iterator[Trace]:
         elif importer is None:
             head += islice(lines, _HEAD_LINES)
             importer = _by_content(name, "".join(head))
-        traces = iter(importer.read(chain(head[1:], lines), name))
+        traces = iter(importer.read(chain(head, lines), name))
         first = next(traces, None)
         if first is None:
             raise BadFile(name, "it holds no run")

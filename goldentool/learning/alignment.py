@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from goldentool.compare.matching import closest, pair_up
+from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.rules.normalized import normalize
 from goldentool.compare.text.extraction import facts
 from goldentool.core.digest import canonical
@@ -36,7 +36,7 @@ def align(approved: list[Json], other: list[Json]) -> list[int]:
         shared = (left[a] & right[b]).total()
         return -2 * shared - (a == b) if shared else None
 
-    pairs |= closest(list(left), list(right), distance)
+    pairs = with_closest(pairs, left, right, distance)
     spare = iter(sorted(set(in_place) - set(pairs.values())))
     order = [pairs[index] if index in pairs else next(spare) for index in in_place]
     if order != in_place and _likeness(approved, other, order) <= _likeness(approved, other, in_place):

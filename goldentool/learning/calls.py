@@ -6,8 +6,13 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from goldentool.compare.precedence import Plan, claims
-from goldentool.compare.tools import has_failed, is_named, rooted, settings_for
+from goldentool.compare.precedence import Plan
+from goldentool.compare.tools import (
+    as_compared,
+    is_compared,
+    settings_for,
+    tool_claims,
+)
 from goldentool.core.paths import quote
 from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json
@@ -71,15 +76,12 @@ class _Use:
 def _uses(ruleset: RulesetFile, fixture_id: str, approved: Approved) -> Iterator[_Use]:
     draws = approved.comparable
     settings = settings_for(ruleset.compare_tools, approved.fixture.compare_tools)
-    rules = list(map(rooted, claims(ruleset.compare_tools, approved.fixture.compare_tools)))
-    plans = [
-        Plan(rules, [{"name": call.name, "args": call.args} for call in draw.outcome.tools or ()])
-        for draw in (draws if rules else ())
-    ]
+    rules = tool_claims(ruleset.compare_tools, approved.fixture.compare_tools)
+    plans = [Plan(rules, as_compared(draw.outcome.tools)) for draw in draws] if rules else []
     uses: dict[str, _Use] = {}
     for number, draw in enumerate(draws):
         for index, call in enumerate(draw.outcome.tools or ()):
-            if not is_named(call.name, settings.free) and not has_failed(call, settings.error_pattern):
+            if is_compared(call, settings):
                 if call.name not in uses:
                     uses[call.name] = _Use(fixture_id, call.name, draws, [{} for _ in draws], plans)
                 uses[call.name].calls[number][index] = call.args
@@ -98,9 +100,7 @@ class _Tool:
         self.writes = self._named_to_write and not self._takes_only_prose
         self.further_draws = sum(len(use.draws) - 1 for use in uses)
         self.tried = sum(len(use.draws) > 1 for use in uses)
-        self.varied = [
-            use for use in uses if use.comes_and_goes or (self.reads and use.picks_other_arguments)
-        ]
+        self.varied = [u for u in uses if u.comes_and_goes or (self.reads and u.picks_other_arguments)]
 
     @cached_property
     def _takes_only_prose(self) -> bool:
@@ -128,7 +128,7 @@ def learn_calls(book: Rulebook, ruleset: RulesetFile, approved: Mapping[str, App
     """Free the tools whose calls vary, and return the arguments of the others."""
     by_name: dict[str, list[_Use]] = {}
     for fixture_id, item in approved.items():
-        for use in _uses(ruleset, fixture_id, item) if item.expect.tools is not None else ():
+        for use in _uses(ruleset, fixture_id, item) if item.fixture.expected.tools is not None else ():
             by_name.setdefault(use.name, []).append(use)
     tools = [_Tool(name, uses) for name, uses in sorted(by_name.items())]
     free_readers = sum(tool.reads and tool.varies_by_nature for tool in tools)

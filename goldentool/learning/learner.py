@@ -45,7 +45,7 @@ def _check_endings(book: Rulebook, fixture_id: str, item: Approved) -> None:
     for draw in item.draws:
         if draw.outcome.error:
             raise GoldenError(f"a draw of {fixture_id} ended in an error and cannot be approved; draw again")
-    failures = [item.expect.failure, *(draw.outcome.failure for draw in item.draws)]
+    failures = [item.fixture.expected.failure, *(draw.outcome.failure for draw in item.draws)]
     endings = tally(f"the failure {code}" if code else "an output" for code in failures)
     if len(endings) > 1:
         reason = f"{len(failures)} approved draws end in {len(endings)} ways, and a fixture expects one"
@@ -54,7 +54,7 @@ def _check_endings(book: Rulebook, fixture_id: str, item: Approved) -> None:
 
 def _output_samples(ruleset: RulesetFile, approved: Mapping[str, Approved]) -> Iterator[FieldDraws]:
     for fixture_id, item in approved.items():
-        if item.expect.output is not UNSET:
+        if item.fixture.expected.output is not UNSET:
             draws = tuple(draw for draw in item.comparable if draw.outcome.output is not UNSET)
             outputs = [draw.outcome.output for draw in draws]
             rules = claims(ruleset, item.fixture)

@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct
 
 from goldentool.core.digest import canonical
 from goldentool.core.findings import Place
-from goldentool.core.fixture import Expect, FixtureFile
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome
 from goldentool.core.values import Json
 
@@ -32,13 +32,9 @@ class Approved(NamedTuple):
     draws: tuple[Draw, ...] = ()
 
     @property
-    def expect(self) -> Expect:
-        return self.fixture.expect or Expect()
-
-    @property
     def comparable(self) -> tuple[Draw, ...]:
         """The fixture's own draw, then those that ended as it did."""
-        expect = self.expect
+        expect = self.fixture.expected
         own = Outcome(output=expect.output, failure=expect.failure, tools=expect.tools)
         alike = (draw for draw in self.draws if draw.outcome.failure == expect.failure)
         return Draw(self.fixture.input, own), *alike

@@ -2,20 +2,19 @@
 
 import json
 from collections import defaultdict
-from contextlib import suppress
-from functools import partial
 from typing import Literal, cast
 
 from msgspec.structs import replace
 
 from goldentool.core.errors import GoldenError
-from goldentool.core.findings import Finding
+from goldentool.core.findings import Demand
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.report import FixtureResult, Report, Result, Status, Summary, summarize
 from goldentool.core.run import RawRun
 from goldentool.history.catalogue import Catalogue
 from goldentool.reports.comparison import Point
+from goldentool.runner.settling import summary_of
 from goldentool.store.project import Project
 from goldentool.store.results import Batch, Row
 
@@ -73,14 +72,12 @@ class Archive:
         fixtures, results, purged = [], {}, 0
         for subject, own in draws.items():
             summary, fixture = self._fixture(subject, own)
-            fixtures.append(summary)
+            fixtures.append(replace(summary, status=own[0].fixture_status))
             for row in own:
                 raw = None if row.status == "erased" else self._catalogue.runs.load(row.id)
                 purged += raw is None and row.status != "erased"
                 results[row.id] = _result(row, raw, fixture)
-        warning = (
-            f"the raw content of {purged} of {len(rows)} runs was purged; their status and techniques remain"
-        )
+        warning = f"the raw content of {purged} of {len(rows)} runs was purged"
         return Report(
             format=1,
             summary=Summary.of(row.status for row in rows),
@@ -91,25 +88,16 @@ class Archive:
             seconds=round(sum(row.seconds for row in rows), 3),
             live=batch.live,
             interrupted=not batch.finished,
-            warnings=[warning] if purged else [],
+            warnings=[f"{warning}; their status and techniques remain"] if purged else [],
         )
 
     def _fixture(self, subject: Subject, rows: list[Row]) -> tuple[FixtureResult, FixtureFile | None]:
-        summary = summarize(subject.label, [cast(Status, row.status) for row in rows])
-        summary = replace(summary, status=rows[0].fixture_status)
-        # A fixture that has since been deleted or broken still has its results.
-        with suppress(GoldenError):
-            file = self._suite.fixture_path(subject)
-            fixture = self._suite.load(file, FixtureFile)
-            known = fixture.known_failure
-            return replace(
-                summary,
-                min_pass_rate=fixture.min_pass_rate or self._suite.ruleset(subject.ruleset).min_pass_rate,
-                known_failure=f"{known.reason} (until {known.until})" if known else None,
-                file=file,
-                tags=tuple(fixture.tags),
-            ), fixture
-        return summary, None
+        statuses = [cast(Status, row.status) for row in rows]
+        try:
+            fixture = self._suite.fixture(subject)
+            return summary_of(self._suite, subject, fixture, statuses), fixture
+        except GoldenError:  # A fixture that has since been deleted or broken still has its results.
+            return summarize(subject.label, statuses), None
 
 
 def _result(row: Row, raw: RawRun | None, fixture: FixtureFile | None) -> Result:
@@ -117,9 +105,8 @@ def _result(row: Row, raw: RawRun | None, fixture: FixtureFile | None) -> Result
     result = Result(row.label, row.id, row.draw, status, [], None, row.seconds, models)
     if raw:
         return replace(result, findings=raw.findings, error=raw.error, private=_privacy(raw, fixture))
-    purged = partial(Finding, place="fixture", path="$", message=PURGED)
     findings = [
-        purged(kind=kind, technique=technique, severity=severity, requirement=f"{technique} holds")
+        Demand(kind, technique, "fixture", f"{technique} holds", severity).broken("$", PURGED)
         for kind, technique, severity in (json.loads(row.findings) if status != "erased" else ())
     ]
     return replace(result, findings=findings, error=PURGED if status == "error" else None)

@@ -15,7 +15,7 @@ from goldentool.compare.tools import settings_for
 from goldentool.compare.walk import Comparison, Question
 from goldentool.core.checks import CheckEntry
 from goldentool.core.errors import GoldenError, NoVerdict
-from goldentool.core.findings import Finding, Place
+from goldentool.core.findings import Demand, Finding, Place
 from goldentool.core.outcome import Outcome
 from goldentool.core.paths import format_path
 from goldentool.core.recording import Call
@@ -40,7 +40,7 @@ def load_plugins(job: Job) -> None:
     """One that is missing is an error even where equal values would not need it, and costs no call."""
     for plugin in job.ruleset.plugins + plugins_of(job.fixture):
         plugin.loaded()
-    for entry in job.fixture.checks if job.fixture.expect and job.fixture.expect.failure else ():
+    for entry in job.fixture.checks if job.fixture.expected.failure else ():
         if _needs_output(entry):
             raise NoVerdict(
                 f"it expects a failure, so its check {entry.requirement!r} has no output to check"
@@ -60,9 +60,8 @@ def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evalua
     try:
         if not error:
             findings += _contract(job, outcome)
-            comparison = (
-                changes(job.ruleset.file, job.fixture, outcome, job.input) if job.fixture_id else Comparison()
-            )
+            rules = job.ruleset.file
+            comparison = changes(rules, job.fixture, outcome, job.input) if job.fixture_id else Comparison()
             findings += comparison.findings
             if job.fixture.expect and not job.fixture.expect.failure and not outcome.failure:
                 idle = tuple(map(describe, comparison.unmatched))
@@ -70,20 +69,17 @@ def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evalua
     except GoldenError as fault:
         error = fault
     remarks = Remarks((*world.warnings, *world.folder.warnings), idle)
-    return Evaluation(
-        findings, str(error) if error else None, world.client.calls if world.client else (), remarks
-    )
+    calls = world.client.calls if world.client else ()
+    return Evaluation(findings, str(error) if error else None, calls, remarks)
 
 
 def _layers(
     job: Job, execution: Execution, questions: list[Question], world: JobWorld, findings: list[Finding]
 ) -> None:
-    outcome, expect = execution.outcome, job.fixture.expect
+    outcome, expected = execution.outcome, job.fixture.expected.output
     tool_rules = job.ruleset.file.compare_tools, job.fixture.compare_tools
     error_pattern = settings_for(*tool_rules).error_pattern if any(tool_rules) else None
-    evidence = Evidence(
-        job.input, outcome, world, expect.output if expect else UNSET, error_pattern, execution.before
-    )
+    evidence = Evidence(job.input, outcome, world, expected, error_pattern, execution.before)
     checks = [entry for entry in job.checks if outcome.output is not UNSET or not _needs_output(entry)]
 
     def failed() -> bool:
@@ -99,9 +95,8 @@ def _layers(
         return
     apply(Layer.EFFECTS)
     for question in sorted(questions, key=lambda question: question.rule.cost):
-        if not failed() and (
-            difference := question.rule.ask(question.pair, format_path(question.location), world)
-        ):
+        path = format_path(question.spot.there)
+        if not failed() and (difference := question.rule.ask(question.pair, path, world)):
             findings.append(question.finding(difference))
     apply(Layer.MODELS)
 
@@ -110,30 +105,17 @@ def _contract(job: Job, outcome: Outcome) -> Iterator[Finding]:
     """A fixture's input is not judged: where it does not fit, that is drift."""
     schemas, given, is_trace = job.ruleset.schemas, job.given, job.fixture_id is None
     if is_trace and given and given.has_goal and _is_empty(given.input):
-        yield _violation("input", "$", "has a goal", "the goal is missing or empty")
-    for place, schema, value in (
-        ("input", schemas.input, job.input if is_trace else UNSET),
-        ("output", schemas.output, outcome.output),
-    ):
+        yield Demand("violation", "contract", "input", "has a goal").broken(
+            "$", "the goal is missing or empty"
+        )
+    sides: dict[Place, Json] = {"input": job.input if is_trace else UNSET, "output": outcome.output}
+    for (side, value), schema in zip(sides.items(), (schemas.input, schemas.output), strict=True):
         for breach in breaches(schema, value) if schema and value is not UNSET else ():
-            side: Place = "input" if place == "input" else "output"
-            yield _violation(side, breach.path, f"fits the {side} contract", breach.message, breach.actual)
+            demand = Demand("violation", "contract", side, f"fits the {side} contract")
+            yield demand.broken(breach.path, breach.message, actual=breach.actual)
 
 
 def _is_empty(goal: Json) -> bool:
     if isinstance(goal, dict) and "turns" in goal:
         return all(map(_is_empty, goal["turns"]))
     return goal is UNSET or not goal or (isinstance(goal, str) and not goal.strip())
-
-
-def _violation(place: Place, path: str, requirement: str, message: str, actual: Json = UNSET) -> Finding:
-    return Finding(
-        kind="violation",
-        technique="contract",
-        place=place,
-        path=path,
-        severity="major",
-        requirement=requirement,
-        actual=actual,
-        message=message,
-    )

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from goldentool.core.findings import Finding
-from goldentool.core.fixture import KnownFailure
-from goldentool.core.report import FixtureResult, summarize
+from goldentool.core.findings import Demand, Finding
+from goldentool.core.fixture import FixtureFile, KnownFailure
+from goldentool.core.layout import Subject
+from goldentool.core.report import FixtureResult, Status, summarize
 from goldentool.core.run import Finished, Remarks
 from goldentool.runner.jobs import Job
+from goldentool.store.suite import Suite
 
 
 class BatchRemarks:
@@ -25,27 +27,22 @@ class BatchRemarks:
             self._idle.setdefault(ruleset, set(remarks.idle_rules)).intersection_update(remarks.idle_rules)
 
     def warnings(self) -> list[str]:
-        idle = ((name, rule) for name, rules in self._idle.items() for rule in sorted(rules))
-        return [
-            *self._warnings,
-            *(f"{name}: the rule {rule} matches no approved value" for name, rule in idle),
-        ]
+        idle = (f"{name}: the rule {rule}" for name, rules in self._idle.items() for rule in sorted(rules))
+        return [*self._warnings, *(f"{rule} matches no approved value" for rule in idle)]
+
+
+def summary_of(suite: Suite, subject: Subject, fixture: FixtureFile, statuses: list[Status]) -> FixtureResult:
+    rate = fixture.min_pass_rate or suite.ruleset(subject.ruleset).min_pass_rate
+    excuse = f"{known.reason} (until {known.until})" if (known := fixture.known_failure) else None
+    return summarize(subject.label, statuses, rate, excuse, suite.fixture_path(subject), tuple(fixture.tags))
 
 
 def settle(job: Job, draws: Sequence[Finished]) -> tuple[FixtureResult, list[Finished]]:
     """A fixture's verdict from all of its draws, and those draws with any known failure applied."""
-    fixture, known = job.fixture, job.fixture.known_failure
-    if known:
-        draws = _with_known_failure(known, draws)
-    summary = summarize(
-        job.label,
-        [draw.result.status for draw in draws],
-        fixture.min_pass_rate or job.ruleset.file.min_pass_rate,
-        f"{known.reason} (until {known.until})" if known else None,
-        job.ruleset.suite.fixture_path(job.subject),
-        tuple(fixture.tags),
-    )
-    return summary, list(draws)
+    if job.fixture.known_failure:
+        draws = _with_known_failure(job.fixture.known_failure, draws)
+    statuses = [draw.result.status for draw in draws]
+    return summary_of(job.ruleset.suite, job.subject, job.fixture, statuses), list(draws)
 
 
 def _with_known_failure(known: KnownFailure, draws: Sequence[Finished]) -> list[Finished]:
@@ -54,28 +51,12 @@ def _with_known_failure(known: KnownFailure, draws: Sequence[Finished]) -> list[
     elif all(draw.result.status == "passed" for draw in draws):
         message = "this passes now; remove its known_failure"
     else:
-        return [
-            replace(draw, result=replace(draw.result, status="known_failure"))
-            if draw.result.status == "failed"
-            else draw
-            for draw in draws
-        ]
-    finding = Finding(
-        kind="violation",
-        technique="known_failure",
-        place="fixture",
-        path="$.known_failure",
-        severity="major",
-        requirement="a known failure still fails, and has not expired",
-        message=message,
-    )
-    return [
-        replace(
-            draw,
-            result=replace(draw.result, status="failed", findings=[*draw.result.findings, finding]),
-            raw=replace(draw.raw, findings=[*draw.raw.findings, finding]),
-        )
-        if draw.result.status in ("passed", "failed")
-        else draw
-        for draw in draws
-    ]
+        return [_restated(d, "known_failure") if d.result.status == "failed" else d for d in draws]
+    requirement = "a known failure still fails, and has not expired"
+    finding = Demand("violation", "known_failure", "fixture", requirement).broken("$.known_failure", message)
+    return [_restated(d, "failed", finding) if d.result.status in ("passed", "failed") else d for d in draws]
+
+
+def _restated(draw: Finished, status: Status, *more: Finding) -> Finished:
+    result = replace(draw.result, status=status, findings=[*draw.result.findings, *more])
+    return replace(draw, result=result, raw=replace(draw.raw, findings=[*draw.raw.findings, *more]))

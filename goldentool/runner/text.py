@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from msgspec import UNSET
-
+from goldentool.core.checks import SEVERITIES
 from goldentool.core.findings import Finding
 from goldentool.core.plain import Paint, count, indented, one_line
 from goldentool.core.report import FixtureResult, Result, Summary
@@ -16,8 +15,8 @@ HEADINGS = {
     "erased": ("ERASED", "yellow"),
     "passed": ("PASS", "green"),
 }
-_SEVERITIES = {"critical": "red", "major": "yellow", "minor": "dim"}
-_KINDS = {"violation": "violations of checks", "change": "changes from what was approved"}
+_COLOURS = {"critical": "red", "major": "yellow", "minor": "dim"}
+KINDS = {"violation": "Violations of checks", "change": "Changes from what was approved"}
 
 
 def place_of(finding: Finding) -> str:
@@ -34,11 +33,7 @@ def _quotation(finding: Finding) -> str | None:
     """The text that was judged, where the message does not hold it."""
     value = (finding.figures or {}).get("in", finding.actual)
     worth_it = isinstance(value, str) and finding.place == "output" and finding.technique != "critic"
-    return (
-        brief(value, 200)
-        if value is not UNSET and worth_it and brief(value)[:40] not in finding.message
-        else None
-    )
+    return brief(value, 200) if worth_it and brief(value)[:40] not in finding.message else None
 
 
 def finding_lines(findings: list[Finding], paint: Paint) -> list[str]:
@@ -47,13 +42,11 @@ def finding_lines(findings: list[Finding], paint: Paint) -> list[str]:
     width = min(max((len(place_of(finding)) for finding in findings), default=0), 40)
     technique_width = max((len(finding.technique) for finding in findings), default=0)
     margin = 16 + width + technique_width
-    for kind, title in _KINDS.items():
-        group = sorted(
-            (f for f in findings if f.kind == kind), key=lambda f: list(_SEVERITIES).index(f.severity)
-        )
-        lines += [paint(f"  {title}", "dim")] if group else []
+    for kind, title in KINDS.items():
+        group = sorted((f for f in findings if f.kind == kind), key=lambda f: SEVERITIES.index(f.severity))
+        lines += [paint(f"  {title.lower()}", "dim")] if group else []
         for finding, following in zip(group, [*group[1:], None], strict=False):
-            severity = paint(finding.severity.ljust(8), _SEVERITIES[finding.severity])
+            severity = paint(finding.severity.ljust(8), _COLOURS[finding.severity])
             columns = f"{one_line(place_of(finding)):{width}}  {finding.technique:{technique_width}}"
             lines.append(f"  {severity}  {columns}  {indented(sentence(finding), margin)}")
             if (text := _quotation(finding)) and not (following and _quotation(following) == text):
@@ -73,15 +66,7 @@ def heading(status: str, label: str, paint: Paint) -> str:
 
 def fixture_text(fixture: FixtureResult, results: list[Result], paint: Paint) -> str:
     """One fixture with all its draws. Draws that went wrong in the same way are shown once."""
-    head = heading(fixture.status, fixture.fixture, paint)
-    if fixture.interval:
-        low, high = fixture.interval
-        passes = round(fixture.pass_rate * fixture.runs)
-        head += f"  {passes} of {fixture.runs} passed"
-        head += f" ({fixture.pass_rate:.0%}; 95% interval {low:.0%} to {high:.0%})"
-        head += "".join(f", pass^{k} {fixture.pass_k[k - 1]:.2f}" for k in sorted({2, len(fixture.pass_k)}))
-        head += f"; needs {fixture.min_pass_rate:.0%}" if fixture.min_pass_rate else ""
-    lines = [head]
+    lines = ["  ".join(filter(None, (heading(fixture.status, fixture.fixture, paint), rate_text(fixture))))]
     if fixture.status == "known_failure":
         lines.append(f"  known failure: {indented(fixture.known_failure or '', 4)}")
     if fixture.status == "erased":
@@ -104,3 +89,14 @@ def summary_text(summary: Summary) -> str:
         f"{summary.passed} passed",
     ]
     return ", ".join(filter(None, parts))
+
+
+def rate_text(fixture: FixtureResult) -> str:
+    if not fixture.interval:
+        return ""
+    low, high = fixture.interval
+    text = f"{round(fixture.pass_rate * fixture.runs)} of {fixture.runs} passed"
+    text += f" ({fixture.pass_rate:.0%}; 95% interval {low:.0%} to {high:.0%})"
+    known = len(fixture.pass_k)
+    text += "".join(f", pass^{k} {fixture.pass_k[k - 1]:.2f}" for k in sorted({2, known}) if 1 < k <= known)
+    return text + (f"; needs {fixture.min_pass_rate:.0%}" if fixture.min_pass_rate else "")

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from goldentool.core import layout
-from goldentool.core.errors import BadFile, GoldenError, NoVerdict
+from goldentool.core.errors import BadFile, GoldenError, NoVerdict, faults_of
 from goldentool.core.fixture import RECORDING, SEALED, FixtureFile
 from goldentool.core.layout import Kind, Subject
 from goldentool.core.recording import Call, Recording
@@ -95,7 +95,5 @@ class Content:
 
 
 def parse_recording(data: bytes, path: str) -> list[Call]:
-    try:
+    with faults_of(path):
         return convert(parse_file(data, path), Recording, path, data).unfold()
-    except ValueError as error:
-        raise BadFile(path, str(error)) from None

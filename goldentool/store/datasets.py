@@ -3,6 +3,7 @@
 from goldentool.core import digest, layout
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.fixture import Dataset
+from goldentool.core.names import require_pin
 from goldentool.core.values import Json
 from goldentool.store.suite import Suite
 from goldentool.store.yaml.reading import parse_file
@@ -46,10 +47,7 @@ class Datasets:
         return self._versions[pin]
 
     def pin(self, pin: str) -> Dataset:
-        try:
-            Dataset(pin, "unchecked")
-        except ValueError as error:
-            raise GoldenError(str(error)) from None
+        require_pin(pin)
         return Dataset(pin, self._version(pin)[2])
 
     def data(self, dataset: Dataset) -> Json:

@@ -11,7 +11,12 @@ from goldentool.core.errors import BadFile
 from goldentool.core.limits import FILE_BYTES
 
 
-def read_lines(path: str, name: str) -> Iterator[str]:
+def name_of(path: str) -> str:
+    return "<stdin>" if path == "-" else path
+
+
+def read_lines(path: str) -> Iterator[str]:
+    name = name_of(path)
     try:
         with ExitStack() as opened:
             stream = sys.stdin.buffer if path == "-" else opened.enter_context(open(path, "rb"))
@@ -42,3 +47,13 @@ def decode_lines(stream: IO[bytes], name: str) -> Iterator[str]:
     finally:
         if not stream.closed:
             text.detach()
+
+
+def opening(lines: Iterator[str], name: str, noun: str) -> list[str]:
+    """Takes the lines up to the first that is not blank."""
+    head = []
+    for line in lines:
+        head.append(line)
+        if line.strip():
+            return head
+    raise BadFile(name, f"it is empty, so it holds no {noun}")

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from goldentool.core import layout
 from goldentool.core.config import Config
-from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.errors import BadFile, GoldenError, faults_of
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Kind, Subject
 from goldentool.core.names import require_file_name
@@ -160,10 +160,8 @@ class RulesetFolder:
 
     def named(self, folder: str, name: str, model: type[T]) -> T:
         """A judge, a critic, an embedding model or a calibration."""
-        try:
+        with faults_of(layout.ruleset_file(self.ruleset)):
             require_file_name(name)
-        except ValueError as error:
-            raise BadFile(layout.ruleset_file(self.ruleset), str(error)) from None
         return self.suite.load(f"{layout.folder(self.ruleset)}/{folder}/{name}.yaml", model)
 
 

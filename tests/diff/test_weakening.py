@@ -153,7 +153,8 @@ def test_rules_that_pass_an_output_which_failed_before_are_always_reported():
         return {"ignore": sorted(chosen.keys() - compare), "compare": compare}
 
     def passing(test):
-        found = (changes(*test, Outcome(output=output, tools=test.expect.tools), {}) for output in outputs)
+        tools = test.fixture.expected.tools
+        found = (changes(*test, Outcome(output=output, tools=tools), {}) for output in outputs)
         return {at for at, result in enumerate(found) if not any(f.fails for f in result.findings)}
 
     loosened = 0

@@ -17,7 +17,7 @@ from goldentool.core.errors import BadFile
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_id
 from goldentool.core.values import Json, as_text, brief, nodes
-from goldentool.store.lines import read_lines
+from goldentool.store.lines import name_of, read_lines
 from goldentool.store.project import Project
 from goldentool.store.yaml.reading import parse_file
 
@@ -39,8 +39,8 @@ class Converted(NamedTuple):
 
 
 def convert_config(project: Project, path: str) -> Converted:
-    name = "<stdin>" if path == "-" else path
-    config = parse_file("".join(read_lines(path, name)).encode(), name)
+    name = name_of(path)
+    config = parse_file("".join(read_lines(path)).encode(), name)
     if not isinstance(config, dict) or not config.keys() & {"tests", "defaultTest", "scenarios"}:
         raise BadFile(name, "this is not a promptfoo configuration with tests: it has no `tests` key")
     sources = Sources(project.root, os.path.dirname(os.path.abspath(path)), config)

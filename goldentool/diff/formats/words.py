@@ -6,6 +6,8 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from goldentool.core.values import shared_ends
+
 _WORD = re.compile(r"\s+|\w+(?:[.,:'’/-]\w+)*|.", re.DOTALL)
 _LINE = re.compile(r".*\n|.+")
 _CONTEXT = 40
@@ -34,11 +36,7 @@ def word_diff(old: str, new: str) -> list[Piece]:
 
 def _pieces(old: str, new: str, unit: re.Pattern[str] = _WORD) -> Iterator[Piece]:
     before, after = unit.findall(old), unit.findall(new)
-    start, end, shortest = 0, 0, min(len(before), len(after))
-    while start < shortest and before[start] == after[start]:
-        start += 1
-    while start + end < shortest and before[-1 - end] == after[-1 - end]:
-        end += 1
+    start, end = shared_ends(before, after)
     a, b = before[start : len(before) - end], after[start : len(after) - end]
     head, tail = (Piece("same", "".join(same)) for same in (before[:start], before[len(before) - end :]))
     return (piece for piece in (head, *_middle(a, b, unit), tail) if piece.text)

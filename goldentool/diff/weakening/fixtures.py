@@ -6,8 +6,8 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from goldentool.compare.precedence import IGNORE, claims
-from goldentool.compare.tools import has_failed, is_named, rooted, settings_for
-from goldentool.core.fixture import Expect, FixtureFile, KnownFailure
+from goldentool.compare.tools import as_compared, has_failed, is_named, settings_for, tool_claims
+from goldentool.core.fixture import FixtureFile, KnownFailure
 from goldentool.core.rules import CompareTools
 from goldentool.core.ruleset import RulesetFile
 from goldentool.diff.changes import Weakening
@@ -19,10 +19,6 @@ from goldentool.diff.weakening.rules import loosened_paths
 class Test(NamedTuple):
     ruleset: RulesetFile
     fixture: FixtureFile
-
-    @property
-    def expect(self) -> Expect:
-        return self.fixture.expect or Expect()
 
     @property
     def pass_rate(self) -> float:
@@ -42,7 +38,7 @@ def weakened_defaults(old: RulesetFile, new: RulesetFile) -> Iterator[Weakening]
 def overrides(new: Test) -> Iterator[Weakening]:
     """A new fixture is weak only where it relaxes what its ruleset spells out, or is allowed to fail."""
     ruleset, fixture = new
-    yield from loosened_paths(claims(ruleset, None), claims(*new), new.expect.output, unruled=IGNORE)
+    yield from loosened_paths(claims(ruleset, None), claims(*new), fixture.expected.output, unruled=IGNORE)
     yield from weakened_checks(ruleset.checks, ruleset.checks_for(fixture))
     if new.pass_rate < (ruleset.min_pass_rate or 0):
         yield _lowered_rate(ruleset.min_pass_rate or 1, new.pass_rate)
@@ -52,7 +48,7 @@ def overrides(new: Test) -> Iterator[Weakening]:
 def weakened_test(old: Test, new: Test) -> Iterator[Weakening]:
     if not new.fixture.sealed:
         yield from _expectation(old, new)
-    yield from loosened_paths(claims(*old), claims(*new), new.expect.output)
+    yield from loosened_paths(claims(*old), claims(*new), new.fixture.expected.output)
     yield from _tools(old, new)
     yield from weakened_checks(*(test.ruleset.checks_for(test.fixture) for test in (old, new)))
     if new.pass_rate < old.pass_rate:
@@ -72,7 +68,7 @@ def _known_failure(was: KnownFailure | None, now: KnownFailure | None) -> Iterat
 
 
 def _expectation(old: Test, new: Test) -> Iterator[Weakening]:
-    was, now = old.expect, new.expect
+    was, now = old.fixture.expected, new.fixture.expected
     gone = []
     if now.output is UNSET and not now.failure:
         gone += ["output"] * (was.output is not UNSET) + ["failure"] * bool(was.failure)
@@ -80,9 +76,7 @@ def _expectation(old: Test, new: Test) -> Iterator[Weakening]:
         gone.append("tools")
     if was.reply:
         kept = now.reply.plain() if now.reply else None
-        gone += (
-            ["reply"] if kept is None else [f"reply.{key}" for key in was.reply.plain() if key not in kept]
-        )
+        gone += ["reply"] if kept is None else [f"reply.{k}" for k in was.reply.plain() if k not in kept]
     for key in gone:
         yield Weakening("expectation_removed", f"expect.{key}", "is no longer asserted")
 
@@ -96,14 +90,12 @@ def _tools(old: Test, new: Test) -> Iterator[Weakening]:
         yield Weakening("order_freed", "compare_tools.order", "loosened: exact → any")
     if was.error_pattern != now.error_pattern:
         patterns = " → ".join(settings.error_pattern or "^Error" for settings in (was, now))
-        yield Weakening(
-            "call_set_aside", "compare_tools.error_pattern", f"sets other calls aside: {patterns}"
-        )
-    before, after = old.expect.tools or [], new.expect.tools or []
+        message = f"sets other calls aside: {patterns}"
+        yield Weakening("call_set_aside", "compare_tools.error_pattern", message)
+    before, after = old.fixture.expected.tools or [], new.fixture.expected.tools or []
     for left, right in pair_calls(before, after).items() if before != after else ():
         if has_failed(after[right]) and not has_failed(before[left]):
             message = "is now marked as failed, so it is no longer required"
             yield Weakening("call_set_aside", f"call {after[right].name}", message)
-    old_claims, new_claims = (list(map(rooted, claims(*test.tool_layers))) for test in (old, new))
-    calls = [{"name": call.name, "args": call.args} for call in after]
-    yield from loosened_paths(old_claims, new_claims, calls, "tools ")
+    old_claims, new_claims = tool_claims(*old.tool_layers), tool_claims(*new.tool_layers)
+    yield from loosened_paths(old_claims, new_claims, as_compared(after), "tools ")

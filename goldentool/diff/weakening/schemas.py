@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
-from goldentool.compare.schema_relaxations import (
-    relaxations,
-)
+from goldentool.compare.schema_relaxations import relaxations
 from goldentool.core.values import Json, brief
 from goldentool.diff.changes import Weakening
 from goldentool.diff.values import dotted

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from goldentool.core.errors import BadFile
+from goldentool.core.errors import BadFile, faults_of
 from goldentool.core.outcome import Trace
 from goldentool.core.values import Json
 from goldentool.importers.importer import Importer
@@ -35,10 +35,8 @@ class OtelRuns(Importer, frozen=True):
 def from_exports(exports: Iterator[tuple[int, str, Json]], path: str) -> Iterator[Trace]:
     found = False
     for trace_id, group in _gather(exports, path):
-        try:
+        with faults_of(path, group.line, f"trace {trace_id}: "):
             trace = to_trace(trace_id, group.spans, group.line)
-        except ValueError as error:
-            raise BadFile(path, f"trace {trace_id}: {error}", group.line) from None
         if trace:
             found = True
             yield trace
@@ -55,10 +53,8 @@ def _gather(exports: Iterator[tuple[int, str, Json]], path: str) -> Iterator[tup
     closed: OrderedDict[str, None] = OrderedDict()
     size = 0
     for line, where, export in exports:
-        try:
+        with faults_of(path, line, where):
             spans = read_spans(export)
-        except ValueError as error:
-            raise BadFile(path, f"{where}{error}", line) from None
         for span in spans:
             if span.trace_id in closed:
                 if span.attributes or span.events:

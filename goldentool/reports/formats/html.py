@@ -8,6 +8,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from goldentool.core.checks import SEVERITIES
 from goldentool.core.json_text import json_text
 from goldentool.core.plain import count, one_line
 from goldentool.core.report import Report
@@ -16,8 +17,8 @@ from goldentool.reports.formats import Context
 from goldentool.reports.formats.comparing import TITLES, models_text, side_text
 from goldentool.reports.formats.page.chart import chart
 from goldentool.reports.formats.page.entries import entries
-from goldentool.reports.formats.verdicts import KINDS, SEVERITIES, STATUSES, notices
-from goldentool.runner.text import summary_text
+from goldentool.reports.formats.verdicts import STATUSES, notices
+from goldentool.runner.text import KINDS, summary_text
 
 _SCRIPTS = ("dom.js", "words.js", "fixture.js", "list.js")
 

@@ -13,8 +13,8 @@ from goldentool.core.values import brief
 from goldentool.reports.comparison import BatchComparison
 from goldentool.reports.formats import Context, verdicts
 from goldentool.reports.formats.comparing import TITLES, models_text, move_text, side_text
-from goldentool.reports.formats.verdicts import KINDS, STATUSES, JudgedFixture
-from goldentool.runner.text import place_of, sentence, summary_text
+from goldentool.reports.formats.verdicts import STATUSES, JudgedFixture
+from goldentool.runner.text import KINDS, place_of, rate_text, sentence, summary_text
 
 _HEADINGS = {
     "failed": "Failed",
@@ -80,7 +80,7 @@ def _details(verdict: JudgedFixture) -> Iterator[tuple[str, int]]:
 def _fixture(verdict: JudgedFixture) -> str:
     fixture = verdict.fixture
     lines = [f"#### {code(clipped(fixture.fixture, 200))}"]
-    lines += [f"\n{text(rate)}"] if (rate := verdicts.rate_text(fixture)) else []
+    lines += [f"\n{text(rate)}"] if (rate := rate_text(fixture)) else []
     if fixture.status in ("known_failure", "erased"):
         lines.append(f"\n{text(clipped(verdict.headline, 300))}")
     pieces = list(_details(verdict))

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from typing import NamedTuple
 
+from goldentool.core.checks import SEVERITIES
 from goldentool.core.findings import Finding
 from goldentool.core.plain import Paint, count, one_line
 from goldentool.core.report import FixtureResult, ModelChange, Report, Result
@@ -18,8 +19,6 @@ STATUSES = {
     "erased": "erased",
     "passed": "passed",
 }
-SEVERITIES = ("critical", "major", "minor")
-KINDS = {"violation": "Violations of checks", "change": "Changes from what was approved"}
 
 
 class Draws(NamedTuple):
@@ -101,17 +100,6 @@ def worst_first(report: Report) -> list[JudgedFixture]:
         return order.index(verdict.fixture.status), severity, verdict.fixture.pass_rate
 
     return sorted(verdicts(report), key=rank)
-
-
-def rate_text(fixture: FixtureResult) -> str:
-    if not fixture.interval:
-        return ""
-    low, high = fixture.interval
-    text = f"{round(fixture.pass_rate * fixture.runs)} of {fixture.runs} passed"
-    text += f" ({fixture.pass_rate:.0%}; 95% interval {low:.0%} to {high:.0%})"
-    known = len(fixture.pass_k)
-    text += "".join(f", pass^{k} {fixture.pass_k[k - 1]:.2f}" for k in sorted({2, known}) if 1 < k <= known)
-    return text + (f"; needs {fixture.min_pass_rate:.0%}" if fixture.min_pass_rate else "")
 
 
 def figures_text(finding: Finding) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from goldentool.core.errors import BadFile
-from goldentool.core.values import Json, equal
+from goldentool.core.values import Json, equal, shared_ends
 from goldentool.store.yaml import writing
 from goldentool.store.yaml.positions import Node, outline
 from goldentool.store.yaml.reading import decode, parse_yaml
@@ -24,14 +24,12 @@ def update(data: bytes, new: dict[str, Json], path: str) -> bytes:
     # A change to an anchored value changes its aliases too; the second pass puts those back.
     for _ in range(2):
         root = outline(text, path)
-        if root is None or not _can_enter(root, old, new, text):
-            splices = (
-                [(root.start, root.end, writing.block(new, 0))]
-                if root
-                else [(len(text), len(text), writing.block(new, 0) + "\n")]
-            )
-        else:
+        if root is None:
+            splices = [(len(text), len(text), writing.block(new, 0) + "\n")]
+        elif _can_enter(root, old, new, text):
             splices = list(_enter(root, old, new, text, root.flow))
+        else:
+            splices = [(root.start, root.end, writing.block(new, 0))]
         for start, end, replacement in sorted(splices, key=lambda splice: splice[:2])[::-1]:
             text = text[:start] + replacement + text[end:]
         try:
@@ -109,14 +107,9 @@ def _replace(start: int, node: Node, replacement: str, text: str) -> Splice:
 
 def _resize(items: list[Node], old: list[Json], new: list[Json], text: str, column: int) -> Splice:
     """Items that stay at either end keep their lines."""
-    head = tail = 0
-    while head < min(len(old), len(new)) and equal(old[head], new[head]):
-        head += 1
-    while head + tail < min(len(old), len(new)) and equal(old[-1 - tail], new[-1 - tail]):
-        tail += 1
-    lines = "".join(
-        " " * column + writing.list_item(item, column) + "\n" for item in new[head : len(new) - tail]
-    )
+    head, tail = shared_ends(old, new)
+    added = new[head : len(new) - tail]
+    lines = "".join(" " * column + writing.list_item(item, column) + "\n" for item in added)
     replaced = items[head : len(old) - tail]
     if replaced or not head:
         start = _dash(text, items[head])

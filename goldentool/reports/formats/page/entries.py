@@ -11,8 +11,8 @@ from goldentool.core.report import Report
 from goldentool.core.values import Json, as_text
 from goldentool.reports.comparison import BatchComparison, Move, Point
 from goldentool.reports.formats.comparing import move_text
-from goldentool.reports.formats.verdicts import JudgedFixture, figures_text, rate_text, worst_first
-from goldentool.runner.text import place_of, sentence
+from goldentool.reports.formats.verdicts import JudgedFixture, figures_text, worst_first
+from goldentool.runner.text import place_of, rate_text, sentence
 
 _LONGEST = 20_000
 # One letter a batch keeps the history of 10,000 fixtures small.
