@@ -18,11 +18,8 @@ def listing(value: dict[str, Json], documents: Parts) -> dict[str, Json]:
     """The fixture with these documents named in it, less those that are given as None."""
     if not documents:
         return dict(value)
-    try:
-        for name in documents:
-            require_file_name(name)
-    except ValueError as error:
-        raise GoldenError(str(error)) from None
+    for name in documents:
+        require_file_name(name)
     names = dict.fromkeys([*value.get("documents", []), *documents])
     kept = [name for name in names if documents.get(name, b"") is not None]
     if len(set(map(fold, kept))) < len(kept):

@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from goldentool.audit.notice import Notice, exit_code
-from goldentool.audit.rule import JUSTIFY, Guard, roles_of
+from goldentool.audit.rule import JUSTIFY, Guard
 from goldentool.core import layout
 from goldentool.core.errors import BadFile
-from goldentool.core.layout import Kind, Role, Subject
+from goldentool.core.layout import Kind, Role, Subject, roles_of
 from goldentool.git.snapshot import Tree
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite, main_branch
@@ -44,7 +44,7 @@ def _published(project: Project, head: Suite, index: Suite, roles: dict[str, Rol
     requests = (path for path in records if path in roles and roles[path].kind is Kind.REQUEST)
     tags = [layout.tag_name(roles[path].ruleset, layout.version_of(path) or 0) for path in requests]
     tagged = [project.at(commit) for tag in tags if (commit := project.repo.commit(f"refs/tags/{tag}"))]
-    tips = [project.at(tip) for tip in project.repo.branch_tips(main_branch(head, index))]
+    tips = [project.at(tip) for tip in project.repo.branch_tips(main_branch([head, index]))]
     return (tips or [head]) + tagged
 
 
@@ -53,9 +53,8 @@ def _as_on_main(project: Project, head: Suite, index: Suite, roles: dict[str, Ro
     assert isinstance(index.snapshot, Tree)
     subjects = {role.subject for role in roles.values() if role.subject}
     settled: set[Subject] = set()
-    for tip in project.repo.branch_tips(main_branch(head, index)):
-        differing = map(layout.classify, project.repo.changed_paths(tip, index.snapshot.name))
-        settled |= subjects - {role.subject for role in differing if role}
+    for tip in project.repo.branch_tips(main_branch([head, index])):
+        settled |= subjects - layout.subjects_of(project.repo.changed_paths(tip, index.snapshot.name))
     return settled
 
 

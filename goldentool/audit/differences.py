@@ -7,19 +7,6 @@ from goldentool.core.digest import of_bytes, of_value
 from goldentool.core.layout import Subject
 from goldentool.core.paths import format_path
 from goldentool.core.values import Json, equal
-from goldentool.store.ledger import hashed_value
-from goldentool.store.suite import Suite
-
-
-def parts(suite: Suite, subject: Subject, paths: list[str]) -> dict[str, Json]:
-    """A subject's content under names that leave out its id: "", "recording" and "documents/NAME"."""
-
-    def name(path: str) -> str:
-        if path in subject.spellings:
-            return ""
-        return "recording" if path == subject.recording else f"documents/{path.rpartition('/')[2]}"
-
-    return {name(path): hashed_value(suite, subject, path) for path in paths}
 
 
 def identity(content: dict[str, Json]) -> str:

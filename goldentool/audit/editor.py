@@ -8,7 +8,7 @@ from functools import cached_property
 
 from goldentool.audit import attachments
 from goldentool.audit.attachments import Parts
-from goldentool.audit.differences import differences, parts
+from goldentool.audit.differences import differences
 from goldentool.audit.rule import JUSTIFY, frozen_message
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive, require_runnable
 from goldentool.core import clock, digest, layout
@@ -23,7 +23,7 @@ from goldentool.git.snapshot import Overlay
 from goldentool.redaction import sensitive
 from goldentool.store import transaction
 from goldentool.store.content import Content
-from goldentool.store.ledger import Ledger, manifest
+from goldentool.store.ledger import Ledger, manifest, parts
 from goldentool.store.project import Project
 from goldentool.store.results import Results
 from goldentool.store.suite import Suite
@@ -122,19 +122,16 @@ class Editor:
             self.pending().ruleset(ruleset)
             ids = [subject.name for subject in subjects if subject.ruleset == ruleset]
             existing = [i for i in self.suite.fixture_paths(ruleset) if Subject(ruleset, i) != leaving]
-            try:
-                for fixture_id in ids:
-                    require_id(fixture_id)
-            except ValueError as error:
-                raise GoldenError(str(error)) from None
+            for fixture_id in ids:
+                require_id(fixture_id)
             if taken := sorted(set(ids) & set(existing)):
                 raise GoldenError(f"{ruleset}/{taken[0]} exists already; change it with: goldentool edit")
             causes = clashes(existing + ids)
             if cause := next((causes[fixture_id] for fixture_id in ids if fixture_id in causes), None):
                 raise GoldenError(cause)
             # A deleted fixture's audit folder stays, and some file systems would put the two in one.
-            stones = map(layout.classify, self.suite.snapshot.files(f"{layout.folder(ruleset)}/tombstones"))
-            gone = {fold(role.subject.name): role.subject.name for role in stones if role and role.subject}
+            stones = self.suite.snapshot.files(f"{layout.folder(ruleset)}/tombstones")
+            gone = {fold(subject.name): subject.name for subject in sorted(layout.subjects_of(stones))}
             if twin := next((i for i in ids if gone.get(fold(i), i) != i), None):
                 raise GoldenError(
                     f"{twin!r} and the deleted {gone[fold(twin)]!r} differ only in case or Unicode form"

@@ -12,7 +12,7 @@ from goldentool.core.errors import GoldenError
 from goldentool.git.tags import read_tag
 from goldentool.git.vault import Vault
 from goldentool.store.project import Project
-from goldentool.store.suite import main_branch_in
+from goldentool.store.suite import main_branch
 
 
 class Update(NamedTuple):
@@ -32,7 +32,7 @@ def _main_branch(project: Project, updates: list[Update], default: str, branches
     names = [default, f"{branches}/main", f"{branches}/master"]
     names += [update.old for update in updates if update.old] + [u.new for u in updates if u.new] + ["HEAD"]
     commits = filter(None, map(project.repo.commit, names))
-    return main_branch_in(map(project.at, commits))
+    return main_branch(map(project.at, commits))
 
 
 def before_receive(project: Project, lines: list[list[str]]) -> list[Notice]:

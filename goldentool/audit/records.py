@@ -55,7 +55,7 @@ def is_rewritten(published: Suite, now: Suite, path: str, role: Role) -> bool:
         record = None if role.kind is Kind.DATASET else load_record(published, path, role)
     except BadFile:
         return new is None and role.kind is Kind.ERASURE
-    if new is not None and path.endswith((".yaml", ".yml", ".json")):
+    if new is not None and path.endswith(layout.PARSED):
         with suppress(BadFile):
             if isinstance(record, Entry) and is_blank(record.rationale):
                 return replace(now.load(path, Entry), rationale=record.rationale) != record

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from goldentool.audit.differences import differences, parts
+from goldentool.audit.differences import differences
 from goldentool.audit.notice import Level, Notice
 from goldentool.audit.records import is_rewritten, load_record
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive
@@ -11,7 +11,7 @@ from goldentool.core import layout, parallel
 from goldentool.core.audit import Lapse, Standing, Tombstone, is_blank, lapse
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.fixture import FixtureFile
-from goldentool.core.layout import Kind, Role, Subject
+from goldentool.core.layout import Kind, Role, Subject, roles_of
 from goldentool.core.names import clashes
 from goldentool.core.versions import ActivationRequest
 from goldentool.git.snapshot import WorkTree
@@ -35,16 +35,6 @@ def lock_on(ruleset: str, now: Suite, base: Suite | None) -> ActivationRequest |
     if request is None or now.snapshot.read(layout.tag_note_file(ruleset, request.version)):
         return None
     return now.request(ruleset, request.version)
-
-
-def roles_of(paths: Iterable[str]) -> dict[str, Role]:
-    return {path: role for path in paths if (role := layout.classify(path))}
-
-
-def fixtures_in(suite: Suite, ruleset: str) -> list[Subject]:
-    """By the files' names alone, so that a bad file does not stand in the way."""
-    roles = roles_of(suite.snapshot.files(f"{layout.folder(ruleset)}/fixtures")).values()
-    return [role.subject for role in roles if role.subject and role.kind is Kind.FIXTURE]
 
 
 class Guard:
@@ -100,7 +90,7 @@ class Guard:
             if ruleset in self._altered or any(role.kind in (Kind.REQUEST, Kind.FILE) for role in own):
                 notices += self._freeze(ruleset)
             if any(subject.ruleset == ruleset and subject.is_fixture for subject in added):
-                notices += self._clashes(fixtures_in(self._suite, ruleset), only=set(added))
+                notices += self._clashes(self._suite.fixtures_by_name(ruleset), only=set(added))
         notices += self._links(paths)
         notices += self.dependents(paths)
         return _unique(notices)
@@ -166,8 +156,7 @@ class Guard:
         changed = []
         if self._base and fault is Lapse.UNEXPLAINED:
             with suppress(GoldenError):
-                old = parts(self._base.suite, subject, self._base.holding(subject).content)
-                changed = differences(subject, old, parts(self._suite, subject, content))
+                changed = differences(subject, self._base.parts(subject), self._head.parts(subject))
         shown = tuple((name, edit if show_values else None) for name, edit in changed)
         return Notice("rejected", f"{path} {fault.value}", self._justify, shown, path)
 
@@ -185,7 +174,7 @@ class Guard:
         assert self._base
         datasets = [path for path, role in roles.items() if role.kind is Kind.DATASET]
         lost_dataset = bool(self._base.suite.snapshot.files(*datasets))
-        outside = {path for path in paths if path not in roles and path.endswith((".json", ".yaml", ".yml"))}
+        outside = {path for path in paths if path not in roles and path.endswith(layout.PARSED)}
         for ruleset in self._suite.snapshot.folders(layout.RULESETS) if shared or outside else ():
             revalidate = ruleset in shared or lost_dataset
             try:

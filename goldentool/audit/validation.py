@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from goldentool.compare.check import check_of
 from goldentool.compare.expectation import can_fail
@@ -10,7 +10,7 @@ from goldentool.compare.precedence import all_rules
 from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
 from goldentool.core.config import FORMAT, Config
-from goldentool.core.errors import BadFile, GoldenError, NoVerdict
+from goldentool.core.errors import BadFile, GoldenError, NoVerdict, faults_of
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_file_name, require_id, require_ruleset_name
@@ -35,7 +35,7 @@ _SIGNER_FILES = (layout.ALLOWED_SSH, layout.ALLOWED_GPG, layout.FORMER_SIGNERS)
 
 def require_runnable(ruleset: RulesetFile, fixture: FixtureFile, path: str) -> None:
     """What a fixture must be, given its ruleset."""
-    failure = fixture.expect.failure if fixture.expect else None
+    failure = fixture.expected.failure
     if failure and failure not in ruleset.failure_codes:
         known = ", ".join(ruleset.failure_codes) or "none"
         raise BadFile(
@@ -61,7 +61,7 @@ class Validator:
 
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
-        self._schemas: dict[str, Schemas] = {}
+        self.schemas = cache(partial(Schemas, suite))
         self._datasets = Datasets(suite)
 
     @cached_property
@@ -71,22 +71,15 @@ class Validator:
         except GoldenError:
             return Config(FORMAT)  # Its fault is reported once, as its own.
 
-    def schemas(self, ruleset: str) -> Schemas:
-        if ruleset not in self._schemas:
-            self._schemas[ruleset] = Schemas(self.suite, ruleset)
-        return self._schemas[ruleset]
-
     def subject(self, subject: Subject, paths: list[str]) -> FixtureFile | None:
         """`paths` are the subject's content. Returns the fixture, if it is one."""
         if not paths:
             return None
-        try:
+        with faults_of(paths[0]):
             if subject.is_fixture:
                 require_id(subject.name)
                 return self._fixture(subject, paths)
             self._file(subject)
-        except ValueError as error:
-            raise BadFile(paths[0], str(error)) from None
         return None
 
     def _fixture(self, subject: Subject, paths: list[str]) -> FixtureFile:
@@ -134,7 +127,7 @@ class Validator:
             self.suite.require_config()
         elif subject.path == layout.FORMER_SIGNERS:
             self.suite.load(subject.path, FormerSigners)
-        elif not subject.ruleset and folder == "datasets":
+        elif subject.is_dataset:
             parse_dataset(self.suite.read(subject.path), subject.path)
         elif subject.ruleset and subject.name == "ruleset.yaml":
             require_ruleset_name(subject.ruleset)

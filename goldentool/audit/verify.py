@@ -20,7 +20,7 @@ def verify_project(project: Project, base: str | None, signer_files: list[bytes]
     else:
         notices = check_branch(project, base)
         suites = [project.head(), project.at(project.repo.require_commit(base))]
-        if all(suite.snapshot.read(layout.CONFIG) is None for suite in suites):
+        if not any(suite.has(layout.CONFIG) for suite in suites):
             raise GoldenError(f"neither HEAD nor {base} has {layout.CONFIG}, so there is nothing to verify")
         if project.repo.attempt("diff-index", "--cached", "--quiet", "HEAD", "--", layout.ROOT).returncode:
             notices.append(Notice("note", "only commits were judged, and not what is staged"))

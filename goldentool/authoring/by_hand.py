@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from goldentool.audit.editor import Editor, Written, editing, ruleset_subject
 from goldentool.audit.rule import Guard
-from goldentool.core import layout
 from goldentool.core.errors import BadFile, Refused
 from goldentool.core.layout import Subject
 from goldentool.runner.selection import one_fixture, parse_selector
@@ -24,7 +23,7 @@ def open_draft(project: Project, text: str) -> Draft:
     selector, editor = parse_selector(project, text), Editor(project)
     if selector.subject:
         subject = selector.subject
-        if subject.path.startswith(layout.DATASETS + "/"):
+        if subject.is_dataset:
             raise Refused("a dataset's version never changes; add another with: goldentool dataset add")
     elif selector.fixture is None and not selector.is_glob and not selector.version:
         editor.suite.ruleset(selector.ruleset)

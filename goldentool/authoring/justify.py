@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from goldentool.audit.differences import differences, identity, parts
+from goldentool.audit.differences import differences, identity
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.audit.records import is_rewritten
 from goldentool.audit.rule import frozen_message, lock_on
@@ -15,13 +16,14 @@ from goldentool.core.audit import Action, Lapse, Standing, is_blank, lapse
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json
-from goldentool.git.repo import split_paths
+from goldentool.git.repo import Repo, split_paths
 from goldentool.runner.selection import parse_selector
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 from goldentool.store.suite import main_branch
 from goldentool.store.yaml.writing import dump
 
+_Pending: TypeAlias = dict[Subject, tuple[Standing, Lapse]]
 _HISTORY = 20  # commits searched for a subject's earlier content, or for a revert
 _ACTIONS: dict[Lapse, Action] = {
     Lapse.CREATED: "create",
@@ -46,8 +48,9 @@ def justify_edits(project: Project, texts: list[str], base: str | None, rational
         subjects = list(filter(selected, sorted({*now.survey(), *then.survey()})))
         if unmatched := [s.text for s in selectors if not any(map(s.covers, subjects))]:
             raise GoldenError(f"{unmatched[0]!r} matches nothing")
-        differing = _differing(project, since)
-        pending: dict[Subject, tuple[Standing, Lapse]] = {}
+        changed = _changed_since(repo, since or repo.empty_tree())
+        differing = layout.subjects_of([*changed, *repo.dirty_paths(layout.ROOT)])
+        pending: _Pending = {}
         for subject in subjects:
             standing, earlier = now.standing(subject), None
             if subject in differing:
@@ -59,18 +62,14 @@ def justify_edits(project: Project, texts: list[str], base: str | None, rational
         _require_unfrozen(now, then, {subject.ruleset for subject in pending})
         _explain(editor, now, then, pending, head)
         # An entry that was written but left unstaged, as by `git commit -a`, is mended here too.
-        roles = {path: layout.classify(path) for path in repo.dirty_paths(layout.ROOT)}
-        editor.stage([path for path, role in roles.items() if role and selected(role.subject)])
+        roles = layout.roles_of(repo.dirty_paths(layout.ROOT))
+        editor.stage([path for path, role in roles.items() if selected(role.subject)])
         editor.written.notes += [f"restored {path}, which is permanent" for path in restored]
     return editor.written
 
 
-def _differing(project: Project, since: str | None) -> set[Subject | None]:
-    listing = project.repo.run(
-        "diff-index", "--name-only", "-z", since or project.repo.empty_tree(), "--", layout.ROOT
-    )
-    paths = [*split_paths(listing), *project.repo.dirty_paths(layout.ROOT)]
-    return {role.subject for path in paths if (role := layout.classify(path))}
+def _changed_since(repo: Repo, tree: str, *options: str) -> list[str]:
+    return split_paths(repo.run("diff-index", "--name-only", *options, "-z", tree, "--", layout.ROOT))
 
 
 def _published(editor: Editor, head: str | None, base: str | None) -> list[str]:
@@ -78,7 +77,7 @@ def _published(editor: Editor, head: str | None, base: str | None) -> list[str]:
     if base or head is None:
         return [base] if base else []
     repo = editor.project.repo
-    tips = repo.branch_tips(main_branch(editor.project.head(), editor.suite), newest_only=False) or [head]
+    tips = repo.branch_tips(main_branch([editor.project.head(), editor.suite]), newest_only=False) or [head]
     shared = [commit for tip in tips if (commit := repo.maybe("merge-base", tip, head))]
     if head in shared:
         # `git revert` runs no hook, and takes the reverted entry with it.
@@ -91,14 +90,10 @@ def _restore(editor: Editor, published: list[str], selected: Callable[[Subject |
     restored: dict[str, bytes] = {}
     for commit in published:
         old = editor.project.at(commit)
-        listing = editor.project.repo.run(
-            "diff-index", "--name-only", "--diff-filter=DMT", "-z", commit, "--", layout.ROOT
-        )
-        for path in split_paths(listing):
-            role = layout.classify(path)
-            if role is None or role.kind not in layout.PERMANENT or not selected(role.subject):
-                continue
-            if is_rewritten(old, editor.suite, path, role):
+        changed = _changed_since(editor.project.repo, commit, "--diff-filter=DMT")
+        for path, role in layout.roles_of(changed).items():
+            is_permanent = role.kind in layout.PERMANENT
+            if is_permanent and selected(role.subject) and is_rewritten(old, editor.suite, path, role):
                 restored[path] = old.read(path)
     for path, data in restored.items():
         editor.write(path, data)
@@ -122,16 +117,10 @@ def _require_unfrozen(now: Ledger, then: Ledger, rulesets: set[str]) -> None:
             raise Refused(f"{frozen_message(ruleset, request.version)}; {advice}")
 
 
-def _explain(
-    editor: Editor,
-    now: Ledger,
-    then: Ledger,
-    pending: dict[Subject, tuple[Standing, Lapse]],
-    head: str | None,
-) -> None:
+def _explain(editor: Editor, now: Ledger, then: Ledger, pending: _Pending, head: str | None) -> None:
     validator = Validator(now.suite)
     old: dict[Subject, tuple[str | None, dict[str, Json] | None]] = {}
-    new = {subject: parts(now.suite, subject, now.holding(subject).content) for subject in pending}
+    new = {subject: now.parts(subject) for subject in pending}
     editor.ledger.cover(pending)
     for subject, (standing, _) in pending.items():
         editor.validate(subject, now.holding(subject).content, validator)
@@ -181,5 +170,5 @@ def _content_with(
     with suppress(GoldenError):
         for ledger in ledgers():
             if ledger.digest(subject) == wanted:
-                return parts(ledger.suite, subject, ledger.holding(subject).content)
+                return ledger.parts(subject)
     return None

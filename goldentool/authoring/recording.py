@@ -32,14 +32,12 @@ class Recorded(NamedTuple):
 
 
 def record(
-    project: Project,
-    groups: list[Selection],
-    options: BatchOptions,
-    again: bool,
-    rationale: str,
-    progress: Progress,
+    project: Project, groups: list[Selection], options: BatchOptions, rationale: str, progress: Progress
 ) -> Recorded:
-    """What was paid for is kept: a fixture's error, or Ctrl-C, loses no other fixture's calls."""
+    """What was paid for is kept: a fixture's error, or Ctrl-C, loses no other fixture's calls.
+
+    In the live mode, the recordings that exist are replaced.
+    """
     require_rationale(rationale)
     subjects, before = working(groups), Editor(project)
     before.ledger.cover(subjects)
@@ -52,6 +50,7 @@ def record(
         if finished.result.status != "erased":
             raws.append(finished.raw)
 
+    again = options.mode is Mode.LIVE
     options = with_options(options, mode=Mode.LIVE if again else Mode.FILL, kind="record")
     report = run_batch(project, groups, options, progress, collect)
     with editing(project, rationale) as editor:
@@ -71,7 +70,7 @@ def record_from_batch(
         raise GoldenError("there is no live batch to keep; make one with: goldentool run --live")
     raws = []
     for row in results.of_batch(batch.id):
-        if Subject(row.ruleset, row.fixture or "") in subjects and row.status != "erased":
+        if row.subject in subjects and row.status != "erased":
             if (raw := runs.load(row.id)) is None:
                 raise GoldenError(f"the raw content of the batch {batch.id} was purged")
             raws += [raw] if raw.frozen_version is None else []

@@ -45,6 +45,6 @@ def new_ruleset(
             ) from None
         editor.change(subject, {subject.path: _HINTS.encode() + dump(value)})
         prompt = Subject(name, "prompt.md", False)
-        if "prompt" in target and editor.suite.snapshot.read(prompt.path) is None:
+        if "prompt" in target and not editor.suite.has(prompt.path):
             editor.change(prompt, {prompt.path: b"{{ input }}\n"})
     return editor.written

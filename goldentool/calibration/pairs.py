@@ -53,9 +53,8 @@ def _read_rows(lines: Iterator[str], path: str) -> Iterator[tuple[int, str, Json
 def _pair(line: int, value: Json) -> LabelledPair:
     shape = next((s for s in _SHAPES if isinstance(value, dict) and value.keys() >= set(s)), None)
     if shape is None:
-        found = (
-            f"its keys are {brief(list(value), 80)}" if isinstance(value, dict) else f"this is {brief(value)}"
-        )
+        is_object = isinstance(value, dict)
+        found = f"its keys are {brief(list(value), 80)}" if is_object else f"this is {brief(value)}"
         raise ValueError(f"a pair has approved, actual and acceptable, or a, b and same_meaning; {found}")
     approved, actual, verdict = (value[key] for key in shape)
     for key in shape[:2]:

@@ -14,6 +14,8 @@ from goldentool.runner.selection import new_fixture
 from goldentool.store.project import Project
 from goldentool.store.yaml.writing import yaml_text
 
+_REPLACE = "With --from-run: swap likely personal data for synthetic values."
+
 
 def add(
     name: options.FixtureName,
@@ -29,12 +31,7 @@ def add(
     sealed: Annotated[
         bool, Option("--sealed", help="With --from-run: the input and expectation go to the vault too.")
     ] = False,
-    replace: Annotated[
-        bool | None,
-        Option(
-            "--replace/--no-replace", help="With --from-run: swap likely personal data for synthetic values."
-        ),
-    ] = None,
+    replace: Annotated[bool | None, Option("--replace/--no-replace", help=_REPLACE)] = None,
     tools: options.ToolsJson = None,
     document: options.Documents = None,
     dataset: options.Pins = None,

@@ -13,16 +13,12 @@ from goldentool.cli.progress import say_usage
 from goldentool.core.errors import GoldenError
 from goldentool.store.project import Project
 
+_PAIRS = "JSON Lines, a JSON array or CSV of approved, actual, acceptable (or a, b, same_meaning)."
+
 
 def calibrate(
     ruleset: RulesetName,
-    pairs: Annotated[
-        str,
-        Argument(
-            metavar="PAIRS",
-            help="JSON Lines, a JSON array or CSV of approved, actual, acceptable (or a, b, same_meaning).",
-        ),
-    ],
+    pairs: Annotated[str, Argument(metavar="PAIRS", help=_PAIRS)],
     similar: Annotated[
         str | None, Option(metavar="NAME", help="Choose the threshold of {similar: NAME}.")
     ] = None,

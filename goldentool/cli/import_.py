@@ -10,6 +10,8 @@ from goldentool.cli.options import Message, RulesetName, Yes
 from goldentool.core.registry import IMPORTERS
 from goldentool.store.project import Project
 
+_FORMATS = f"Read the file as {', '.join(IMPORTERS.keys)}, promptfoo or a plug-in's format."
+
 
 def import_(
     ruleset: RulesetName,
@@ -19,15 +21,7 @@ def import_(
     learn: Annotated[
         bool, Option("--learn", help="Take lines with one id as approved draws, and learn rules from them.")
     ] = False,
-    format: Annotated[
-        str | None,
-        Option(
-            "--as",
-            "--format",
-            metavar="NAME",
-            help=f"Read the file as {', '.join(IMPORTERS.keys)}, promptfoo or a plug-in's format.",
-        ),
-    ] = None,
+    format: Annotated[str | None, Option("--as", "--format", metavar="NAME", help=_FORMATS)] = None,
     replace: Annotated[
         bool, Option("--replace", help="Replace the input and expectation of ids that exist.")
     ] = False,
@@ -52,6 +46,5 @@ def import_(
         from goldentool.cli.learn import TerminalTeacher
 
         teacher = TerminalTeacher(yes)
-    return writing.report_written(
-        import_runs(project, ruleset, file, format, replace, writing.rationale(message), teacher)
-    )
+    written = import_runs(project, ruleset, file, format, replace, writing.rationale(message), teacher)
+    return writing.report_written(written)

@@ -52,9 +52,8 @@ def init(
     if diff_driver is None and (yes or may_ask) and not has_diff_driver(project):
         diff_driver = yes or terminal.agrees("Have `git diff` show fixtures by structure in this clone?")
     if ci and codeowners is None and may_ask and not has_owners(project.work_tree(), ci):
-        codeowners = (
-            terminal.ask("Who must review golden/, for CODEOWNERS? (@user or @org/team; Enter skips)") or None
-        )
+        question = "Who must review golden/, for CODEOWNERS? (@user or @org/team; Enter skips)"
+        codeowners = terminal.ask(question) or None
     workflow = Ci(ci, install_from, max_calls) if ci else None
     written = initialise(project, main_branch, hooks, message, workflow, codeowners, diff_driver)
     writing.report_written(written)

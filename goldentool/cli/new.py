@@ -13,6 +13,8 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.values import Json
 from goldentool.store.project import Project
 
+_FROM = "Adopt a template. Shipped: ticket-triage, invoice-extraction, tool-agent."
+
 
 def new(
     ruleset: RulesetName,
@@ -22,14 +24,7 @@ def new(
     model: Annotated[
         str | None, Option(metavar="NAME", help="Test a prompt, prompt.md, on this model.")
     ] = None,
-    source: Annotated[
-        str | None,
-        Option(
-            "--from",
-            metavar="TEMPLATE@vN",
-            help="Adopt a template. Shipped: ticket-triage, invoice-extraction, tool-agent.",
-        ),
-    ] = None,
+    source: Annotated[str | None, Option("--from", metavar="TEMPLATE@vN", help=_FROM)] = None,
     repo: Annotated[
         str | None, Option(metavar="URL", help="The git repository that has the template.")
     ] = None,
@@ -67,9 +62,5 @@ def new(
         written = new_ruleset(project, ruleset, target, template, message)
     writing.report_written(written)
     expectation = "--call" if target else "--output JSON"
-    step = (
-        f"goldentool run {ruleset}"
-        if source
-        else f"goldentool add {ruleset}/ID --input JSON {expectation} -m WHY"
-    )
-    terminal.say(f"Its rules are in {layout.ruleset_file(ruleset)}. Next: {step}")
+    step = f"run {ruleset}" if source else f"add {ruleset}/ID --input JSON {expectation} -m WHY"
+    terminal.say(f"Its rules are in {layout.ruleset_file(ruleset)}. Next: goldentool {step}")

@@ -47,12 +47,8 @@ MaxCalls = Annotated[int | None, Option("--max-calls", min=0, help="Make no more
 Outputs = Annotated[
     str | None, Option("--outputs", metavar="FILE", help="Judge the runs in this file; - is stdin.")
 ]
-Reader = Annotated[
-    str | None,
-    Option(
-        "--as", metavar="NAME", help=f"Read the file as {', '.join(IMPORTERS.keys)} or a plug-in's format."
-    ),
-]
+_FORMATS = f"Read the file as {', '.join(IMPORTERS.keys)} or a plug-in's format."
+Reader = Annotated[str | None, Option("--as", metavar="NAME", help=_FORMATS)]
 InputJson = Annotated[str | None, Option("--input", metavar="JSON", help="The input, or @FILE.")]
 OutputJson = Annotated[str | None, Option("--output", metavar="JSON", help="The expected output, or @FILE.")]
 ToolsJson = Annotated[

@@ -12,6 +12,7 @@ from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Reader, Rep
 from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
+from goldentool.recording.mode import Mode
 from goldentool.reports.formats.verdicts import verdicts
 from goldentool.reports.publishing import published
 from goldentool.runner.batch import BatchOptions
@@ -51,9 +52,10 @@ def record(
         if outputs or repeat:
             raise GoldenError("--from-batch makes no run, so it takes no --outputs or --repeat")
         return writing.report_written(recording.record_from_batch(project, groups, batch, rationale))
-    options = BatchOptions(outputs_file(outputs, reader), repeat=repeat, jobs=jobs, max_calls=max_calls)
+    mode = Mode.LIVE if again else Mode.FILL
+    options = BatchOptions(outputs_file(outputs, reader), mode, repeat, jobs, max_calls=max_calls)
     with progress_bar() as progress:
-        written, report = recording.record(project, groups, options, again, rationale, progress)
+        written, report = recording.record(project, groups, options, rationale, progress)
     _show(report if sys.stdout.isatty() else published(project, report))
     say_afterword(report)
     writing.report_written(written)

@@ -19,6 +19,7 @@ from goldentool.runner.text import summary_text
 from goldentool.store.project import Project
 
 DEFAULT_FILE = Path("goldentool-report.html")
+_AS = "By default that of FILE's suffix, or html. Without -o, the report is printed."
 
 
 def report(
@@ -39,14 +40,7 @@ def report(
     merge: Annotated[
         bool, Option("--merge", help="Join the JSON reports of all shards, and exit as their batch would.")
     ] = False,
-    format: Annotated[
-        str | None,
-        Option(
-            metavar="|".join(FORMATS),
-            callback=known_format,
-            help="By default that of FILE's suffix, or html. Without -o, the report is printed.",
-        ),
-    ] = None,
+    format: Annotated[str | None, Option(metavar="|".join(FORMATS), callback=known_format, help=_AS)] = None,
 ) -> None:
     """Write a batch's report, compare two batches, or join shards.
 

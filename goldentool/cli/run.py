@@ -50,14 +50,8 @@ def run(
     groups = select(project, selectors or [])
     groups = with_tags(groups, tag) if tag else groups
     groups = only_failed(project, groups) if failed else groups
-    options = BatchOptions(
-        outputs_file(outputs, reader),
-        Mode.LIVE if live else Mode.REPLAY,
-        repeat,
-        jobs,
-        _shard(shard) if shard else None,
-        max_calls,
-    )
+    file, mode = outputs_file(outputs, reader), Mode.LIVE if live else Mode.REPLAY
+    options = BatchOptions(file, mode, repeat, jobs, _shard(shard) if shard else None, max_calls)
     with progress_bar() as progress:
         report = run_batch(project, groups, options, progress)
     say_afterword(report)

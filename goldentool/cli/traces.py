@@ -6,8 +6,10 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
+from msgspec.structs import replace
 from typer import Argument, Exit
 
 from goldentool.cli import terminal
@@ -78,17 +80,9 @@ def check(
             group += [result] if len(group) < _MOST_IN_A_PAGE else []
         results, total = kept[False] + kept[True], statuses.total()
         cut = [f"only {len(results)} of {total} traces are listed"] if len(results) < total else []
-        report = Report(
-            1,
-            Summary.of(statuses),
-            list(map(_as_fixture, results)),
-            results,
-            seconds=round(time.monotonic() - started, 3),
-            live=live,
-            warnings=cut + job.warnings,
-            usage=job.usage,
-        )
-        emit(project, report, format, None)
+        fixtures, seconds = list(map(_as_fixture, results)), round(time.monotonic() - started, 3)
+        report = Report(1, Summary.of(statuses), fixtures, results, seconds=seconds, live=live)
+        emit(project, replace(report, warnings=cut + job.warnings, usage=job.usage), format, None)
     terminal.warn(*job.warnings)
     say_usage(job.usage)
     raise Exit(1 if statuses["failed"] or statuses["error"] else 0)
@@ -96,10 +90,8 @@ def check(
 
 def _print_json(results: Iterator[Result], statuses: Counter[str]) -> None:
     """Both lists wait in files, so memory stays flat and a bad line leaves no half report."""
-    with (
-        tempfile.TemporaryFile("w+", encoding="utf-8") as fixtures,
-        tempfile.TemporaryFile("w+", encoding="utf-8") as runs,
-    ):
+    spool = partial(tempfile.TemporaryFile, "w+", encoding="utf-8")
+    with spool() as fixtures, spool() as runs:
         for number, result in enumerate(results):
             separator = ",\n" if number else "\n"
             fixtures.write(separator + json_text(_as_fixture(result), -1))

@@ -11,7 +11,7 @@ from goldentool.core.checks import Assertion, CheckEntry
 from goldentool.core.findings import Demand, Finding, Place
 from goldentool.core.paths import require_path, wildcards
 from goldentool.core.registry import Technique
-from goldentool.core.values import Json
+from goldentool.core.values import Json, brief, is_number
 
 
 class Layer(IntEnum):
@@ -104,3 +104,14 @@ def findings_of(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
         demand = Demand("violation", technique, place or check.place, entry.requirement, severity, tool)
         findings.append(demand.broken(path, message, expected, actual, figures))
     return findings
+
+
+def quoting_hint(written: Json, actual: Json) -> str:
+    """YAML reads a bare 0123 as 123 and 1.10 as 1.1, which is rarely what was meant."""
+    if not isinstance(actual, str) or isinstance(written, str):
+        return ""
+    try:
+        meant = float(actual) == written if is_number(written) else actual.lower() == brief(written)
+    except ValueError:
+        return ""
+    return f"; if text is meant, quote it in the fixture: '{actual}'" if meant else ""

@@ -58,7 +58,6 @@ class Evidence(NamedTuple):
     def plain(self) -> dict[str, Json]:
         """The run as {input, output or failure, tools}."""
         tools = [call.plain() | {"args": call.args} for call in self.outcome.tools or []]
-        ending = (
-            {"failure": self.outcome.failure} if self.outcome.failure else {"output": self.outcome.output}
-        )
+        failure = self.outcome.failure
+        ending = {"failure": failure} if failure else {"output": self.outcome.output}
         return {k: v for k, v in {"input": self.input, **ending, "tools": tools}.items() if v is not UNSET}

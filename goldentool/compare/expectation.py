@@ -28,8 +28,7 @@ def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input:
         out = walk.compare(Spot(expect.output, outcome.output))
         _note_unmatched(out, Comparison(unmatched=walk.unmatched()), "output")
     if expect.tools is not None:
-        rules = ruleset.compare_tools, fixture.compare_tools
-        _note_unmatched(out, compare_tools(expect.tools, outcome.tools or [], *rules, grounds), "tools")
+        _note_unmatched(out, compare_tools(ruleset, fixture, outcome.tools or [], grounds), "tools")
     if expect.reply and outcome.reply:
         out.findings += _reply_changes(expect.reply, outcome.reply)
     return out
@@ -68,8 +67,7 @@ def can_fail(ruleset: RulesetFile, fixture: FixtureFile) -> bool:
     expect = fixture.expected
     if expect.failure or any(check.severity != "minor" for check in ruleset.checks_for(fixture)):
         return True
-    tool_rules = ruleset.compare_tools, fixture.compare_tools
-    if expect.tools is not None and "*" not in settings_for(*tool_rules).free:
+    if expect.tools is not None and "*" not in settings_for(ruleset, fixture).free:
         return True
     if expect.output is UNSET:
         return bool(expect.reply and expect.reply.plain())

@@ -11,20 +11,18 @@ from goldentool.compare.precedence import EXACT, Claim, claims
 from goldentool.compare.walk import Comparison, Spot, Walk
 from goldentool.core.checks import Severity
 from goldentool.core.findings import Demand
+from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.outcome import ToolCall
 from goldentool.core.patterns import is_found
 from goldentool.core.rules import CompareTools
 from goldentool.core.values import Json, brief
 
 
-def settings_for(ruleset: CompareTools | None, fixture: CompareTools | None) -> CompareTools:
+def settings_for(ruleset: Defaults, fixture: Defaults) -> CompareTools:
     """`order`, `free` and `error_pattern` as they apply to one fixture."""
-    base, own = ruleset or CompareTools(), fixture or CompareTools()
-    return CompareTools(
-        order=own.order or base.order or "any",
-        free=base.free + own.free,
-        error_pattern=own.error_pattern or base.error_pattern,
-    )
+    base, own = ruleset.compare_tools or CompareTools(), fixture.compare_tools or CompareTools()
+    order, pattern = own.order or base.order or "any", own.error_pattern or base.error_pattern
+    return CompareTools(order=order, free=base.free + own.free, error_pattern=pattern)
 
 
 def has_failed(call: ToolCall, error_pattern: str | None = None) -> bool:
@@ -48,8 +46,8 @@ def _rooted(claim: Claim) -> Claim:
     return claim._replace(query=f"$[*]{rest}" if whole_call else f"$[*].args{rest}")
 
 
-def tool_claims(ruleset: CompareTools | None, fixture: CompareTools | None) -> list[Claim]:
-    return list(map(_rooted, claims(ruleset, fixture)))
+def tool_claims(ruleset: Defaults, fixture: Defaults) -> list[Claim]:
+    return list(map(_rooted, claims(ruleset.compare_tools, fixture.compare_tools)))
 
 
 def as_compared(calls: Iterable[ToolCall] | None) -> list[dict[str, Json]]:
@@ -65,13 +63,9 @@ def _demand(tool: str | None, severity: Severity = "major") -> Demand:
 
 
 def compare_tools(
-    approved: list[ToolCall],
-    actual: list[ToolCall],
-    ruleset: CompareTools | None,
-    fixture: CompareTools | None,
-    grounds: Callable[[], list[Json]],
+    ruleset: Defaults, fixture: FixtureFile, actual: list[ToolCall], grounds: Callable[[], list[Json]]
 ) -> Comparison:
-    settings = settings_for(ruleset, fixture)
+    approved, settings = fixture.expected.tools or [], settings_for(ruleset, fixture)
     wanted_all, given_all = as_compared(approved), as_compared(actual)
     walk = Walk(tool_claims(ruleset, fixture), wanted_all, given_all, "tools", grounds)
     out = Comparison(unmatched=walk.unmatched())

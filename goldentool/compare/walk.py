@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
+from goldentool.compare.check import quoting_hint
 from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.precedence import EXACT, IGNORE, Claim, Plan
 from goldentool.compare.rule import Difference, ModelRule, Pair, Rule
 from goldentool.compare.rules.unordered import Unordered
 from goldentool.core.findings import Demand, Finding, Place
 from goldentool.core.paths import format_path
-from goldentool.core.values import Json, Location, brief, equal, kind, quoting_hint
+from goldentool.core.values import Json, Location, brief, equal, kind
 
 _EXACT, _UNORDERED = EXACT[0], Unordered()
 

@@ -132,10 +132,9 @@ def edits(old: Json, new: Json, location: Location = ()) -> list[Edit]:
 def parents_first(entries: dict[str, Entry]) -> list[Entry]:
     from graphlib import CycleError, TopologicalSorter
 
+    parents = {entry.id: entry.parents for entry in entries.values()}
     try:
-        order = list(
-            TopologicalSorter({entry.id: entry.parents for entry in entries.values()}).static_order()
-        )
+        order = list(TopologicalSorter(parents).static_order())
     except CycleError:
         order = sorted(entries)
     return [entries[entry_id] for entry_id in order if entry_id in entries]

@@ -36,9 +36,8 @@ class Keyed(Record, frozen=True):
 
 def keyed(base: type[Keyed], kinds: Mapping[str, type[Technique]]) -> Any:
     fields = [(key, kind.spelling() | None, None) for key, kind in kinds.items()]
-    return msgspec.defstruct(
-        base.__name__, fields, bases=(base,), namespace={"kinds": {**kinds, **base.kinds}}
-    )
+    namespace = {"kinds": {**kinds, **base.kinds}}
+    return msgspec.defstruct(base.__name__, fields, bases=(base,), namespace=namespace)
 
 
 W = TypeVar("W")
@@ -55,9 +54,7 @@ class TechniqueEntry(Generic[W]):
         words = [word for item in items for word in (item if isinstance(item, dict) else [item])]
         try:
             # Only the techniques that it names are imported, unless all are needed to word a fault.
-            self.written = parse(
-                value, self.form(tuple(name for name in self.registry.names if name in words))
-            )
+            self.written = parse(value, self.form(tuple(n for n in self.registry.names if n in words)))
         except Misfit:
             self.written = parse(value, self.form(self.registry.names))
 

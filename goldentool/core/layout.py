@@ -1,5 +1,6 @@
 """Where each thing lives in the user's repository, and what a path there is."""
 
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ ERASURES = f"{ROOT}/erasures"
 ALLOWED_SSH = f"{ROOT}/allowed_signers"
 ALLOWED_GPG = f"{ROOT}/allowed_gpg_keys"
 FORMER_SIGNERS = f"{ROOT}/former_signers.yaml"
+PARSED = (".yaml", ".yml", ".json")  # the endings of files that are read as values
 _TOP_FILES = (CONFIG, ALLOWED_SSH, ALLOWED_GPG, FORMER_SIGNERS)
 
 
@@ -43,6 +45,16 @@ class Subject(NamedTuple):
     ruleset: str
     name: str
     is_fixture: bool = True
+
+    @classmethod
+    def of(cls, label: str) -> "Subject":
+        """The fixture RULESET/ID."""
+        ruleset, _, name = label.partition("/")
+        return cls(ruleset, name)
+
+    @property
+    def is_dataset(self) -> bool:
+        return not self.ruleset and self.name.startswith("datasets/")
 
     @property
     def home(self) -> str:
@@ -78,7 +90,7 @@ class Subject(NamedTuple):
 
     def needs_entry(self, has_entries: bool) -> bool:
         """A dataset version may be put in place by hand: it decides nothing until a fixture pins it."""
-        return has_entries or bool(self.ruleset) or not self.name.startswith("datasets/")
+        return has_entries or not self.is_dataset
 
     @property
     def places(self) -> tuple[str, ...]:
@@ -115,12 +127,8 @@ class Role(NamedTuple):
 def classify(path: str) -> Role | None:
     """None for a file that is none of goldentool's business."""
     directory, _, name = path.rpartition("/")
-    if (
-        not path.startswith(ROOT + "/")
-        or name.startswith(".")
-        or name.endswith(("~", ".orig", ".rej"))
-        or "/__pycache__/" in path
-    ):
+    is_litter = name.startswith(".") or name.endswith(("~", ".orig", ".rej")) or "/__pycache__/" in path
+    if is_litter or not path.startswith(ROOT + "/"):
         return None
     area, _, rest = path.removeprefix(ROOT + "/").partition("/")
     if path in _TOP_FILES:
@@ -177,3 +185,11 @@ def stray_cause(path: str) -> str:
         "goldentool would never read this file: a fixture is fixtures/ID.yaml or .yml, a recording is "
         "recordings/ID.yaml, and documents go in documents/ID/"
     )
+
+
+def subjects_of(paths: Iterable[str]) -> set[Subject]:
+    return {role.subject for role in roles_of(paths).values() if role.subject}
+
+
+def roles_of(paths: Iterable[str]) -> dict[str, Role]:
+    return {path: role for path in paths if (role := classify(path))}

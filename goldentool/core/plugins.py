@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -92,8 +93,6 @@ def blaming(name: str, how: str = "crashed") -> Iterator[None]:
     except GoldenError as error:
         raise NoVerdict(f"the plug-in {name}: {error}") from None
     except (Exception, SystemExit) as error:
-        import traceback
-
         # The frames alone: the exception's text may hold a value from the run, and is redacted with it.
         frames = "".join(traceback.format_tb(error.__traceback__))
         logging.getLogger(__name__).debug("the plug-in %s %s:\n%s", name, how, frames)

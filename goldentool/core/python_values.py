@@ -82,17 +82,13 @@ def _attributes(value: Any) -> dict[str, Any]:
     if hasattr(cls, "__attrs_attrs__"):
         return {field.name: getattr(value, field.name) for field in cls.__attrs_attrs__}
     if hasattr(cls, "__struct_fields__"):
-        return {
-            key: getattr(value, cls.__struct_fields__[i])
-            for i, key in enumerate(cls.__struct_encode_fields__)
-        }
+        names = zip(cls.__struct_encode_fields__, cls.__struct_fields__)
+        return {key: getattr(value, name) for key, name in names}
     found = {**getattr(value, "__dict__", {}), **(getattr(value, "__pydantic_extra__", None) or {})}
     serializers = getattr(getattr(cls, "__pydantic_decorators__", None), "field_serializers", {})
     custom = {name for serializer in serializers.values() for name in serializer.info.fields}
-    for name, field in {
-        **getattr(cls, "model_fields", {}),
-        **getattr(cls, "model_computed_fields", {}),
-    }.items():
+    fields = {**getattr(cls, "model_fields", {}), **getattr(cls, "model_computed_fields", {})}
+    for name, field in fields.items():
         alias = getattr(field, "serialization_alias", None) or field.alias
         # The order of a list that the model's own serializer made is that serializer's choice.
         is_custom = name in custom or "Serializer(" in repr(getattr(field, "metadata", None))
@@ -124,9 +120,7 @@ def _hashes_alike(item: Any) -> bool:
     """Under every seed. Stored fixtures hold a model's sets of these in the library's order."""
     if isinstance(item, tuple):
         return all(map(_hashes_alike, item))
-    return (
-        _is(item, "builtins", "int", "float") or _is(item, "decimal", "Decimal") or _is(item, "uuid", "UUID")
-    )
+    return isinstance(item, (int, float)) or _is(item, "decimal", "Decimal") or _is(item, "uuid", "UUID")
 
 
 def _sorted(values: Any, items: Any, name: Any) -> list[Any]:

@@ -55,10 +55,8 @@ class Recording(Record, frozen=True):
 
     def __post_init__(self) -> None:
         for index, call in enumerate(self.calls):
-            if call.extends and call.extends.call >= index:
-                raise ValueError(
-                    f"call {index} extends call {call.extends.call}, which is not an earlier one"
-                )
+            if call.extends and (earlier := call.extends.call) >= index:
+                raise ValueError(f"call {index} extends call {earlier}, which is not an earlier one")
 
     def unfold(self) -> list[Call]:
         """The calls with their whole requests. Raises ValueError if one leans on what is not there."""
@@ -71,9 +69,8 @@ class Recording(Record, frozen=True):
                     for key, count in call.extends.prefix.items():
                         request[key] = earlier[key][:count] + request[key]
                 except (KeyError, TypeError):
-                    raise ValueError(
-                        f"call {len(whole)} extends a part that its earlier call lacks"
-                    ) from None
+                    cause = f"call {len(whole)} extends a part that its earlier call lacks"
+                    raise ValueError(cause) from None
                 call = replace(call, request=request, extends=None)
             whole.append(call)
         return whole

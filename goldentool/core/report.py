@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from goldentool.core.findings import Finding
 
@@ -59,6 +60,10 @@ class Usage(Struct, frozen=True):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        return cls(*map(sum, zip(*map(astuple, parts), strict=True)))
 
 
 class ModelChange(Struct, frozen=True):

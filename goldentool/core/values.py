@@ -175,20 +175,8 @@ def texts_in(value: Json) -> list[str]:
     """The scalars below a value, so that a pattern never meets JSON's own quotes and escapes."""
     if isinstance(value, str):
         return [value]
-    return [
-        as_text(node) for _, node in nodes(value) if node is not None and not isinstance(node, dict | list)
-    ]
-
-
-def quoting_hint(written: Json, actual: Json) -> str:
-    """YAML reads a bare 0123 as 123 and 1.10 as 1.1, which is rarely what was meant."""
-    if not isinstance(actual, str) or isinstance(written, str):
-        return ""
-    try:
-        meant = float(actual) == written if is_number(written) else actual.lower() == brief(written)
-    except ValueError:
-        return ""
-    return f"; if text is meant, quote it in the fixture: '{actual}'" if meant else ""
+    scalars = (node for _, node in nodes(value) if not isinstance(node, dict | list))
+    return [as_text(node) for node in scalars if node is not None]
 
 
 def shared_ends(old: Sequence[Json], new: Sequence[Json]) -> tuple[int, int]:

@@ -62,9 +62,9 @@ def _erasure(change: SubjectChange, erasure: Erasure) -> Iterator[_Found]:
     if not erasure.fixtures:
         yield None, change
     lost = [Weakening("erased", "", "fixture erased: it no longer runs")]
+    erased = replace(change, kind="fixture", action="erased", weakened=lost)
     for label in erasure.fixtures:
-        subject = Subject(label.partition("/")[0], label.partition("/")[2])
-        yield subject, replace(change, subject=label, kind="fixture", action="erased", weakened=lost)
+        yield Subject.of(label), replace(erased, subject=label)
 
 
 def _request(change: SubjectChange, request: ActivationRequest) -> SubjectChange:

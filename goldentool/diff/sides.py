@@ -3,13 +3,10 @@
 import re
 from functools import cache, partial
 
-from goldentool.audit.differences import parts
 from goldentool.audit.tags.states import open_version
 from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
-from goldentool.core.layout import Subject
-from goldentool.core.values import Json
 from goldentool.git.repo import split_paths
 from goldentool.git.snapshot import Tree
 from goldentool.store.ledger import Ledger
@@ -31,9 +28,6 @@ class Side(Ledger):
         self.tree = suite.snapshot.name if isinstance(suite.snapshot, Tree) else None
         self.schemas = cache(partial(Schemas, suite))
 
-    def parts(self, subject: Subject) -> dict[str, Json]:
-        return parts(self.suite, subject, self.holding(subject).content)
-
 
 def resolve(project: Project, names: list[str], staged: bool, direct: bool) -> tuple[Side, Side]:
     if len(names) == 1 and (span := re.fullmatch(r"(.*?)(\.{2,3})(?!/)(.*)", names[0])):
@@ -52,7 +46,7 @@ def resolve(project: Project, names: list[str], staged: bool, direct: bool) -> t
     if names and not (direct or base.scope or head.scope):
         tip = head.tree if len(names) == 2 else project.repo.commit("HEAD")
         base = _fork_point(project, names[0], base, tip) if tip else base
-    if all(side.suite.snapshot.read(layout.CONFIG) is None for side in (base, head)):
+    if not any(side.suite.has(layout.CONFIG) for side in (base, head)):
         raise GoldenError(
             f"neither {base.label} nor {head.label} has {layout.CONFIG}; start with: goldentool init"
         )

@@ -66,7 +66,7 @@ class Comparer:
                 if was == now:
                     weakened = weakened_file(now, self._old.suite, self._new.suite)
                     change = replace(change, weakened=list(weakened))
-                if exists and now.path.endswith((".yaml", ".yml", ".json")):
+                if exists and now.path.endswith(layout.PARSED):
                     self._new.suite.value(now.path)
         except GoldenError as error:
             return replace(change, problem=str(error))
@@ -122,7 +122,7 @@ class Comparer:
 
     def _file(self, subject: Subject, before: dict[str, Json], after: dict[str, Json]) -> list[FieldChange]:
         old, new = (next(iter(content.values()), UNSET) for content in (before, after))
-        if _kind(subject) == "dataset" and (old is UNSET) != (new is UNSET):
+        if subject.is_dataset and (old is UNSET) != (new is UNSET):
             side = self._old if new is UNSET else self._new
             data = parse_dataset(side.suite.read(subject.path), subject.path)
             size = len(data) if isinstance(data, list | dict) else 1
@@ -168,6 +168,4 @@ def _calls(side: Side, subject: Subject) -> list[Call]:
 
 
 def _kind(subject: Subject) -> str:
-    if subject.is_fixture:
-        return "fixture"
-    return "dataset" if not subject.ruleset and subject.name.startswith("datasets/") else "file"
+    return "fixture" if subject.is_fixture else "dataset" if subject.is_dataset else "file"

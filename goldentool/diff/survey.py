@@ -57,8 +57,8 @@ class _Survey:
         self._old, self._new, self._filters, self._repo = base, head, filters, project.repo
         self._comparer = Comparer(project, base, head)
         paths = touched_paths(project, base, head)
-        self._roles = {path: role for path in paths if (role := layout.classify(path))}
-        self._outside = {p for p in paths if p not in self._roles and p.endswith((".json", ".yaml", ".yml"))}
+        self._roles = layout.roles_of(paths)
+        self._outside = {p for p in paths if p not in self._roles and p.endswith(layout.PARSED)}
 
     def _wants(self, subject: Subject) -> bool:
         return all(any(selector.covers(subject) for selector in group) for group in self._filters)
@@ -101,18 +101,15 @@ class _Survey:
         touched = {role.ruleset for role in self._roles.values() if role.kind is Kind.FILE} - {""}
         shown: set[str] = set()
         for name in suite.snapshot.folders(layout.RULESETS) if self._outside else sorted(touched):
-            if not (
-                self._wants_rules(name) and self._old.suite.has_ruleset(name) and suite.has_ruleset(name)
-            ):
+            if not (self._wants_rules(name) and all(s.has_ruleset(name) for s in (self._old.suite, suite))):
                 continue
             files = self._schema_files(name)
             for path in sorted(files & self._outside - shown):
                 shown.add(path)
                 yield from self._outside_schema(path)
             if self._rules_differ(name) or any(p in self._outside or p in self._roles for p in files):
-                for role in map(layout.classify, suite.snapshot.files(f"{layout.folder(name)}/fixtures")):
-                    subject = role.subject if role else None
-                    if subject and subject not in done and self._wants(subject):
+                for subject in suite.fixtures_by_name(name):
+                    if subject not in done and self._wants(subject):
                         yield from filter(None, [self._comparer.affected(subject)])
 
         for path in sorted(self._outside - shown):
@@ -155,7 +152,7 @@ class _Survey:
         change = SubjectChange(subject=path, kind="schema", action="changed", file=path)
         try:
             suites = self._old.suite, self._new.suite
-            old, new = (UNSET if s.snapshot.read(path) is None else s.value(path) for s in suites)
+            old, new = (s.value(path) if s.has(path) else UNSET for s in suites)
         except GoldenError as error:
             yield replace(change, problem=str(error))
             return

@@ -27,12 +27,10 @@ def _redact(
 ) -> tuple[RawRun, dict[str, bytes]]:
     texts = {name: text for name, data in documents.items() if (text := text_of(data)) is not None}
     given = to_json([raw.input, texts]) if keep_examples else ""
-    found = redactor.scan(
-        [*raw_values(raw), *texts.values()], lambda text: is_synthetic(text) and text in given
-    )
-    return redacted(raw, found), documents | {
-        name: found.apply(text).encode() for name, text in texts.items()
-    }
+    values = [*raw_values(raw), *texts.values()]
+    found = redactor.scan(values, lambda text: is_synthetic(text) and text in given)
+    clean = {name: found.apply(text).encode() for name, text in texts.items()}
+    return redacted(raw, found), documents | clean
 
 
 def call_and_keep(
@@ -69,16 +67,8 @@ def import_traces(project: Project, ruleset: str, path: str, format: str | None)
                 error = f"it failed with {outcome.failure}, which is not in the ruleset's failure_codes"
             elif outcome.output is UNSET and not outcome.failure:
                 error = error or "it has neither an output nor a failure"
-            raw = RawRun(
-                clock.new_id(5),
-                ruleset,
-                None,
-                outcome,
-                trace.input,
-                error=error,
-                made_elsewhere=True,
-                trace_id=trace.id,
-            )
+            raw = RawRun(clock.new_id(5), ruleset, None, outcome, trace.input, error=error)
+            raw = replace(raw, made_elsewhere=True, trace_id=trace.id)
             ids.append(raw.id)
             writer.keep(len(ids), _redact(redactor, raw, {}, keep_examples=False)[0])
     except (GoldenError, OSError, KeyboardInterrupt):

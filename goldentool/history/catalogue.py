@@ -69,7 +69,7 @@ class Catalogue:
         is_one_ruleset = len(selectors) == 1 and not selectors[0].is_glob
         rows = self.results.history(selectors[0].ruleset if is_one_ruleset else None)
         if selectors:
-            rows = [r for r in rows if any(s.covers(Subject(r.ruleset, r.fixture or "")) for s in selectors)]
+            rows = [r for r in rows if any(s.covers(r.subject) for s in selectors)]
         for selector in selectors if not rows else ():
             names = self.content.suite.fixture_paths(selector.ruleset)
             exists = self.content.suite.has_ruleset(selector.ruleset) and selector.fixture is None

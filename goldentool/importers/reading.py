@@ -41,9 +41,8 @@ def _named(name: str) -> Importer:
     if name in IMPORTERS.keys:
         return IMPORTERS.built_in(name, Importer)()
     if name not in (plugins := installed(IMPORTERS).names):
-        raise GoldenError(
-            f"{name!r} is not an input shape; use one of {', '.join([*IMPORTERS.keys, *sorted(plugins)])}"
-        )
+        known = ", ".join([*IMPORTERS.keys, *sorted(plugins)])
+        raise GoldenError(f"{name!r} is not an input shape; use one of {known}")
     return PluginImporter(name)
 
 

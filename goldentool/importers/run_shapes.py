@@ -33,16 +33,11 @@ def to_trace(run: Json, line: int) -> Trace:
             f"its keys are {brief(list(run), 80)}"
         )
     model, description, tags = run.get("model"), run.get("description"), run.get("tags")
-    return Trace(
-        line,
-        _id(run.get("id")),
-        given,
-        _outcome(output, run.get("failure"), run.get("error"), tools),
-        has_goal,
-        (model,) if model and type(model) is str else (),
-        description if description and type(description) is str else None,
-        tuple(tags) if type(tags) is list and all(tag and type(tag) is str for tag in tags) else (),
-    )
+    models = (model,) if model and type(model) is str else ()
+    description = description if description and type(description) is str else None
+    tags = tuple(tags) if type(tags) is list and all(tag and type(tag) is str for tag in tags) else ()
+    id, outcome = _id(run.get("id")), _outcome(output, run.get("failure"), run.get("error"), tools)
+    return Trace(line, id, given, outcome, has_goal, models, description, tags)
 
 
 def _id(value: Json) -> str | None:

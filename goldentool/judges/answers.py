@@ -1,9 +1,12 @@
 """Reading the JSON that a model was asked for."""
 
 from goldentool.core.errors import NoVerdict
+from goldentool.core.recording import Role
+from goldentool.core.ruleset import Critic, Judge
 from goldentool.core.values import Json, excerpt, parse_json, to_json
 from goldentool.providers.apis import ModelReply
 from goldentool.providers.prompts import unfenced
+from goldentool.recording.client import ModelClient
 
 
 def unusable(who: str, why: str, raw: str) -> NoVerdict:
@@ -29,3 +32,12 @@ def object_schema(properties: dict[str, Json]) -> Json:
         "required": list(properties),
         "additionalProperties": False,
     }
+
+
+def consult(
+    client: ModelClient, grader: Judge | Critic, system: str, user: str, schema: Json, remote: bool
+) -> ModelReply:
+    role: Role = "critic" if isinstance(grader, Critic) else "judge"
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+    where = grader.endpoint, grader.model
+    return client.ask(role, *where, messages, grader.timeout, schema, grader.settings, remote=remote)

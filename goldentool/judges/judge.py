@@ -4,7 +4,7 @@ from goldentool.compare.contracts import Schema
 from goldentool.compare.evidence import Ruling
 from goldentool.core.ruleset import Judge
 from goldentool.core.values import Json
-from goldentool.judges.answers import answer_in, object_schema, unusable
+from goldentool.judges.answers import answer_in, consult, object_schema, unusable
 from goldentool.providers.prompts import render
 from goldentool.recording.client import ModelClient
 
@@ -20,15 +20,10 @@ _FORM = 'Answer in JSON: {"reason": one sentence, "pass": true if the new text i
 _SCHEMA = object_schema({"reason": {"type": "string"}, "pass": {"type": "boolean"}})
 
 
-def rule_on(
-    client: ModelClient, judge: Judge, name: str, values: dict[str, Json], remote: bool = True
-) -> Ruling:
+def rule_on(client: ModelClient, judge: Judge, name: str, values: dict[str, Json]) -> Ruling:
     """`values` are the template's: approved, actual, input and path."""
     prompt = render(judge.prompt, values, f"judges/{name}.yaml")
-    messages = [{"role": "system", "content": _FORM}, {"role": "user", "content": prompt}]
-    reply = client.ask(
-        "judge", judge.endpoint, judge.model, messages, judge.timeout, _SCHEMA, judge.settings, remote=remote
-    )
+    reply = consult(client, judge, _FORM, prompt, _SCHEMA, remote=True)
     answer = answer_in(reply, "judge")
     if not isinstance(answer.get("pass"), bool):
         raise unusable("judge", '"pass" is not true or false', reply.text)
@@ -44,11 +39,8 @@ def extract_values(
         "with an empty list if it states none."
     )
     asked = f"<question>{question}</question>\n<text>{text}</text>"
-    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": asked}]
     schema = object_schema({"values": {"type": "array", "items": item_schema.value}})
-    reply = client.ask(
-        "judge", judge.endpoint, judge.model, messages, judge.timeout, schema, judge.settings, remote=remote
-    )
+    reply = consult(client, judge, instructions, asked, schema, remote)
     values = answer_in(reply, "extractor").get("values")
     if not isinstance(values, list) or any(map(item_schema.breaches, values)):
         raise unusable("extractor", '"values" is not a list that fits the schema', reply.text)

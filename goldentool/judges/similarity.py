@@ -26,14 +26,12 @@ def cosine(client: ModelClient, embedding: Embedding, a: str, b: str) -> float:
 
 def _from_endpoint(client: ModelClient, endpoint: str, model: str, texts: list[str]) -> list[list[float]]:
     body = {"model": model, "input": texts, "encoding_format": "float"}
-    call = client.post(
-        "embedding", endpoint, client.gateway.upstream(endpoint), "/embeddings", body, _TIMEOUT
-    )
+    upstream = client.gateway.upstream(endpoint)
+    call = client.post("embedding", endpoint, upstream, "/embeddings", body, _TIMEOUT)
     match call.body:
-        case {"data": [{"embedding": list(a)}, {"embedding": list(b)}]} if len(a) == len(b) and all(
-            map(is_number, a + b)
-        ):
-            return [a, b]
+        case {"data": [{"embedding": list(a)}, {"embedding": list(b)}]} if len(a) == len(b):
+            if all(map(is_number, a + b)):
+                return [a, b]
     raise NoVerdict(
         f"the embedding model {model} gave no two vectors (HTTP {call.status}): {brief(call.body, 300)}"
     )

@@ -75,8 +75,8 @@ class _Use:
 
 def _uses(ruleset: RulesetFile, fixture_id: str, approved: Approved) -> Iterator[_Use]:
     draws = approved.comparable
-    settings = settings_for(ruleset.compare_tools, approved.fixture.compare_tools)
-    rules = tool_claims(ruleset.compare_tools, approved.fixture.compare_tools)
+    settings = settings_for(ruleset, approved.fixture)
+    rules = tool_claims(ruleset, approved.fixture)
     plans = [Plan(rules, as_compared(draw.outcome.tools)) for draw in draws] if rules else []
     uses: dict[str, _Use] = {}
     for number, draw in enumerate(draws):

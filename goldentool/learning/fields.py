@@ -86,14 +86,10 @@ def _refine_prose(book: Rulebook, group: list[FieldDraws]) -> None:
     by_claim: dict[str, tuple[Prose, list[FieldDraws]]] = {}
     for sample in group:
         claim = sample.claim
-        if (
-            claim
-            and not claim.from_fixture
-            and _is_text(sample)
-            and len(claim.rules) == 1
-            and isinstance(rule := claim.rules[0], Prose)
-        ):
-            by_claim.setdefault(claim.path, (rule, []))[1].append(sample)
+        if claim and not claim.from_fixture and _is_text(sample):
+            match claim.rules:
+                case [Prose() as rule]:
+                    by_claim.setdefault(claim.path, (rule, []))[1].append(sample)
     for options, samples in by_claim.values():
         Wording(samples).write(book, options)
 

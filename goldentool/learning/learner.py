@@ -1,6 +1,6 @@
 """Learning, end to end: propose rules, keep every fixture able to fail, and try them on every draw."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec import UNSET
 
@@ -12,14 +12,12 @@ from goldentool.core.paths import find
 from goldentool.core.ruleset import RulesetFile
 from goldentool.learning.calls import learn_calls
 from goldentool.learning.fields import learn_fields
-from goldentool.learning.proposal import Approved, Choice, Disagreement, Proposal, tally
+from goldentool.learning.proposal import Approved, Disagreement, Proposal, Resolver, tally
 from goldentool.learning.rulebook import Rulebook, with_rules
 from goldentool.learning.samples import FieldDraws, descend
 
 
-def learn(
-    ruleset: RulesetFile, approved: Mapping[str, Approved], resolve: Callable[[Disagreement], Choice]
-) -> Proposal:
+def learn(ruleset: RulesetFile, approved: Mapping[str, Approved], resolve: Resolver) -> Proposal:
     """Every draw passes the proposal, unless its fixture is in `undecided`.
 
     The ruleset's rules reach all of its fixtures, so `approved` holds them all, with draws or without.

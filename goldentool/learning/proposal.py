@@ -1,6 +1,6 @@
 """What learning is given, what it asks, and what it proposes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
@@ -58,6 +58,9 @@ class Disagreement(Struct, frozen=True):
     values: tuple[tuple[Json, int], ...]
     reason: str
     allow: WrittenRule | None = None
+
+
+Resolver: TypeAlias = Callable[[Disagreement], Choice]
 
 
 class Grounds(Struct, frozen=True):

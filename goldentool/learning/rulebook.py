@@ -2,7 +2,7 @@
 
 import copy
 import glob
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TypeVar
 
 import msgspec
@@ -12,7 +12,7 @@ from goldentool.core.fixture import Defaults
 from goldentool.core.ruleset import RulesetFile
 from goldentool.core.typed import parse
 from goldentool.core.values import Json
-from goldentool.learning.proposal import Approved, Choice, Disagreement, Grounds, WrittenRule
+from goldentool.learning.proposal import Approved, Choice, Disagreement, Grounds, Resolver, WrittenRule
 
 _File = TypeVar("_File", bound=Defaults)
 _KEYS = ("ignore", "compare", "compare_tools")
@@ -33,12 +33,7 @@ def _quotes_values(rule: WrittenRule | None) -> bool:
 
 
 class Rulebook:
-    def __init__(
-        self,
-        ruleset: RulesetFile,
-        approved: Mapping[str, Approved],
-        resolve: Callable[[Disagreement], Choice],
-    ) -> None:
+    def __init__(self, ruleset: RulesetFile, approved: Mapping[str, Approved], resolve: Resolver) -> None:
         self._ruleset, self._approved, self._resolve = ruleset, approved, resolve
         self._added: dict[str | None, dict[tuple[Place, str, bool], Grounds]] = {}
         self.undecided: list[Disagreement] = []

@@ -1,7 +1,7 @@
 """Learning rules from approved draws, and writing them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from msgspec import UNSET
 
@@ -18,6 +18,7 @@ from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
 from goldentool.store.yaml.typed import convert
 
+_Values: TypeAlias = dict[str, dict[str, Json]]  # fixtures as their files have them, by id
 _AGAIN = "draw again with: goldentool sample"
 
 
@@ -29,12 +30,8 @@ class Teacher(Protocol):
 
 
 def teach(
-    editor: Editor,
-    ruleset: str,
-    new: dict[str, dict[str, Json]],
-    draws: Mapping[str, Sequence[Draw]],
-    teacher: Teacher,
-) -> dict[str, dict[str, Json]]:
+    editor: Editor, ruleset: str, new: _Values, draws: Mapping[str, Sequence[Draw]], teacher: Teacher
+) -> _Values:
     """Changes the ruleset, and returns the fixtures to write: the `new` ones, and others that gain a rule."""
     fixtures = {name: convert(value, FixtureFile, Subject(ruleset, name).path) for name, value in new.items()}
     # The others take part too: a rule for the whole ruleset must leave each of them able to fail.
@@ -42,13 +39,10 @@ def teach(
         fixture = editor.suite.fixture(Subject(ruleset, name))
         if not editor.content.erased_run(fixture):
             fixtures[name] = editor.content.unsealed(Subject(ruleset, name), fixture)
-    approved = {
-        name: Approved(
-            fixture,
-            tuple(d._replace(input=fixture.input) if d.input is UNSET else d for d in draws.get(name, ())),
-        )
-        for name, fixture in sorted(fixtures.items())
-    }
+    approved = {}
+    for name, fixture in sorted(fixtures.items()):
+        own = (d._replace(input=fixture.input) if d.input is UNSET else d for d in draws.get(name, ()))
+        approved[name] = Approved(fixture, tuple(own))
     proposal = learn(editor.suite.ruleset(ruleset), approved, teacher.decide)
     teacher.approve(ruleset, proposal)
     if proposal.ruleset:

@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct
 from goldentool.core import layout
 from goldentool.core.audit import Entry, parents_first
 from goldentool.core.errors import GoldenError
-from goldentool.core.fixture import Expect, FixtureFile
+from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json
 from goldentool.runner.selection import parse_selector, select
@@ -43,7 +43,7 @@ def list_fixtures(project: Project, selectors: list[str]) -> list[ListedFixture]
                 "erased": content.erased_run(fixture),
                 "known failure": fixture.known_failure,
                 "drifted": fixture.drift,
-                "tools": fixture.expect and fixture.expect.tools,
+                "tools": fixture.expected.tools,
                 "documents": fixture.documents,
                 "recorded": subject.recording in content.attached(subject) or "recording" in fixture.vault,
                 "vault": fixture.vault,
@@ -57,7 +57,7 @@ def list_fixtures(project: Project, selectors: list[str]) -> list[ListedFixture]
 def _expects(fixture: FixtureFile) -> str:
     if fixture.sealed:
         return "sealed"
-    expect = fixture.expect or Expect()
+    expect = fixture.expected
     return f"failure {expect.failure}" if expect.failure else "checks" if expect.output is UNSET else "output"
 
 
@@ -120,8 +120,7 @@ def audit_trail(project: Project, texts: list[str]) -> list[Entry]:
         for depth, entry in enumerate(parents_first(ledger.entries(subject))):
             # Times have whole seconds. Within one, the parents decide, and an earlier name comes earlier.
             ranked.append(((entry.time, -index, depth), entry))
-            ruleset, _, name = (entry.renamed_from or "").partition("/")
-            if name and Subject(ruleset, name) not in seen:
-                seen.add(Subject(ruleset, name))
-                waiting.append(Subject(ruleset, name))
+            if (earlier := Subject.of(entry.renamed_from or "")).name and earlier not in seen:
+                seen.add(earlier)
+                waiting.append(earlier)
     return [entry for _, entry in sorted(ranked, key=lambda item: item[0], reverse=True)]

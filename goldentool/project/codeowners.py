@@ -15,7 +15,7 @@ _OWNER = re.compile(r"@[\w.-]+(/[\w.-]+)*|[\w.+-]+@[\w-]+(\.[\w-]+)+")
 def _owners_file(suite: Suite, host: HostName | None) -> str:
     """A host reads only the first that it finds, so a new file must not hide one that is there."""
     places = HOSTS[host].owner_files if host else (".github/CODEOWNERS", *HOSTS["gitlab"].owner_files)
-    found = (path for path in places if suite.snapshot.read(path) is not None)
+    found = (path for path in places if suite.has(path))
     return next(found, places[0] if host else "CODEOWNERS")
 
 
@@ -30,7 +30,7 @@ def write_owners(editor: Editor, text: str, host: HostName | None) -> None:
     suite = editor.pending()
     path = _owners_file(suite, host)
     gates = [*(known.workflow for known in HOSTS.values()), ".gitlab-ci.yml", ".gitattributes"]
-    guarded = [f"{layout.ROOT}/", *(gate for gate in gates if suite.snapshot.read(gate) is not None), path]
+    guarded = [f"{layout.ROOT}/", *(gate for gate in gates if suite.has(gate)), path]
     lines = ["# Expectations, and what guards them.", *(f"/{place} {' '.join(owners)}" for place in guarded)]
     if new := with_lines(suite.snapshot.read(path), lines):
         editor.write(path, new)

@@ -42,7 +42,7 @@ def initialise(
     """Safe to repeat: what is there is kept, and so is the diff driver where it is None."""
     with editing(project, rationale or "Set up goldentool.") as editor:
         config = top_subject(layout.CONFIG)
-        if editor.suite.snapshot.read(config.path) is None:
+        if not editor.suite.has(config.path):
             text = _CONFIG.format(format=FORMAT, branch=flow(main_branch or _guess_main(project)))
             editor.change(config, {config.path: text.encode()})
         elif main_branch and main_branch != editor.suite.config.main_branch:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from goldentool.audit.notice import Notice
 from goldentool.audit.pushes import unpushed_notice
-from goldentool.audit.rule import Guard, fixtures_in
+from goldentool.audit.rule import Guard
 from goldentool.audit.tags.states import Versions
 from goldentool.audit.text import notices_text
 from goldentool.core import layout
@@ -44,7 +44,7 @@ def project_status(project: Project) -> ProjectStatus:
             if suite.request(name, ruleset.version):
                 state = Versions.here(project, name).one(ruleset.version).state
             target = f"{ruleset.target.kind.technique} target" if ruleset.target else "no target"
-            fixtures = len(fixtures_in(suite, name))
+            fixtures = len(suite.fixtures_by_name(name))
             rulesets.append(RulesetStatus(name, ruleset.version, state, fixtures, target))
     notices = Guard(suite).whole_tree() + unpushed_notice(project)
     if not hooks_are_installed(project):

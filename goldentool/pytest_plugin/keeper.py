@@ -18,11 +18,9 @@ from goldentool.runner.saving import ResultWriter, sweep_runs
 from goldentool.runner.settling import BatchRemarks
 from goldentool.runner.text import fixture_text
 
-_NAME = "goldentool-keeper"
-
 
 def keeper_of(config: pytest.Config) -> "Keeper":
-    return registered(config, _NAME, Keeper)
+    return registered(config, "goldentool-keeper", Keeper)
 
 
 class _Batch:
@@ -103,7 +101,7 @@ class Keeper:
         lines = [self._remarks[position] for position in sorted(self._remarks)]
         lines += [f"warning   {indented(warning, 10)}" for warning in sorted(self._noticed.warnings())]
         if self._usage:
-            calls, sent, received = map(sum, zip(*map(astuple, self._usage.values()), strict=True))
+            calls, sent, received = astuple(Usage.total(self._usage.values()))
             lines.append(f"{count(calls, 'live call')} used {sent} input and {received} output tokens")
         if self._fault:
             lines.append(f"error: the batch could not be stored: {indented(self._fault, 7)}")
@@ -123,12 +121,8 @@ def _from_another_state(delivery: Delivery) -> Delivery:
         f"the checkout of the worker {delivery.worker} has another version of this fixture or its ruleset; "
         "bring both checkouts to one commit"
     )
-    draws = [
-        Finished(
-            replace(draw.result, status="error", findings=[], error=error),
-            replace(draw.raw, findings=[], error=error, digest=None),
-        )
-        for draw in delivery.draws
-    ]
+    results = (replace(draw.result, status="error", findings=[], error=error) for draw in delivery.draws)
+    raws = (replace(draw.raw, findings=[], error=error, digest=None) for draw in delivery.draws)
+    draws = list(map(Finished, results, raws))
     summary = summarize(delivery.fixture.fixture, ["error"] * len(draws))
     return replace(delivery, fixture=summary, draws=draws)

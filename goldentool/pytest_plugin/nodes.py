@@ -16,11 +16,9 @@ from goldentool.pytest_plugin.runner import runner_of
 from goldentool.runner.jobs import Job
 
 # pytest or a common plugin acts on these. A tag must not skip a fixture, or retry it until it is green.
-_ACTIVE_MARKERS = frozenset(
-    (
-        *("skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings", "tryfirst", "trylast"),
-        *("anyio", "asyncio", "flaky", "forked", "order", "repeat", "timeout", "xdist_group"),
-    )
+_ACTIVE_MARKERS = (
+    *("skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings", "tryfirst", "trylast"),
+    *("anyio", "asyncio", "flaky", "forked", "order", "repeat", "timeout", "xdist_group"),
 )
 
 

@@ -33,19 +33,15 @@ class Place(NamedTuple):
 def place_of(path: Path) -> Place | None:
     parts = path.parts
     for depth, part in enumerate(parts):
-        if (
-            part == "golden"
-            and (root := Path(*parts[:depth])).joinpath("golden", "goldentool.yaml").is_file()
-        ):
-            return Place(root, parts[depth + 1 :])
+        if part == "golden" and Path(*parts[: depth + 1], "goldentool.yaml").is_file():
+            return Place(Path(*parts[:depth]), parts[depth + 1 :])
     return None
 
 
 def is_asked_for(path: Path, config: pytest.Config) -> bool:
     """Fixtures run targets and set-ups, so only an argument or a testpath within golden/ brings them in."""
     if _ASKED not in config.stash:
-        given = (
-            Path(os.path.abspath(config.invocation_params.dir / a.partition("::")[0])) for a in config.args
-        )
+        folder = config.invocation_params.dir
+        given = (Path(os.path.abspath(folder / arg.partition("::")[0])) for arg in config.args)
         config.stash[_ASKED] = frozenset(filter(place_of, given))
     return not config.stash[_ASKED].isdisjoint((path, *path.parents))

@@ -23,11 +23,9 @@ from goldentool.runner.jobs import Job
 from goldentool.runner.settling import settle
 from goldentool.runner.text import fixture_text
 
-_NAME = "goldentool-runner"
-
 
 def runner_of(config: pytest.Config) -> "SessionRunner":
-    return registered(config, _NAME, SessionRunner)
+    return registered(config, "goldentool-runner", SessionRunner)
 
 
 class SessionRunner:
@@ -67,34 +65,25 @@ class SessionRunner:
         for item, job in selected.items():
             self._plan[item] = position, draws(job)
             position += len(self._plan[item][1])
-        self._shares_a_world = not self._config.option.golden_outputs and any(
-            job.touches_the_world for job in selected.values()
-        )
+        touches_the_world = any(job.touches_the_world for job in selected.values())
+        self._shares_a_world = touches_the_world and not self._config.option.golden_outputs
 
     def _draws(self, firsts: list[Job]) -> Callable[[Job], list[Job]]:
         option = self._config.option
         if not option.golden_outputs:
-            return lambda job: [
-                job._replace(draw=n) for n in range(option.golden_repeat or job.ruleset.file.repeat)
-            ]
-        rulesets = [
-            ruleset for checkout in self._checkouts.values() for ruleset in checkout.rulesets.values()
-        ]
-        given = defaultdict(list)
-        for job in from_outputs(
-            OutputsFile(option.golden_outputs, option.golden_as), rulesets, firsts, self._warnings
-        ):
+            repeat = option.golden_repeat
+            return lambda job: [job._replace(draw=n) for n in range(repeat or job.ruleset.file.repeat)]
+        rulesets = [each for checkout in self._checkouts.values() for each in checkout.rulesets.values()]
+        file, given = OutputsFile(option.golden_outputs, option.golden_as), defaultdict(list)
+        for job in from_outputs(file, rulesets, firsts, self._warnings):
             given[job.label].append(job)
         return lambda job: given[job.label]
 
     def _runner(self, root: Path) -> BatchRunner:
         if root not in self._runners:
             checkout, option = self._checkouts[root], self._config.option
-            cap = (
-                checkout.config.limits.max_calls
-                if option.golden_max_calls is None
-                else option.golden_max_calls
-            )
+            own = option.golden_max_calls
+            cap = checkout.config.limits.max_calls if own is None else own
             if cap is not None and self._worker:
                 cap //= self._worker["workercount"]
             mode = Mode.LIVE if option.golden_live else Mode.REPLAY

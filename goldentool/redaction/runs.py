@@ -21,12 +21,8 @@ _SECRET_VARIABLE = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD|APIKEY)$")
 def redactor_for(project: Project, config: Config) -> Redactor:
     """The values of this environment's keys are secrets, whatever they look like."""
     named = {name for endpoint in config.endpoints.values() for name in endpoint.key_env}
-    values = (
-        value.strip() for name, value in os.environ.items() if name in named or _SECRET_VARIABLE.search(name)
-    )
-    secrets = {
-        value for value in values if len(value) >= 12 and " " not in value and not value.startswith("/")
-    }
+    values = (v.strip() for name, v in os.environ.items() if name in named or _SECRET_VARIABLE.search(name))
+    secrets = {v for v in values if len(v) >= 12 and " " not in v and not v.startswith("/")}
     return Redactor(config.redaction, project.secret, secrets)
 
 

@@ -46,7 +46,7 @@ def activate_version(
     name, versions = layout.tag_name(ruleset, version), Versions.here(project, ruleset)
     if trusted(project).is_empty:
         raise Refused(f"nobody is allowed to sign yet. {_admit(project)}\n{NO_KEY}")
-    is_noted = suite.snapshot.read(layout.tag_note_file(ruleset, version)) is not None
+    is_noted = suite.has(layout.tag_note_file(ruleset, version))
 
     def compare(content: Suite) -> None:
         report = run_gate(project, content, ruleset, options, progress)
@@ -118,7 +118,7 @@ def _unused(versions: Versions, name: str) -> str:
 
 
 def _admit(project: Project) -> str:
-    branch = main_branch(project.head())
+    branch = main_branch([project.head()])
     return f'A key counts once `goldentool signers add -m "why"` is committed and has reached {branch}.'
 
 
@@ -144,7 +144,7 @@ def _sign(
             raise Refused(f"the tag was not kept: {error}. {_admit(project)}") from None
         raise
     remember(project, name)
-    remote = repo.git.setting(f"branch.{main_branch(project.head())}.remote")
+    remote = repo.git.setting(f"branch.{main_branch([project.head()])}.remote")
     return Signed(name, signer.principal, remote or "origin")
 
 

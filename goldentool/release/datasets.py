@@ -8,16 +8,13 @@ from goldentool.audit.editor import Editor, Written, editing, top_subject
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Dataset
-from goldentool.core.names import fold
+from goldentool.core.names import fold, require_pin
 from goldentool.store.datasets import Datasets, parse_dataset
 from goldentool.store.project import Project
 
 
 def put_dataset(editor: Editor, pin: str, extension: str, data: bytes) -> None:
-    try:
-        Dataset(pin, "unchecked")
-    except ValueError as error:
-        raise GoldenError(str(error)) from None
+    require_pin(pin)
     stem = f"{layout.DATASETS}/{pin.replace('@', '/', 1)}"
     present = editor.pending().snapshot.files(layout.DATASETS)
     if any(fold(os.path.splitext(path)[0]) == fold(stem) for path in present):

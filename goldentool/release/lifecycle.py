@@ -11,8 +11,8 @@ from goldentool.store.yaml.writing import dump
 
 
 def is_published(project: Project, path: str) -> bool:
-    tips = project.repo.branch_tips(main_branch(project.head()), newest_only=False)
-    return any(project.at(tip).snapshot.read(path) is not None for tip in tips)
+    tips = project.repo.branch_tips(main_branch([project.head()]), newest_only=False)
+    return any(project.at(tip).has(path) for tip in tips)
 
 
 def open_next_version(project: Project, ruleset: str) -> int:
@@ -28,7 +28,7 @@ def open_next_version(project: Project, ruleset: str) -> int:
                 f"{ruleset} v{version} is still open; it is closed by: goldentool request {ruleset}"
             )
         found, note = versions.one(latest), layout.tag_note_file(ruleset, latest)
-        if found.tag and not found.problem and editor.suite.snapshot.read(note) is None:
+        if found.tag and not found.problem and not editor.suite.has(note):
             editor.write(note, dump(TagNote(latest, found.tag).plain()))
         path = layout.ruleset_file(ruleset)
         editor.write(path, editor.updated(path, editor.suite.value(path) | {"version": latest + 1}))
@@ -39,7 +39,7 @@ def withdraw_request(project: Project, ruleset: str) -> int:
     with editing(project, "Withdraw the request.") as editor:
         version = editor.suite.ruleset(ruleset).version
         path, tag = layout.request_file(ruleset, version), layout.tag_name(ruleset, version)
-        if editor.suite.snapshot.read(path) is None:
+        if not editor.suite.has(path):
             raise GoldenError(f"{ruleset} v{version} has no request to withdraw")
         if is_published(project, path) or project.repo.commit(f"refs/tags/{tag}"):
             raise Refused(

@@ -88,7 +88,7 @@ def request_version(
     previous, earlier_entries = _previous(project, ruleset, version)
     written = Written()
     if record_missing:
-        written = record(project, _all_fixtures(suite, ruleset), options, False, rationale, progress).written
+        written = record(project, _all_fixtures(suite, ruleset), options, rationale, progress).written
     with editing(project, rationale) as editor:
         for name in editor.suite.fixture_paths(ruleset):
             editor.refresh_drift(Subject(ruleset, name))

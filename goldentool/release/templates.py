@@ -13,7 +13,7 @@ from goldentool.audit.tags.trust import Trust, main_suite
 from goldentool.authoring.rulesets import first_version
 from goldentool.compare.schemas import Schemas
 from goldentool.core import digest, layout
-from goldentool.core.errors import BadFile, GoldenError
+from goldentool.core.errors import GoldenError, faults_of
 from goldentool.core.fixture import Dataset
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_file_name
@@ -115,11 +115,9 @@ def adopt(
 
 def _require_portable(subject: Subject) -> None:
     """Another repository's tree can hold any name, `..` included."""
-    try:
+    with faults_of(subject.path):
         for part in subject.name.split("/"):
             require_file_name(part)
-    except ValueError as error:
-        raise BadFile(subject.path, str(error)) from None
 
 
 def _with_contracts(editor: Editor, origin: _Origin, name: str, rules: dict[str, Json]) -> dict[str, Json]:

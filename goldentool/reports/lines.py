@@ -55,9 +55,8 @@ def _location(fixture: FixtureFile, finding: Finding) -> Location:
     if finding.place == "input":
         return "input", *steps
     if finding.place == "tools":
-        calls = (fixture.expect and fixture.expect.tools) or []
-        return "expect", "tools", *_approved_call(calls, finding, steps)
-    if finding.place == "output" and fixture.expect and fixture.expect.failure:
+        return "expect", "tools", *_approved_call(fixture.expected.tools or [], finding, steps)
+    if finding.place == "output" and fixture.expected.failure:
         return "expect", "failure"
     return "expect", finding.place, *steps
 

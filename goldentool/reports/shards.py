@@ -24,7 +24,7 @@ def merge(paths: list[str]) -> Report:
     results = [result for report in reports for result in report.results]
     if Counter(result.fixture for result in results) != {f.fixture: f.runs for f in fixtures}:
         raise GoldenError("the shards' results do not match their fixtures; run them again")
-    usages = [msgspec.structs.astuple(report.usage) for report in reports if report.usage]
+    usages = [report.usage for report in reports if report.usage]
     changes: Counter[tuple[tuple[str, ...], tuple[str, ...]]] = Counter()
     for change in chain.from_iterable(report.model_changes for report in reports):
         changes[change.recorded, change.served] += change.runs
@@ -37,7 +37,7 @@ def merge(paths: list[str]) -> Report:
         seconds=max(report.seconds for report in reports),
         live=reports[0].live,
         warnings=list(dict.fromkeys(warning for report in reports for warning in report.warnings)),
-        usage=Usage(*map(sum, zip(*usages, strict=True))) if usages else None,
+        usage=Usage.total(usages) if usages else None,
         model_changes=[ModelChange(*models, runs) for models, runs in changes.items()],
     )
 

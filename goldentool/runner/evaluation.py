@@ -77,8 +77,8 @@ def _layers(
     job: Job, execution: Execution, questions: list[Question], world: JobWorld, findings: list[Finding]
 ) -> None:
     outcome, expected = execution.outcome, job.fixture.expected.output
-    tool_rules = job.ruleset.file.compare_tools, job.fixture.compare_tools
-    error_pattern = settings_for(*tool_rules).error_pattern if any(tool_rules) else None
+    tool_rules = job.ruleset.file.compare_tools or job.fixture.compare_tools
+    error_pattern = settings_for(job.ruleset.file, job.fixture).error_pattern if tool_rules else None
     evidence = Evidence(job.input, outcome, world, expected, error_pattern, execution.before)
     checks = [entry for entry in job.checks if outcome.output is not UNSET or not _needs_output(entry)]
 

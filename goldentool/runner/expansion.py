@@ -48,11 +48,8 @@ def load_jobs(selected: list[tuple[LoadedRuleset, str]], processes: int = 1) -> 
 
 
 def drift_warnings(jobs: list[Job]) -> list[str]:
-    return [
-        f"{job.label} drifted from the {line}"
-        for job in jobs
-        for line in job.ruleset.schemas.drift(job.fixture)
-    ]
+    drifts = ((job.label, job.ruleset.schemas.drift(job.fixture)) for job in jobs)
+    return [f"{label} drifted from the {line}" for label, lines in drifts for line in lines]
 
 
 def draws_of(firsts: list[Job], repeat: int | None) -> list[Job]:
@@ -67,21 +64,19 @@ def from_outputs(
 ) -> list[Job]:
     path, format = file
     selected = {job.label: job for job in firsts}
+    ids = [(ruleset.name, ruleset.suite.fixture_paths(ruleset.name)) for ruleset in rulesets]
     draws: Counter[str] = Counter()
     jobs, unknown = [], []
     for trace in read_traces(path, format):
         if trace.id is None:
             raise GoldenError(f"{path}:{trace.line}: this run has no id, and runs match fixtures by id")
-        known = [f"{b.name}/{trace.id}" for b in rulesets if trace.id in b.suite.fixture_paths(b.name)]
-        name, _, rest = trace.id.partition("/")
-        known = known or [
-            trace.id for b in rulesets if b.name == name and rest in b.suite.fixture_paths(name)
-        ]
+        known = [f"{name}/{trace.id}" for name, own in ids if trace.id in own]
+        prefix, _, rest = trace.id.partition("/")
+        known = known or [trace.id for name, own in ids if name == prefix and rest in own]
         labels = [label for label in known if label in selected]
         if len(labels) > 1:
-            raise GoldenError(
-                f"{path}:{trace.line}: {trace.id!r} is both {' and '.join(labels)}; select one ruleset"
-            )
+            both = " and ".join(labels)
+            raise GoldenError(f"{path}:{trace.line}: {trace.id!r} is both {both}; select one ruleset")
         if labels:
             job = selected[labels[0]]
             jobs.append(Job(job.ruleset, job.fixture_id, job.fixture, draws[labels[0]], trace))

@@ -70,9 +70,8 @@ def finished(
         raw = replace(raw, digest=_digest(job))
     try:
         if not _only_repeats_the_fixture(raw, content.job.fixture):
-            raw = redacted(
-                raw, shared.redactor.scan(raw_values(raw), content.owns if job.fixture_id else None)
-            )
+            own = content.owns if job.fixture_id else None
+            raw = redacted(raw, shared.redactor.scan(raw_values(raw), own))
     except GoldenError as fault:
         status = "error"
         raw = RawRun(raw.id, raw.ruleset, raw.fixture, Outcome(), error=f"cannot redact: {fault}")

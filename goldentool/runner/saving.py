@@ -88,6 +88,5 @@ class ResultWriter:
 def sweep_runs(project: Project) -> None:
     """For the end of a batch, during which a run may have been erased."""
     if erased := recorded_erasures(project) | erased_in(Vault(project.state).refs):
-        Runs(project).remove(
-            row.id for row in Results(project).derived() if erased & set(row.derives_from.split())
-        )
+        derived = Results(project).derived()
+        Runs(project).remove(row.id for row in derived if erased & set(row.derives_from.split()))

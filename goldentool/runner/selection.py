@@ -49,9 +49,7 @@ def parse_selector(project: Project, text: str) -> Selector:
     exists = os.path.lexists(text)
     from_root = not exists and text.startswith(layout.ROOT + "/")
     if exists or from_root or text.startswith(("./", "../", "/")):
-        for path in (
-            [os.path.normpath(text)] if from_root else [project.relative(text), os.path.normpath(text)]
-        ):
+        for path in [*([] if from_root else [project.relative(text)]), os.path.normpath(text)]:
             if selector := _from_path(text, path):
                 return selector
     head, _, fixture = text.partition("/")
@@ -144,9 +142,8 @@ def _nothing(suite: Suite, selector: Selector) -> str:
         name = selector.ruleset
         return f"the ruleset {name} has no fixtures; add one with: goldentool add {name}/ID"
     near = get_close_matches(selector.fixture, suite.fixture_paths(selector.ruleset), 1)
-    return f"{selector.text!r} matches no fixture" + (
-        f"; did you mean {selector.ruleset}/{near[0]}?" if near else ""
-    )
+    hint = f"; did you mean {selector.ruleset}/{near[0]}?" if near else ""
+    return f"{selector.text!r} matches no fixture{hint}"
 
 
 def working(groups: list[Selection]) -> list[Subject]:

@@ -8,6 +8,7 @@ from goldentool.core.plain import Paint, count, indented, one_line
 from goldentool.core.report import FixtureResult, Result, Summary
 from goldentool.core.values import brief
 
+# The worst first.
 HEADINGS = {
     "failed": ("FAIL", "red"),
     "error": ("ERROR", "red"),

@@ -53,9 +53,8 @@ class TraceCheck:
                 assert job.given
                 self._remarks.add(ruleset.name, finished.remarks)
                 name = finished.raw.trace_id or f"line {job.given.line}"
-                early[position] = replace(
-                    finished.result, fixture=f"{ruleset.name}/{name}", line=job.given.line
-                )
+                label = f"{ruleset.name}/{name}"
+                early[position] = replace(finished.result, fixture=label, line=job.given.line)
                 while due in early:
                     yield early.pop(due)
                     due += 1

@@ -81,14 +81,8 @@ class JobWorld:
     def extract(self, judge: str, question: str, schema: dict[str, Json], text: str) -> list[Json]:
         # A fixture is synthetic. A trace may not be.
         may_send = bool(self._job.fixture_id) or self._ruleset.config.redaction.allow_remote
-        return extract_values(
-            self._client(),
-            self._judge(judge),
-            question,
-            self.folder.get(schema),
-            self._outgoing(text),
-            may_send,
-        )
+        asked = self._judge(judge), question, self.folder.get(schema)
+        return extract_values(self._client(), *asked, self._outgoing(text), may_send)
 
     def critique(self, name: str, run: dict[str, Json]) -> Critique:
         critic = self.folder.named("critics", name, Critic)
@@ -96,5 +90,5 @@ class JobWorld:
         target, given = self._ruleset.file.target, self._job.given
         actors = actor_models(self._acted) | set(given.models if given else ())
         actors |= {model} if (model := target and getattr(target.kind, "model", None)) else set()
-        secrets = tuple(self._slot.resources.redactor.secrets)
+        secrets = set(self._slot.resources.redactor.secrets)
         return critique(self._client(), critic, name, self._outgoing(run), actors, secrets)

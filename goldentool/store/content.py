@@ -1,6 +1,7 @@
 """The one way to a fixture's content, whether it is tracked, in the vault, or erased."""
 
 from functools import cached_property
+from posixpath import basename
 
 from goldentool.core import layout
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict, faults_of
@@ -23,14 +24,10 @@ class Erased(GoldenError):
 def recorded_erasures(project: Project, *suites: Suite) -> set[str]:
     """The erasure records here and on the main branch, which an old checkout lacks."""
     work_tree = project.work_tree(hide_ignored=False)
-    tips = project.repo.branch_tips(main_branch(work_tree))
+    tips = project.repo.branch_tips(main_branch([work_tree]))
     sources = [work_tree, project.head(), *suites, *map(project.at, tips)]
-    paths = {path for suite in sources for path in suite.snapshot.files(layout.ERASURES)}
-    return {
-        path.rpartition("/")[2].removesuffix(".yaml")
-        for path in paths
-        if (role := layout.classify(path)) and role.kind is Kind.ERASURE
-    }
+    roles = layout.roles_of(path for suite in sources for path in suite.snapshot.files(layout.ERASURES))
+    return {basename(path).removesuffix(".yaml") for path, role in roles.items() if role.kind is Kind.ERASURE}
 
 
 class Content:
@@ -52,9 +49,8 @@ class Content:
             raise Erased(f"this content came from the run {run}, which was erased")
         data = self.vault.get(fixture.lineage[0], fixture.vault[part]) if fixture.lineage else None
         if data is None:
-            raise NoVerdict(
-                f"its {part} content is not in this clone's vault; get it with: goldentool vault pull"
-            )
+            advice = "get it with: goldentool vault pull"
+            raise NoVerdict(f"its {part} content is not in this clone's vault; {advice}")
         return data
 
     def attached(self, subject: Subject) -> list[str]:
@@ -78,7 +74,7 @@ class Content:
 
     def documents(self, subject: Subject, fixture: FixtureFile) -> dict[str, bytes]:
         paths = [path for path in self.attached(subject) if path != subject.recording]
-        found = {path.rpartition("/")[2]: self.suite.read(path) for path in paths}
+        found = {basename(path): self.suite.read(path) for path in paths}
         for name in fixture.documents:
             if f"documents/{name}" in fixture.vault:
                 found[name] = self._from_vault(fixture, f"documents/{name}")

@@ -30,7 +30,7 @@ class Datasets:
 
     def path_of(self, pin: str) -> str | None:
         stem = f"{layout.DATASETS}/{pin.replace('@', '/', 1)}"
-        found = [stem + end for end in EXTENSIONS if self._suite.snapshot.read(stem + end) is not None]
+        found = [stem + end for end in EXTENSIONS if self._suite.has(stem + end)]
         if len(found) > 1:
             raise BadFile(found[1], f"is the same version as {found[0]}")
         return found[0] if found else None

@@ -31,7 +31,7 @@ class Holding:
 def hashed_value(suite: Suite, subject: Subject, path: str) -> Json:
     """The value that a file's digest is taken of, or its bytes where it is hashed as bytes."""
     is_document = subject.is_fixture and path.startswith(subject.documents + "/")
-    if path.endswith((".yaml", ".yml", ".json")) and not is_document:
+    if path.endswith(layout.PARSED) and not is_document:
         with suppress(BadFile):
             value = suite.value(path)
             if subject.is_fixture:
@@ -96,6 +96,9 @@ class Ledger:
             self.cover([subject])
         return self._holdings[subject]
 
+    def parts(self, subject: Subject) -> dict[str, Json]:
+        return parts(self.suite, subject, self.holding(subject).content)
+
     def manifest(self, subject: Subject) -> dict[str, str]:
         return manifest(self.suite, subject, self.holding(subject).content)
 
@@ -121,3 +124,14 @@ class Ledger:
         """What a request and its tag freeze: all of the folder but its history."""
         subjects = self.survey(layout.folder(ruleset))
         return digest.of_manifest({p: d for subject in subjects for p, d in self.manifest(subject).items()})
+
+
+def parts(suite: Suite, subject: Subject, paths: list[str]) -> dict[str, Json]:
+    """A subject's content under names that leave out its id: "", "recording" and "documents/NAME"."""
+
+    def name(path: str) -> str:
+        if path in subject.spellings:
+            return ""
+        return "recording" if path == subject.recording else f"documents/{path.rpartition('/')[2]}"
+
+    return {name(path): hashed_value(suite, subject, path) for path in paths}

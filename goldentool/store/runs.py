@@ -20,9 +20,6 @@ class Runs:
     def ids(self) -> list[str]:
         return sorted(os.listdir(self.folder))
 
-    def has(self, run: str) -> bool:
-        return os.path.exists(f"{self.folder}/{run}/run.json")
-
     def save(self, raw: RawRun, documents: Mapping[str, bytes] | None = None) -> None:
         folder = f"{self.folder}/{raw.id}"
         os.mkdir(folder)

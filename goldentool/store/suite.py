@@ -29,6 +29,9 @@ class Suite:
         self._fixture_paths: dict[str, dict[str, str]] = {}
         self._last: tuple[str, bytes, Json] = ("", b"", None)
 
+    def has(self, path: str) -> bool:
+        return self.snapshot.read(path) is not None
+
     def read(self, path: str) -> bytes:
         last = self._last
         data = last[1] if last[0] == path else self.snapshot.read(path)
@@ -55,11 +58,11 @@ class Suite:
         return convert(value, model, path, data)
 
     def load_optional(self, path: str, model: type[T]) -> T | None:
-        return None if self.snapshot.read(path) is None else self.load(path, model)
+        return self.load(path, model) if self.has(path) else None
 
     @cached_property
     def config(self) -> Config:
-        if self.snapshot.read(layout.CONFIG) is None:
+        if not self.has(layout.CONFIG):
             self._refuse_misspelt(layout.CONFIG)
             raise GoldenError(f"there is no {layout.CONFIG} here; start with: goldentool init")
         value = self.value(layout.CONFIG)
@@ -78,7 +81,7 @@ class Suite:
         return self.config
 
     def has_ruleset(self, name: str) -> bool:
-        return name in self._rulesets or self.snapshot.read(layout.ruleset_file(name)) is not None
+        return name in self._rulesets or self.has(layout.ruleset_file(name))
 
     def ruleset_names(self) -> list[str]:
         names = self.snapshot.folders(layout.RULESETS)
@@ -112,9 +115,14 @@ class Suite:
             self._fixture_paths[ruleset] = dict(sorted(found.items()))
         return self._fixture_paths[ruleset]
 
+    def fixtures_by_name(self, ruleset: str) -> list[Subject]:
+        """By the files' names alone, so that a bad file does not stand in the way."""
+        roles = layout.roles_of(self.snapshot.files(f"{layout.folder(ruleset)}/fixtures")).values()
+        return [role.subject for role in roles if role.subject and role.kind is Kind.FIXTURE]
+
     def fixture_path(self, subject: Subject) -> str:
         listed = self._fixture_paths.get(subject.ruleset, {}).get(subject.name)
-        path = listed or next((p for p in subject.spellings if self.snapshot.read(p) is not None), None)
+        path = listed or next((p for p in subject.spellings if self.has(p)), None)
         if path is None:
             raise GoldenError(f"there is no fixture {subject.label}")
         return path
@@ -165,11 +173,7 @@ class RulesetFolder:
         return self.suite.load(f"{layout.folder(self.ruleset)}/{folder}/{name}.yaml", model)
 
 
-def main_branch(*suites: Suite) -> str:
-    return main_branch_in(suites)
-
-
-def main_branch_in(suites: Iterable[Suite]) -> str:
+def main_branch(suites: Iterable[Suite]) -> str:
     """The first usable configuration says. Put the base first, or a change could name another branch."""
     for suite in suites:
         with suppress(GoldenError):

@@ -102,7 +102,7 @@ def _needs_two(project: Project, commit: str, request: ActivationRequest, trust:
 
     def is_set(at: str) -> bool:
         suite = project.at(at)
-        return suite.snapshot.read(layout.CONFIG) is not None and suite.config.activation.different_signer
+        return suite.has(layout.CONFIG) and suite.config.activation.different_signer
 
     if is_set(commit):
         return True

@@ -72,7 +72,7 @@ class Trust(NamedTuple):
 def main_suite(project: Project) -> Suite:
     """The main branch, or HEAD in a clone that does not have it."""
     head = project.head()
-    tips = project.repo.branch_tips(main_branch(head))
+    tips = project.repo.branch_tips(main_branch([head]))
     return project.at(tips[0]) if tips else head
 
 

@@ -92,7 +92,7 @@ def write_fixtures(project: Project, ruleset: str, converted: Converted, rationa
         helper = Subject(ruleset, f"{HELPER}.py", False)
         checks = nodes([value["checks"] for value in subjects.values()])
         is_needed = any(isinstance(node, str) and node.startswith(f"{HELPER}:") for _, node in checks)
-        if is_needed and editor.suite.snapshot.read(helper.path) is None:
+        if is_needed and not editor.suite.has(helper.path):
             editor.change(helper, {helper.path: files(__package__).joinpath(helper.name).read_bytes()})
         for subject, value in subjects.items():
             editor.put_fixture(subject, value)

@@ -11,13 +11,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _WIDE_SPACE = r"\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
-_DIFFERENT = {
-    "$": r"\Z",
-    ".": r"[^\n\r\u2028\u2029]",
-    "{": r"\{",
-    "[^]": r"[\s\S]",
-    "[]": "(?!)",
-}
+_DIFFERENT = {"$": r"\Z", ".": r"[^\n\r\u2028\u2029]", "{": r"\{", "[^]": r"[\s\S]", "[]": "(?!)"}
 _SHARED_LETTERS = "bBdDfnrsStvwW"
 
 

@@ -36,9 +36,8 @@ class Contains(AtPath, frozen=True):
         missing = [n for n in needles if not any(_holds(value, n, self) for _, value in found)]
         if not missing or (self.any and len(missing) < len(needles)):
             return []
-        message = (
-            f"contains none of {brief(missing)}" if self.any else f"lacks {', '.join(map(brief, missing))}"
-        )
+        listed = ", ".join(map(brief, missing))
+        message = f"contains none of {brief(missing)}" if self.any else f"lacks {listed}"
         path, actual = found[0] if len(found) == 1 else (self.path, [value for _, value in found])
         return [Violation(path, message, expected, actual)]
 

@@ -4,28 +4,20 @@ import hashlib
 import os
 import re
 import stat
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Self
 from urllib.parse import quote
 
 from msgspec import UNSET
 
-from goldentool.compare.check import Check, Layer, Violation
+from goldentool.compare.check import Check, Layer, Violation, quoting_hint
 from goldentool.compare.evidence import Evidence, World
 from goldentool.core.errors import NoVerdict
 from goldentool.core.names import require_file_name
 from goldentool.core.paths import find, require_path
 from goldentool.core.record import Argv, Count, Record, Text
-from goldentool.core.values import (
-    Json,
-    as_text,
-    brief,
-    equal,
-    includes,
-    is_number,
-    json_or_text,
-    quoting_hint,
-)
+from goldentool.core.values import Json, as_text, brief, equal, includes, is_number, json_or_text
 from goldentool.providers.transport import Request, expand, send
 from goldentool.store.queries import query
 
@@ -78,7 +70,7 @@ class Effect(Check, frozen=True):
     def looks_before(self) -> bool:
         return self.before is not UNSET or self.changed is not None or self.delta is not None
 
-    def violations(self, evidence: Evidence) -> list[Violation]:
+    def violations(self, evidence: Evidence) -> Iterator[Violation]:
         before = evidence.before.get(id(self), UNSET)
         if self.looks_before and before is UNSET:
             raise NoVerdict(
@@ -86,43 +78,25 @@ class Effect(Check, frozen=True):
                 "such an effect can only use after and rows"
             )
         if self.before is not UNSET and not includes(before, self.before):
-            raise NoVerdict(
-                f"the world was not ready: before the run, "
-                f"expected {brief(self.before)}, found {brief(before)}"
-            )
+            state = f"expected {brief(self.before)}, found {brief(before)}"
+            raise NoVerdict(f"the world was not ready: before the run, {state}")
         after, rows = self._observe(evidence.plain(), evidence.world)
-        found = []
-
-        def expect(key: str, holds: bool, expected: Json, actual: Json, message: str) -> None:
-            if not holds:
-                found.append(Violation(f"$.{key}", message, expected, actual))
-
-        if self.after is not UNSET:
+        if self.after is not UNSET and not includes(after, self.after):
             message = f"after the run, expected {brief(self.after)}, found {brief(after)}"
-            expect(
-                "after",
-                includes(after, self.after),
-                self.after,
-                after,
-                message + quoting_hint(self.after, after),
-            )
-        if self.rows is not None:
-            expect("rows", rows == self.rows, self.rows, rows, f"expected {self.rows} rows, found {rows}")
-        if self.changed is not None:
-            changed = not equal(before, after)
-            message = (
-                f"changed from {brief(before)} to {brief(after)}" if changed else f"still {brief(after)}"
-            )
-            expect("changed", changed == self.changed, self.changed, changed, message)
+            yield Violation("$.after", message + quoting_hint(self.after, after), self.after, after)
+        if self.rows is not None and rows != self.rows:
+            yield Violation("$.rows", f"expected {self.rows} rows, found {rows}", self.rows, rows)
+        if self.changed is not None and (changed := not equal(before, after)) != self.changed:
+            how = f"changed from {brief(before)} to" if changed else "still"
+            yield Violation("$.changed", f"{how} {brief(after)}", self.changed, changed)
         if self.delta is not None:
             # SUM over no rows is null.
             first, last = (0 if value is None else value for value in (before, after))
             if not (is_number(first) and is_number(last)):
                 raise NoVerdict(f"delta needs numbers, but found {brief(before)} and then {brief(after)}")
-            holds = Decimal(str(last)) - Decimal(str(first)) == Decimal(str(self.delta))
-            message = f"expected a change of {self.delta:+}, went from {first} to {last}"
-            expect("delta", holds, self.delta, last - first, message)
-        return found
+            if Decimal(str(last)) - Decimal(str(first)) != Decimal(str(self.delta)):
+                message = f"expected a change of {self.delta:+}, went from {first} to {last}"
+                yield Violation("$.delta", message, self.delta, last - first)
 
     def look_before(self, evidence: Evidence) -> Json:
         return self._observe({"input": evidence.input}, evidence.world)[0] if self.looks_before else UNSET
@@ -139,20 +113,19 @@ class Effect(Check, frozen=True):
             params[name] = found[0][1]
         if self.sql:
             return query(expand(self.sql.database), self.sql.query, params, world.root, world.seconds)
+        texts = {name: as_text(value) for name, value in params.items()}
         if self.http:
             if any(value in ("", ".", "..") for value in params.values()):
                 raise NoVerdict(
                     "a parameter of the effect's URL is empty, . or .., which names another resource"
                 )
-            url = _fill(
-                expand(self.http), {name: quote(as_text(value), safe="") for name, value in params.items()}
-            )
+            url = _fill(expand(self.http), {name: quote(text, safe="") for name, text in texts.items()})
             return send(url, Request("GET", "", {}, b""), world.seconds).status, None
         if self.file:
-            return _file_digest(self.file, params, world.root), None
+            return _file_digest(self.file, texts, world.root), None
         assert self.command
         argv = _arguments(self.command, params)
-        env = {f"GOLDENTOOL_PARAM_{name.upper()}": as_text(value) for name, value in params.items()}
+        env = {f"GOLDENTOOL_PARAM_{name.upper()}": text for name, text in texts.items()}
         try:
             code, output = world.run_command(argv, env)
         except NoVerdict as error:
@@ -193,8 +166,7 @@ def _fill(template: str, texts: dict[str, str]) -> str:
         raise NoVerdict(f"the effect uses {{{error.args[0]}}}, which its params lack") from None
 
 
-def _file_digest(template: str, params: dict[str, Json], root: str) -> str | None:
-    texts = {name: as_text(value) for name, value in params.items()}
+def _file_digest(template: str, texts: dict[str, str], root: str) -> str | None:
     try:
         for text in texts.values():
             require_file_name(text)

@@ -1,27 +1,17 @@
 """`fact`: a value found by pattern, by field or by a model is there, is alone, or is absent."""
 
-from functools import partial
 from typing import Self
 
 from msgspec import UNSET, field
 from msgspec.structs import replace
 
-from goldentool.compare.check import AtPath, Layer, Violation
+from goldentool.compare.check import AtPath, Layer, Violation, quoting_hint
 from goldentool.compare.evidence import Evidence
 from goldentool.compare.schemas import Schemas
 from goldentool.core.patterns import find_all, require_pattern
 from goldentool.core.record import Record, Text
 from goldentool.core.ruleset import Judge
-from goldentool.core.values import (
-    Json,
-    as_text,
-    brief,
-    equal,
-    is_number,
-    json_or_text,
-    quoting_hint,
-    texts_in,
-)
+from goldentool.core.values import Json, as_text, brief, equal, is_number, json_or_text, texts_in
 
 
 class Extract(Record, frozen=True):
@@ -57,17 +47,10 @@ class FactCheck(AtPath, frozen=True):
     def violations(self, evidence: Evidence) -> list[Violation]:
         values = [value for _, value in evidence.at(self.path)]
         if self.pattern:
-            found: list[Json] = [
-                match
-                for value in values
-                for text in texts_in(value)
-                for match in find_all(self.pattern, text)
-            ]
+            found: list[Json] = [match for text in texts_in(values) for match in find_all(self.pattern, text)]
         elif self.extract:
-            ask = partial(
-                evidence.world.extract, self.extract.judge, self.extract.question, self.extract.schema
-            )
-            found = [item for value in values for item in ask(as_text(value))]
+            asked = self.extract.judge, self.extract.question, self.extract.schema
+            found = [item for value in values for item in evidence.world.extract(*asked, as_text(value))]
         else:
             found = [value for value in values if value is not None or self.equals is None]
 
@@ -81,22 +64,19 @@ class FactCheck(AtPath, frozen=True):
         hits = [item for item in found if is_it(item)]
         others = [item for item in found if not is_it(item)]
         wanted = "a value" if self.equals is UNSET else _listed([self.equals])
-        if self.absent:
-            message = f"must be absent, found {_listed(hits)}" if hits else None
-        elif not hits:
+        if self.absent and hits:
+            message = f"must be absent, found {_listed(hits)}"
+        elif not self.absent and not hits:
             hint = next(filter(None, (quoting_hint(self.equals, item) for item in others)), "")
             message = f"expected {wanted}, found {_listed(others) or 'none'}{hint}"
+        elif self.only and others:
+            message = f"expected only {wanted}, also found {_listed(others)}"
         else:
-            message = (
-                f"expected only {wanted}, also found {_listed(others)}" if self.only and others else None
-            )
-        if message is None:
             return []
         actual = UNSET if not found else found[0] if len(found) == 1 else found
         searched = {"in": values[0]} if len(values) == 1 and (self.pattern or self.extract) else None
-        return [
-            Violation(self.path, message, UNSET if self.absent else self.equals, actual, figures=searched)
-        ]
+        expected = UNSET if self.absent else self.equals
+        return [Violation(self.path, message, expected, actual, figures=searched)]
 
     def expects_a_value(self, inverted: bool) -> bool:
         asks_for_no_field = self == FactCheck(self.path, absent=self.absent)

@@ -8,7 +8,7 @@ from goldentool.compare.evidence import Evidence
 from goldentool.core.findings import Place
 from goldentool.core.paths import format_path, require_path
 from goldentool.core.record import Texts
-from goldentool.core.values import Json, json_or_text, nodes
+from goldentool.core.values import Json, Location, json_or_text, nodes
 
 
 class ForbiddenFields(Check, frozen=True):
@@ -22,18 +22,13 @@ class ForbiddenFields(Check, frozen=True):
                 require_path(name)
 
     def violations(self, evidence: Evidence) -> list[Violation]:
-        globs = [name.lower() for name in self.names if not name.startswith("$")]
+        paths = [name for name in self.names if name.startswith("$")]
+        globs = [name.lower() for name in self.names if name not in paths]
         # The value is left out: it is the very thing that should not be seen.
-        found = [
-            Violation(where, "this field is forbidden")
-            for name in self.names
-            if name.startswith("$")
-            for where, _ in evidence.at(name)
-        ]
-        roots: list[tuple[Place, Json, tuple[str | int, ...], str | None]] = [
-            ("output", evidence.outcome.output, (), None)
-        ]
-        for index, call in enumerate(evidence.outcome.tools or []):
+        found = [Violation(at, "this field is forbidden") for path in paths for at, _ in evidence.at(path)]
+        outcome = evidence.outcome
+        roots: list[tuple[Place, Json, Location, str | None]] = [("output", outcome.output, (), None)]
+        for index, call in enumerate(outcome.tools or []):
             roots += [("tools", getattr(call, part), (index, part), call.name) for part in ("args", "result")]
         for place, value, root, tool in roots:
             for location, _ in nodes(json_or_text(value) if isinstance(value, str) else value):

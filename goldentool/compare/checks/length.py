@@ -33,11 +33,8 @@ class Length(AtPath, frozen=True):
                 broken.append(Violation(path, f"a {kind(value)} has no length", bounds, value))
                 continue
             unit, size = "items", len(value)
-            if isinstance(value, str):
-                unit = self.unit
-                size = len(
-                    value.split() if unit == "words" else value.splitlines() if unit == "lines" else value
-                )
+            if isinstance(value, str) and (unit := self.unit) != "characters":
+                size = len(value.split() if unit == "words" else value.splitlines())
             if size < bounds.get("min", 0):
                 broken.append(Violation(path, f"has {size} {unit}, fewer than {self.min}", bounds, size))
             elif size > bounds.get("max", size):

@@ -23,12 +23,11 @@ class Matches(AtPath, frozen=True, kw_only=True):
         return cls(pattern=written)
 
     def violations(self, evidence: Evidence) -> list[Violation]:
-        path, pattern = self.path, self.pattern
-        found = evidence.at(path)
+        found = evidence.at(self.path)
         if not found:
-            return nothing_at(path, pattern)
+            return nothing_at(self.path, self.pattern)
         return [
-            Violation(where, f"does not match {pattern}", pattern, value)
+            Violation(where, f"does not match {self.pattern}", self.pattern, value)
             for where, value in found
-            if not any(is_found(pattern, text) for text in texts_in(value))
+            if not any(is_found(self.pattern, text) for text in texts_in(value))
         ]

@@ -29,11 +29,8 @@ class ToolOrder(Check, frozen=True):
 
     @property
     def _steps(self) -> list[Precondition]:
-        return (
-            [Precondition(*two) for two in pairwise(self.order)]
-            if isinstance(self.order, list)
-            else [self.order]
-        )
+        order = self.order
+        return [Precondition(*two) for two in pairwise(order)] if isinstance(order, list) else [order]
 
     def violations(self, evidence: Evidence) -> list[Violation]:
         calls = evidence.outcome.tools or []
@@ -41,9 +38,7 @@ class ToolOrder(Check, frozen=True):
         for order in self._steps:
             done: list[ToolCall] = []
             for index, call in enumerate(calls):
-                if is_named(call.name, [order.after]) and not any(
-                    _agree(order, call, first) for first in done
-                ):
+                if is_named(call.name, [order.after]) and not any(_agree(order, call, c) for c in done):
                     same = f" for the same {', '.join(order.same)}" if order.same else ""
                     message = f"{call.name} was called with no successful {order.before}{same} before it"
                     found.append(Violation(f"$[{index}]", message, order.before, call.name, tool=call.name))
@@ -52,9 +47,7 @@ class ToolOrder(Check, frozen=True):
         return found
 
     def implies(self, other: Self) -> bool:
-        new, old = (
-            [steps[0].before, *(step.after for step in steps)] for steps in (self._steps, other._steps)
-        )
+        new, old = ([own[0].before, *(step.after for step in own)] for own in (self._steps, other._steps))
         later = iter(new)
         return set(other._steps[0].same) <= set(self._steps[0].same) and all(name in later for name in old)
 

@@ -24,19 +24,11 @@ class Prose(Rule, frozen=True):
             return []
         if gone := emptied_or_refused(pair):
             return [gone]
-        found = [
-            Difference(f"lost the {fact.kind} {fact.text}", {"lost": fact.text}) for fact in self.lost(pair)
-        ]
-        found += [
-            Difference(
-                f"invented the {fact.kind} {fact.text}: not in the input, a tool result or the approved text",
-                {"invented": fact.text},
-            )
-            for fact in self.invented(pair)
-        ]
-        if not self.may_negate:
-            found += negated(pair)
-        return found
+        found = [Difference(f"lost the {f.kind} {f.text}", {"lost": f.text}) for f in self.lost(pair)]
+        for fact in self.invented(pair):
+            why = "not in the input, a tool result or the approved text"
+            found.append(Difference(f"invented the {fact.kind} {fact.text}: {why}", {"invented": fact.text}))
+        return found if self.may_negate else found + negated(pair)
 
     def lost(self, pair: Pair) -> list[Fact]:
         """The facts that the text must keep, and does not."""
@@ -48,11 +40,8 @@ class Prose(Rule, frozen=True):
         present, excused = FactIndex(stated), FactIndex(facts_within(self.may_omit))
         # A month is still there when the text gives a day of it.
         implied = FactIndex(stated, with_parts=True)
-        return [
-            fact
-            for fact in required
-            if fact not in (implied if fact.kind == "date" else present) and fact not in excused
-        ]
+        missing = (fact for fact in required if fact not in (implied if fact.kind == "date" else present))
+        return [fact for fact in missing if fact not in excused]
 
     def invented(self, pair: Pair) -> list[Fact]:
         """The facts that the run had no source for."""
@@ -91,10 +80,8 @@ def negated(pair: Pair) -> list[Difference]:
     if ceased_to_refuse(pair.approved, pair.actual):
         return [Difference("the approved text is a refusal, and this one is not")]
     return [
-        Difference(
-            f"negated: {brief(before, 80)} became {brief(after, 80)}", {"negated": before, "by": after}
-        )
-        for before, after in reversals(pair.approved, pair.actual)
+        Difference(f"negated: {brief(old, 80)} became {brief(new, 80)}", {"negated": old, "by": new})
+        for old, new in reversals(pair.approved, pair.actual)
     ]
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from goldentool.compare.rule import Difference, Pair, Rule
 from goldentool.compare.text.refusal import became_refusal, ceased_to_refuse
 from goldentool.compare.text.structure import structure
+from goldentool.core.plain import count
 from goldentool.core.values import brief
 
 
@@ -27,7 +28,7 @@ class Shape(Rule, frozen=True):
             ("citation", before.citations, after.citations),
         ):
             if expected != actual:
-                message = f"expected {expected} {noun}{'' if expected == 1 else 's'}, got {actual}"
+                message = f"expected {count(expected, noun)}, got {actual}"
                 found.append(Difference(message, {"expected": expected, "actual": actual}))
         return found
 

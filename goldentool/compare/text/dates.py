@@ -86,9 +86,8 @@ def read_spelled(match: re.Match[str]) -> Iterator[Fact]:
     month = _NUMBERS[(match["month"] or match["month2"] or match["alone"] or match["bare"])[:3].lower()]
     days = [day for day in match.group("from", "day", "day2", "to") if day]
     for day in days:
-        yield _date(
-            month, int(day.lower().rstrip("stndrh")) if day[0].isdigit() else numerals.from_words(day)
-        )
+        number = int(day.lower().rstrip("stndrh")) if day[0].isdigit() else numerals.from_words(day)
+        yield _date(month, number)
     if not days:
         yield Fact("date", _MONTHS[month - 1], f"in {_MONTHS[month - 1]}", parts=(str(month),))
     if match["year"]:
@@ -103,9 +102,7 @@ def read_time(match: re.Match[str]) -> Iterator[Fact]:
     if match["half"] and hour <= 12:
         hour = hour % 12 + (12 if match["half"] in "pP" else 0)
     seconds = f":{match['second']}" if match["second"] not in (None, "00") else ""
-    either_half = (
-        not match["half"] and 0 < hour < 12 and not match["hour"].startswith("0") and not match["second"]
-    )
+    either_half = 0 < hour < 12 and not (match["half"] or match["second"] or match["hour"][0] == "0")
     readings = (f"{hour + 12}:{minute}{seconds}",) if either_half else ()
     parts = (f"{hour}:{minute}", str(hour), str(int(minute)))
     yield Fact("time", f"{hour}:{minute}{seconds}", match[0], readings=readings, parts=parts)

@@ -63,9 +63,8 @@ def _take(pattern: re.Pattern[str], read: _Reader, text: str, found: list[Fact])
 def facts(text: str) -> tuple[Fact, ...]:
     """Each fact once, in its first spelling."""
     if not text.isascii():
-        text = _FOREIGN_DIGIT.sub(
-            lambda digit: str(unicodedata.digit(digit[0])), text.translate(_PLAIN_FORMS)
-        )
+        text = text.translate(_PLAIN_FORMS)
+        text = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
     text = _without_numbering(text)
     found: list[Fact] = []
     for pattern, read in _READERS:

@@ -42,11 +42,8 @@ def _sources(line: str) -> list[str]:
         else:
             found.append(match["link"] or match["mark"] or match["url"])
     # "[1]: https://…" spells out a source; it does not add one.
-    return (
-        found[:1]
-        if line.lstrip(" -*").startswith("[") and found and found[0].isdigit() and "://" in line
-        else found
-    )
+    is_listed = line.lstrip(" -*").startswith("[") and "://" in line
+    return found[:1] if is_listed and found and found[0].isdigit() else found
 
 
 def structure(text: str) -> Structure:

@@ -24,14 +24,14 @@ _GRADERS: dict[str, type[Record]] = {"judges": Judge, "critics": Critic}
 
 def weakened_file(subject: Subject, old: Suite, new: Suite) -> Iterable[Weakening]:
     path = subject.path
-    existed, exists = (suite.snapshot.read(path) is not None for suite in (old, new))
+    existed, exists = (suite.has(path) for suite in (old, new))
     if path in (layout.ALLOWED_SSH, layout.ALLOWED_GPG):
         return _signers(path, old.text(path) if existed else "", new.text(path) if exists else "")
     if path == layout.FORMER_SIGNERS:
         return _former(*(suite.load_optional(path, FormerSigners) or FormerSigners() for suite in (old, new)))
     if not existed:
         return ()
-    if not subject.ruleset and subject.name.startswith("datasets/"):
+    if subject.is_dataset:
         message = "a dataset version is permanent, and was changed or deleted"
         return [Weakening("history_rewritten", "", message)]
     if path == layout.ruleset_file(subject.ruleset):
@@ -64,11 +64,8 @@ def _ruleset(name: str, old_suite: Suite, new_suite: Suite) -> Iterator[Weakenin
     for key in ("ignore", "ignore_patterns"):
         for item in _added(getattr(old.requests, key), getattr(new.requests, key)):
             yield Weakening("ignored", f"requests.{key} {item}", "may now differ from the recorded request")
-    if (
-        old.target
-        and old.target != new.target
-        and any(target and isinstance(target.kind, Plugin) for target in (old.target, new.target))
-    ):
+    has_plugin = any(target and isinstance(target.kind, Plugin) for target in (old.target, new.target))
+    if has_plugin and old.target and old.target != new.target:
         yield Weakening("target_changed", "target", "changed, and what a plug-in makes of that is not known")
     if new.repeat < old.repeat:
         yield Weakening("repeat_lowered", "repeat", f"lowered: {old.repeat} → {new.repeat}")
@@ -84,7 +81,7 @@ def _schema(suite: Suite, ruleset: str, source: Json) -> Json:
     if not isinstance(source, str):
         return source
     path = suite.beside(ruleset, source)
-    return UNSET if suite.snapshot.read(path) is None else suite.value(path)
+    return suite.value(path) if suite.has(path) else UNSET
 
 
 def _added(old: Iterable[str], new: Iterable[str]) -> list[str]:

@@ -8,7 +8,6 @@ from msgspec import UNSET
 from goldentool.compare.precedence import IGNORE, claims
 from goldentool.compare.tools import as_compared, has_failed, is_named, settings_for, tool_claims
 from goldentool.core.fixture import FixtureFile, KnownFailure
-from goldentool.core.rules import CompareTools
 from goldentool.core.ruleset import RulesetFile
 from goldentool.diff.changes import Weakening
 from goldentool.diff.tool_calls import pair_calls
@@ -23,10 +22,6 @@ class Test(NamedTuple):
     @property
     def pass_rate(self) -> float:
         return self.fixture.min_pass_rate or self.ruleset.min_pass_rate or 1
-
-    @property
-    def tool_layers(self) -> tuple[CompareTools | None, CompareTools | None]:
-        return self.ruleset.compare_tools, self.fixture.compare_tools
 
 
 def weakened_defaults(old: RulesetFile, new: RulesetFile) -> Iterator[Weakening]:
@@ -82,7 +77,7 @@ def _expectation(old: Test, new: Test) -> Iterator[Weakening]:
 
 
 def _tools(old: Test, new: Test) -> Iterator[Weakening]:
-    was, now = settings_for(*old.tool_layers), settings_for(*new.tool_layers)
+    was, now = settings_for(*old), settings_for(*new)
     for name in dict.fromkeys(now.free):
         if not is_named(name, was.free):
             yield Weakening("tool_freed", f"tool {name}", "is now free: its calls may come and go")
@@ -97,5 +92,4 @@ def _tools(old: Test, new: Test) -> Iterator[Weakening]:
         if has_failed(after[right]) and not has_failed(before[left]):
             message = "is now marked as failed, so it is no longer required"
             yield Weakening("call_set_aside", f"call {after[right].name}", message)
-    old_claims, new_claims = tool_claims(*old.tool_layers), tool_claims(*new.tool_layers)
-    yield from loosened_paths(old_claims, new_claims, as_compared(after), "tools ")
+    yield from loosened_paths(tool_claims(*old), tool_claims(*new), as_compared(after), "tools ")

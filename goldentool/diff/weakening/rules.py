@@ -91,11 +91,9 @@ def is_looser(old: tuple[Rule, ...], new: tuple[Rule, ...], approved: Json) -> b
 
 def _meets(new: Rule, old: Rule, approved: Json) -> bool:
     """What a plug-in lets through is not known here, so only the very same one meets it."""
-    return (
-        equal(new.plain(), old.plain()) and type(new) is type(old)
-        if isinstance(old, Plugin)
-        else new.meets(old, approved)
-    )
+    if isinstance(old, Plugin):
+        return type(new) is type(old) and equal(new.plain(), old.plain())
+    return new.meets(old, approved)
 
 
 def _name(rules: tuple[Rule, ...]) -> str:

@@ -7,25 +7,14 @@ from typing import ClassVar
 from goldentool.core.errors import BadFile
 from goldentool.core.outcome import Trace
 from goldentool.core.values import json_or_text
+from goldentool.importers.csv_columns import NAMES
 from goldentool.importers.formats import otel
 from goldentool.importers.importer import Importer
 from goldentool.importers.otel.exports import is_export
 from goldentool.importers.run_shapes import to_trace
 from goldentool.store.json_values import read_values
 
-_OWN_KEYS = {
-    "id",
-    "input",
-    "output",
-    "failure",
-    "error",
-    "tools",
-    "goal",
-    "final",
-    "description",
-    "tags",
-    "model",
-}
+_OWN_KEYS = {*NAMES, "goal", "final"}
 
 
 class JsonRuns(Importer, frozen=True):

@@ -20,11 +20,4 @@ class PluginImporter(Plugin, Importer, frozen=True):
     def read(self, lines: Iterator[str], path: str) -> Iterator[Trace]:
         importer = self.loaded()
         with blaming(self.use):
-            traces = iter(importer.read(lines, path))
-        while True:
-            with blaming(self.use):
-                try:
-                    trace = made_by_plugin(next(traces), Trace)
-                except StopIteration:
-                    return
-            yield trace
+            yield from (made_by_plugin(trace, Trace) for trace in importer.read(lines, path))

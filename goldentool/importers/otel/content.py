@@ -99,9 +99,8 @@ def _with_blocks(message: dict[str, Json]) -> dict[str, Json]:
 
 def _is_block(block: Json) -> bool:
     keys = ("text", "tool_use_id", "toolUse", "toolResult", "image_url", "source", "thinking", "input")
-    return (
-        isinstance(block, dict) and ("type" in block or len(block) == 1) and any(key in block for key in keys)
-    )
+    is_typed = isinstance(block, dict) and ("type" in block or len(block) == 1)
+    return is_typed and any(key in block for key in keys)
 
 
 def _event_body(event: SpanEvent) -> dict[str, Json]:

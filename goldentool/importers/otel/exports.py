@@ -121,16 +121,10 @@ def _spans(export: _Export) -> Iterator[Span]:
 def _otlp_span(span: _OtlpSpan) -> Span:
     attributes, status = _otlp_pairs(span.attributes), span.status or _Status()
     failed = status.code in (2, "2", "STATUS_CODE_ERROR")
-    return Span(
-        span.trace_id,
-        span.span_id,
-        span.parent_span_id,
-        span.start_time_unix_nano,
-        span.end_time_unix_nano,
-        _gen_ai(attributes),
-        _gen_ai_events([SpanEvent(event.name, _otlp_pairs(event.attributes)) for event in span.events or ()]),
-        _error(failed, status.message, attributes),
-    )
+    events = _gen_ai_events([SpanEvent(e.name, _otlp_pairs(e.attributes)) for e in span.events or ()])
+    ids = span.trace_id, span.span_id, span.parent_span_id
+    error = _error(failed, status.message, attributes)
+    return Span(*ids, span.start_time_unix_nano, span.end_time_unix_nano, _gen_ai(attributes), events, error)
 
 
 def _log_record(record: _LogRecord) -> Span:
@@ -146,16 +140,10 @@ def _jaeger_span(span: _JaegerSpan) -> Span:
     tags = {pair.key: pair.value for pair in span.tags or ()}
     logs = [{pair.key: pair.value for pair in log.fields or ()} for log in span.logs or ()]
     failed = tags.get("error") in (True, "true") or tags.get("otel.status_code") == "ERROR"
-    return Span(
-        span.traceID,
-        span.spanID,
-        span.references[0].spanID if span.references else None,
-        span.startTime,
-        span.startTime + span.duration,
-        _gen_ai(tags),
-        _gen_ai_events([SpanEvent(as_text(fields.get("event", "")), fields) for fields in logs]),
-        _error(failed, tags.get("otel.status_description"), tags),
-    )
+    events = _gen_ai_events([SpanEvent(as_text(fields.get("event", "")), fields) for fields in logs])
+    ids = span.traceID, span.spanID, span.references[0].spanID if span.references else None
+    error = _error(failed, tags.get("otel.status_description"), tags)
+    return Span(*ids, span.startTime, span.startTime + span.duration, _gen_ai(tags), events, error)
 
 
 def _error(failed: bool, message: Json, attributes: dict[str, Json]) -> str | None:

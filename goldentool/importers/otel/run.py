@@ -18,9 +18,8 @@ def to_trace(trace_id: str, spans: dict[str, Span], line: int) -> Trace | None:
     ordered = sorted(spans.values(), key=lambda span: span.start)
     executed = [span for span in ordered if _tool_name(span)]
     spoken = [(s, content) for s in ordered if not _tool_name(s) and (content := read_content(s))]
-    if not spoken and not any(
-        {"gen_ai.tool.call.arguments", "gen_ai.tool.call.result"} & s.attributes.keys() for s in executed
-    ):
+    captured = {"gen_ai.tool.call.arguments", "gen_ai.tool.call.result"}
+    if not spoken and not any(captured & span.attributes.keys() for span in executed):
         return None
     # A model that a tool consults speaks to that tool, not to the user.
     own = [pair for pair in spoken if not any(map(_tool_name, _ancestors(pair[0], spans)))] or spoken
@@ -85,9 +84,8 @@ def _with_executions(
     for span in executed:
         name, given = _tool_name(span) or "", span.attributes
         # A client and its server both trace one call.
-        index = next(
-            (places[s.id] for s in _ancestors(span, spans) if _tool_name(s) == name and s.id in places), None
-        )
+        outer = (s.id for s in _ancestors(span, spans) if _tool_name(s) == name)
+        index = next((places[id] for id in outer if id in places), None)
         if index is None:
             fitting = [i for i in unclaimed if _executes(span, log.calls[i])]
             earlier = [i for i in fitting if times[i] <= span.start]

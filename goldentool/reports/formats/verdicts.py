@@ -10,15 +10,9 @@ from goldentool.core.report import FixtureResult, ModelChange, Report, Result
 from goldentool.core.values import brief
 from goldentool.reports.formats import Context
 from goldentool.reports.lines import line_for
-from goldentool.runner.text import fixture_text, place_of, sentence
+from goldentool.runner.text import HEADINGS, fixture_text, place_of, sentence
 
-STATUSES = {
-    "failed": "failed",
-    "error": "error",
-    "known_failure": "known failure",
-    "erased": "erased",
-    "passed": "passed",
-}
+STATUSES = {status: status.replace("_", " ") for status in HEADINGS}
 
 
 class Draws(NamedTuple):
