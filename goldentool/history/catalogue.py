@@ -106,12 +106,13 @@ class Catalogue:
             if mentions([value for data in files for value in _parsed(data)], files):
                 hits.update(runs_of(ref))
         hits |= {run for run, value in self._saved_inline() if mentions([value], [])}
-        found = []
-        for run in sorted(hits - self.content.erased_runs):
-            row = self.results.run(run)
-            elsewhere = ListedRun(run, "", "", 0, "saved", "purged", "it was made in another clone")
-            found += [elsewhere] if row is None else [] if self._is_erased(row) else [self.describe(row)]
-        return found
+        hits -= self.content.erased_runs
+        rows = {row.id: row for row in self.results.history() if row.id in hits}
+        found = [self.describe(row) for row in rows.values() if not self._is_erased(row)]
+        for run in sorted(hits - rows.keys()):
+            found.append(ListedRun(run, "", "", 0, "saved", "purged", "it was made in another clone"))
+        # An id starts with its second. Within one, only the results know the order.
+        return sorted(found, key=lambda listed: listed.run.partition("-")[0])
 
     def _saved_inline(self) -> Iterator[tuple[str, Json]]:
         suite = self.content.suite

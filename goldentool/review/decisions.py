@@ -1,5 +1,6 @@
 """Going through the last batch's failures. What is stored is what was shown: no target runs here."""
 
+import glob
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -131,7 +132,8 @@ def _relaxed(value: dict[str, Json], chosen: list[Relaxation]) -> dict[str, Json
     for path, rule, for_tools in chosen:
         holder = value.setdefault("compare_tools", {}) if for_tools else value
         if rule in ("ignore", "free"):
-            holder.setdefault(rule, []).append(path)
+            # A tool's name is read as a glob too.
+            holder.setdefault(rule, []).append(glob.escape(path) if rule == "free" else path)
             holder.get("compare", {}).pop(path, None)
         else:
             holder.setdefault("compare", {})[path] = rule

@@ -100,3 +100,11 @@ def test_raw_content_goes_after_the_window_and_results_stay(triage):
     triage("run")
     assert not (triage.root / ".git/goldentool/runs" / run).exists()
     assert listed(triage, "list")[0].items() >= {"status": "passed", "raw": "purged"}.items()
+
+
+def test_runs_of_one_second_are_found_in_the_order_in_which_they_were_made(triage):
+    traces = ({"input": {"ticket": f"lost parcel {number}"}, "output": "sorry"} for number in range(12))
+    triage.lines("traces.jsonl", *traces)
+    made = triage("runs", "import", "triage", "traces.jsonl").out.split()
+    assert len(made) == 12
+    assert [found["run"] for found in listed(triage, "find", "lost parcel")] == made

@@ -128,3 +128,21 @@ def test_a_terminal_gets_colour_and_a_progress_bar_unless_no_color_is_set(triage
     triage.env["NO_COLOR"] = "1"
     assert "\x1b[31m" not in on_terminal(triage, "run").read()
     assert "\x1b" not in triage("run", code=1).text
+
+
+def test_freeing_a_tool_whose_name_is_like_a_glob_frees_no_other(triage, on_terminal):
+    case = {"id": "calls", "input": "x", "output": ANSWER}
+    triage.lines("cases.jsonl", case | {"tools": [{"name": "get_order"}]})
+    triage("import", "triage", "cases.jsonl", "-m", "a case")
+    triage.lines("out.jsonl", case | {"tools": [{"name": "get_order"}, {"name": "get_*"}]})
+    triage("run", "triage/calls", "--outputs", "out.jsonl", code=1)
+
+    child = on_terminal(triage, "review", "-m", "that lookup may come and go")
+    press(child, "q quit", "l")
+    press(child, r"1  get_\*: free[\s\S]*go back", "1")
+    child.expect(pexpect.EOF)
+    assert child.wait() == 0
+
+    triage("run", "triage/calls", "--outputs", "out.jsonl")
+    triage.lines("out.jsonl", case | {"tools": []})
+    assert "missing call: get_order" in triage("run", "triage/calls", "--outputs", "out.jsonl", code=1).out
