@@ -51,9 +51,8 @@ class Guard:
     def whole_tree(self, place: str = layout.ROOT) -> list[Notice]:
         subjects = self._head.survey(place)
         # A commit is read through one git process, which forks cannot share.
-        processes = (
-            parallel.worth_it(len(subjects), None) if isinstance(self._suite.snapshot, WorkTree) else 1
-        )
+        may_fork = isinstance(self._suite.snapshot, WorkTree)
+        processes = parallel.worth_it(len(subjects), None) if may_fork else 1
 
         def judge(span: range) -> Iterator[Notice]:
             return (notice for at in span for notice in self._subject(subjects[at]))

@@ -38,22 +38,19 @@ def require_runnable(ruleset: RulesetFile, fixture: FixtureFile, path: str) -> N
     failure = fixture.expected.failure
     if failure and failure not in ruleset.failure_codes:
         known = ", ".join(ruleset.failure_codes) or "none"
-        raise BadFile(
-            path, f"the failure code {failure} is not in the ruleset's failure_codes (it has: {known})"
-        )
+        cause = f"the failure code {failure} is not in the ruleset's failure_codes (it has: {known})"
+        raise BadFile(path, cause)
     for check in fixture.checks if failure else ():
         if check_of(check).needs_output:
-            raise BadFile(
-                path, f"expects a failure, so its check {check.requirement!r} has no output to check"
-            )
+            cause = f"expects a failure, so its check {check.requirement!r} has no output to check"
+            raise BadFile(path, cause)
     try:
         asserts = fixture.sealed or can_fail(ruleset, fixture)
     except NoVerdict:
         return  # Rules that tie are reported as the error of each run.
     if not asserts:
-        raise BadFile(
-            path, "nothing can fail this fixture; give it an expectation that is not ignored, or a check"
-        )
+        advice = "give it an expectation that is not ignored, or a check"
+        raise BadFile(path, f"nothing can fail this fixture; {advice}")
 
 
 class Validator:
@@ -84,11 +81,10 @@ class Validator:
 
     def _fixture(self, subject: Subject, paths: list[str]) -> FixtureFile:
         own = [path for path in paths if path in subject.spellings]
-        if len(own) != 1:
-            cause = (
-                f"has the same id as {own[1]}" if own else f"belongs to {subject.path}, which does not exist"
-            )
-            raise BadFile((own or paths)[0], cause)
+        if not own:
+            raise BadFile(paths[0], f"belongs to {subject.path}, which does not exist")
+        if len(own) > 1:
+            raise BadFile(own[0], f"has the same id as {own[1]}")
         fixture = self.suite.load(own[0], FixtureFile)
         ruleset = self.suite.ruleset(subject.ruleset)
         require_runnable(ruleset, fixture, own[0])
@@ -116,10 +112,8 @@ class Validator:
         rows = max((len(node) for _, node in nodes(data) if isinstance(node, list | dict)), default=0)
         size = len(to_json(data).encode())
         if rows > limits.inline_rows or size > limits.inline_bytes:
-            allowed = f"{limits.inline_rows} rows and {limits.inline_bytes} bytes"
-            raise BadFile(
-                path, f"the inline dataset {name} has {rows} rows and {size} bytes; the limit is {allowed}"
-            )
+            limit = f"the limit is {limits.inline_rows} rows and {limits.inline_bytes} bytes"
+            raise BadFile(path, f"the inline dataset {name} has {rows} rows and {size} bytes; {limit}")
 
     def _file(self, subject: Subject) -> None:
         folder, _, name = subject.name.partition("/")

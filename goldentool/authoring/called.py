@@ -30,9 +30,8 @@ def add_by_calling(
     value = fields.applied_to({}, trial_run, subject.ruleset)
     documents = {name: data for name, data in fields.documents.items() if data is not None}
     with BatchRunner(project, trial_run.suite.config, Mode.LIVE, max_calls) as runner:
-        content, execution = runner.call(
-            subject.ruleset, convert(value, FixtureFile, subject.path), documents
-        )
+        fixture = convert(value, FixtureFile, subject.path)
+        content, execution = runner.call(subject.ruleset, fixture, documents)
     redactor = runner.resources.redactor
     if error := execution.error and str(execution.error):
         raise Refused(f"there is nothing to expect: {redactor.scan([error]).message(error)}")

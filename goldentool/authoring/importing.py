@@ -33,9 +33,8 @@ def import_runs(
         subjects = {name: Subject(ruleset, name) for name in draws}
         existing = editor.suite.fixture_paths(ruleset)
         if not replace and (taken := next((name for name in draws if name in existing), None)):
-            raise BadFile(
-                path, f"{ruleset}/{taken} exists already; --replace replaces it", draws[taken][0].line
-            )
+            cause = f"{ruleset}/{taken} exists already; --replace replaces it"
+            raise BadFile(path, cause, draws[taken][0].line)
         editor.require_new([subject for name, subject in subjects.items() if name not in existing])
         editor.ledger.cover(subjects.values())
         values = {
@@ -82,9 +81,6 @@ def _read(
 
 
 def _value(trace: Trace) -> dict[str, Json]:
-    optional = {
-        "description": trace.description,
-        "tags": list(trace.tags),
-        "expect": expectation_of(trace.outcome),
-    }
+    expect = expectation_of(trace.outcome)
+    optional = {"description": trace.description, "tags": list(trace.tags), "expect": expect}
     return {"input": trace.input} | {key: item for key, item in optional.items() if item}

@@ -40,9 +40,7 @@ def calibrate_judge(project: Project, request: CalibrationRequest, limits: Judge
 
     answers = list(zip(pairs, asker.ask_all(pairs, ask), strict=True))
     unanswered = [(pair, answer) for pair, answer in answers if isinstance(answer, str)]
-    rates = Rates.of(
-        (pair, None if isinstance(answer, str) else answer is not False) for pair, answer in answers
-    )
+    rates = Rates.of((pair, None if isinstance(said, str) else said is not False) for pair, said in answers)
     before = Rates.stored(baseline) if baseline else None
     warnings = [] if unanswered else doubts(rates, "Try a stronger model, or change the judge's prompt")
     if floats(judge.model):
@@ -94,9 +92,8 @@ def _judge(suite: Suite, request: CalibrationRequest) -> tuple[Judge, bool]:
     path = request.file("judges").path
     stored = suite.load_optional(path, Judge)
     if stored:
-        wanted = replace(
-            stored, model=request.model or stored.model, endpoint=request.endpoint or stored.endpoint
-        )
+        model, endpoint = request.model or stored.model, request.endpoint or stored.endpoint
+        wanted = replace(stored, model=model, endpoint=endpoint)
     elif request.model:
         wanted = Judge(request.model, STARTER_PROMPT, request.endpoint)
     else:

@@ -49,9 +49,8 @@ class Rates(NamedTuple):
     def of(cls, verdicts: Iterable[tuple[LabelledPair, bool | None]]) -> "Rates":
         """None is no verdict, which is wrong for either kind of pair."""
         count = Counter((pair.acceptable, passed == pair.acceptable) for pair, passed in verdicts)
-        return cls(
-            *(Rate(count[kind, False], count[kind, False] + count[kind, True]) for kind in (True, False))
-        )
+        wrong_and_right = ((count[kind, False], count[kind, True]) for kind in (True, False))
+        return cls(*(Rate(wrong, wrong + right) for wrong, right in wrong_and_right))
 
     @classmethod
     def stored(cls, stored: Calibration) -> "Rates":

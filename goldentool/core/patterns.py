@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, cast
 
@@ -52,30 +54,26 @@ def require_pattern(pattern: str) -> None:
             raise ValueError(str(error)) from None
 
 
-def _too_slow(pattern: str) -> NoVerdict:
-    return NoVerdict(f"the pattern {pattern!r} ran for over {PATTERN_SECONDS:g} s; simplify it")
+@contextmanager
+def _timed(pattern: str) -> Iterator["regex.Pattern[str]"]:
+    try:
+        yield _compile(pattern)
+    except TimeoutError:
+        raise NoVerdict(f"the pattern {pattern!r} ran for over {PATTERN_SECONDS:g} s; simplify it") from None
 
 
 def find_all(pattern: str, text: str) -> list[str]:
     """Every match: the first group that took part, or else the whole match."""
-    try:
-        return [
-            next(group for group in match.groups() if group is not None) if match.lastindex else match[0]
-            for match in _compile(pattern).finditer(text, timeout=PATTERN_SECONDS)
-        ]
-    except TimeoutError:
-        raise _too_slow(pattern) from None
+    with _timed(pattern) as compiled:
+        matches = compiled.finditer(text, timeout=PATTERN_SECONDS)
+        return [next((group for group in m.groups() if group is not None), m[0]) for m in matches]
 
 
 def is_found(pattern: str, text: str) -> bool:
-    try:
-        return _compile(pattern).search(text, timeout=PATTERN_SECONDS) is not None
-    except TimeoutError:
-        raise _too_slow(pattern) from None
+    with _timed(pattern) as compiled:
+        return compiled.search(text, timeout=PATTERN_SECONDS) is not None
 
 
 def replace(pattern: str, replacement: str, text: str) -> str:
-    try:
-        return _compile(pattern).sub(lambda _: replacement, text, timeout=PATTERN_SECONDS)
-    except TimeoutError:
-        raise _too_slow(pattern) from None
+    with _timed(pattern) as compiled:
+        return compiled.sub(lambda _: replacement, text, timeout=PATTERN_SECONDS)

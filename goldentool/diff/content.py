@@ -20,9 +20,7 @@ def fixture_differences(old: Json, new: Json) -> Iterator[FieldChange]:
         return
     before, after = (dict(value or {}) for value in (old, new))
     yield from field_changes("input", "input", before.pop("input", UNSET), after.pop("input", UNSET))
-    yield from field_changes(
-        "output", "$", _take(before, "expect", "output"), _take(after, "expect", "output")
-    )
+    yield from field_changes("output", "$", *(_take(side, "expect", "output") for side in (before, after)))
     yield from _tools(_take(before, "expect", "tools"), _take(after, "expect", "tools"))
     vaults = [_take(value, "source", "vault") or {} for value in (before, after)]
     yield from field_changes("vault", "vault", *vaults)
@@ -74,9 +72,8 @@ def _checks(old: Json, new: Json) -> Iterator[FieldChange]:
 
     (before, old_rest), (after, new_rest) = split(old), split(new)
     for name in {**before, **after}:
-        yield from field_changes(
-            "settings", f'check "{name}"', before.get(name, UNSET), after.get(name, UNSET)
-        )
+        pair = before.get(name, UNSET), after.get(name, UNSET)
+        yield from field_changes("settings", f'check "{name}"', *pair)
     yield from setting_differences(old_rest, new_rest, "checks")
 
 

@@ -23,10 +23,8 @@ def find_renames(old: Side, new: Side, subjects: list[Subject]) -> dict[Subject,
     for subject in subjects:
         with suppress(GoldenError):
             known = old.entries(subject)
-            entries = sorted(new.entries(subject).items())
-            came_from |= {
-                e.subject: e.renamed_from for id, e in entries if e.renamed_from and id not in known
-            }
+            fresh = (entry for id, entry in sorted(new.entries(subject).items()) if id not in known)
+            came_from |= {entry.subject: entry.renamed_from for entry in fresh if entry.renamed_from}
     found: dict[Subject, Subject] = {}
     for subject in added:
         trail = [subject.label]

@@ -60,9 +60,8 @@ def scope_of(project: Project, run: str) -> Scope:
     row = Results(project).run(run)
     known = {r for ref in Vault(project.state).refs for r in runs_of(ref)} | recorded_erasures(project)
     if not (row or fixtures or run in known or run in Runs(project).ids()):
-        raise GoldenError(
-            f"this clone knows no run {run}; try `goldentool vault pull`, then `goldentool runs find`"
-        )
+        advice = "try `goldentool vault pull`, then `goldentool runs find`"
+        raise GoldenError(f"this clone knows no run {run}; {advice}")
     return Scope(run, fixtures, inline, row.derives_from.split() if row else [])
 
 

@@ -20,9 +20,8 @@ class Synced(NamedTuple):
 def _url(project: Project, remote: str | None) -> str:
     remote = remote or os.environ.get("GOLDENTOOL_VAULT_REMOTE") or project.work_tree().config.vault.remote
     if not remote:
-        raise GoldenError(
-            f"the vault has no remote; name one, or set `vault: {{remote: URL}}` in {layout.CONFIG}"
-        )
+        advice = f"name one, or set `vault: {{remote: URL}}` in {layout.CONFIG}"
+        raise GoldenError(f"the vault has no remote; {advice}")
     url = project.repo.maybe("remote", "get-url", "--", remote) or os.path.expanduser(remote)
     return url if ":" in url.partition("/")[0] else os.path.join(project.root, url)
 

@@ -69,9 +69,8 @@ def read_columns(headings: list[str]) -> dict[int, Column]:
     ordered = sorted(columns.values(), key=lambda column: column.keys)
     for one, other in pairwise(ordered):
         if other.keys[: len(one.keys)] == one.keys:
-            raise ValueError(
-                f"the columns {one.heading!r} and {other.heading!r} fill the same field; keep one"
-            )
+            both = f"{one.heading!r} and {other.heading!r}"
+            raise ValueError(f"the columns {both} fill the same field; keep one")
     return columns
 
 

@@ -123,9 +123,8 @@ def _could_vary(sample: FieldDraws) -> bool:
 
 
 def _within(sample: FieldDraws, rule: Json) -> bool:
-    return not any(
-        Within(rule["within"]).differences(Pair(sample.values[0], value)) for value in sample.values
-    )
+    pairs = (Pair(sample.values[0], value) for value in sample.values)
+    return not any(map(Within(rule["within"]).differences, pairs))
 
 
 def _reason(sample: FieldDraws, kind: Variation) -> str:

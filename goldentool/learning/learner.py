@@ -96,7 +96,6 @@ def _still_failing(ruleset: RulesetFile, fixture_id: str, item: Approved) -> Ite
         first = next(iter(by_draw.values()))
         passing = [first.expected] * (1 + len(draws) - len(by_draw))
         values = tally([*passing, *(finding.actual for finding in by_draw.values())])
-        reason = (
-            f"{len(by_draw)} of {len(draws) + 1} approved draws still fail {first.technique}: {first.message}"
-        )
+        share = f"{len(by_draw)} of {len(draws) + 1} approved draws"
+        reason = f"{share} still fail {first.technique}: {first.message}"
         yield Disagreement(fixture_id, first.place, first.path, values, reason)

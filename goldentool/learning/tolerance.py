@@ -20,9 +20,7 @@ def tolerance(samples: Sequence[FieldDraws]) -> WrittenRule:
     """A `within` rule for nine in ten of the samples, so that one wild fixture does not set it for all."""
     series = [[Decimal(str(value)) for value in sample.values] for sample in samples]
     relative = all(numbers[0] for numbers in series) and any(abs(numbers[0]) > 1 for numbers in series)
-    spreads = sorted(
-        (max(numbers) - min(numbers)) / (abs(numbers[0]) if relative else 1) for numbers in series
-    )
+    spreads = sorted((max(each) - min(each)) / (abs(each[0]) if relative else 1) for each in series)
     spread = spreads[len(spreads) * 9 // 10]
     size = max(_rounded_up(spread), min(_rounded_up(spread * _MARGIN), _WIDEST_MARGIN), Decimal("1e-9"))
     return {"within": f"{(size * 100).normalize():f}%" if relative else float(size)}

@@ -128,6 +128,7 @@ def _request(
         for entry in parents_first(editor.ledger.entries(subject))
         if f"{subject.audit}/{entry.id}.yaml" not in earlier
     ]
+    entries.sort(key=lambda entry: (entry.time, entry.subject))
     failed: dict[str, set[str]] = {}
     for result in report.results:
         failed.setdefault(result.fixture, set()).update(f.technique for f in result.findings if f.fails)
@@ -163,10 +164,7 @@ def _request(
         models=sorted({model for result in report.results for model in result.models}),
         contracts=outside_contracts(suite, ruleset),
         datasets=datasets,
-        changes=[
-            Change(e.subject, e.action, e.rationale, e.author, e.id)
-            for e in sorted(entries, key=lambda e: (e.time, e.subject))
-        ],
+        changes=[Change(e.subject, e.action, e.rationale, e.author, e.id) for e in entries],
         drift=drift,
         results=results,
     )

@@ -145,9 +145,8 @@ def still_failing(project: Project, failure: Failure, chosen: list[Relaxation]) 
     assert failure.raw
     editor, subject = Editor(project), failure.subject
     fixture = convert(_relaxed(editor.fixture_value(subject), chosen), FixtureFile, subject.path)
-    comparison = changes(
-        editor.suite.ruleset(subject.ruleset), fixture, failure.raw.outcome, failure.raw.input
-    )
+    ruleset = editor.suite.ruleset(subject.ruleset)
+    comparison = changes(ruleset, fixture, failure.raw.outcome, failure.raw.input)
     asked = {question.finding(Difference("")).path for question in comparison.questions}
     judged = [f for f in failure.raw.findings if f.technique in ("judge", "similar") and f.path in asked]
     return [finding for finding in comparison.findings + judged if finding.fails]

@@ -150,9 +150,8 @@ def working(groups: list[Selection]) -> list[Subject]:
     """The selected fixtures, for a command that changes them."""
     for group in groups:
         if group.version:
-            raise Refused(
-                f"{group.ruleset} v{group.version} is frozen; see: goldentool version new {group.ruleset}"
-            )
+            advice = f"see: goldentool version new {group.ruleset}"
+            raise Refused(f"{group.ruleset} v{group.version} is frozen; {advice}")
     return [subject for group in groups for subject in group.subjects]
 
 

@@ -39,9 +39,8 @@ class Datasets:
         if pin not in self._versions:
             path = self.path_of(pin)
             if path is None:
-                raise GoldenError(
-                    f"there is no dataset {pin} in {layout.DATASETS}/; see: goldentool dataset add"
-                )
+                advice = "see: goldentool dataset add"
+                raise GoldenError(f"there is no dataset {pin} in {layout.DATASETS}/; {advice}")
             data = parse_dataset(self._suite.read(path), path)
             self._versions[pin] = path, data, digest.of_value(data)
         return self._versions[pin]

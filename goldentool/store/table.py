@@ -67,10 +67,8 @@ def _fitted(rows: Iterator[Row], names: list[str], path: str) -> Iterator[Row]:
     for line, cells in rows:
         for index in chain(unnamed, range(len(names), len(cells))):
             if index < len(cells) and cells[index].strip():
-                cause = f"cell {index + 1} is under no column name"
-                raise BadFile(
-                    path, f"{cause}; name its column, or quote the cell that holds a delimiter", line
-                )
+                advice = "name its column, or quote the cell that holds a delimiter"
+                raise BadFile(path, f"cell {index + 1} is under no column name; {advice}", line)
         if lacking := next(filter(None, names[len(cells) :]), None):
             cause = f"this row ends before the column {lacking!r}"
             raise BadFile(path, f"{cause}; give it a cell for each column, even if empty", line)

@@ -26,6 +26,5 @@ class PythonCheck(Check, frozen=True):
             case [False, str(reason)]:
                 return [Violation("$", reason, actual=evidence.outcome.output)]
             case other:
-                raise NoVerdict(
-                    f"{self.function} returned {brief(other)}; return True, False or (False, reason)"
-                )
+                advice = "return True, False or (False, reason)"
+                raise NoVerdict(f"{self.function} returned {brief(other)}; {advice}")

@@ -61,13 +61,8 @@ class Block(NamedTuple):
 
 def blocks_of(diff: Diff) -> list[Block]:
     """What is weakened, and then what has changed."""
-    weakened = [
-        Block(
-            WEAKENED, [c], [FieldChange("settings", found.path, note=found.message) for found in c.weakened]
-        )
-        for c in diff.changes
-        if c.weakened
-    ]
+    notes = [(c, [FieldChange("settings", w.path, note=w.message) for w in c.weakened]) for c in diff.changes]
+    weakened = [Block(WEAKENED, [c], items) for c, items in notes if items]
     changed = [
         Block(c.action, [c], items)
         for c in diff.changes

@@ -27,10 +27,8 @@ def diff_markdown(diff: Diff) -> str:
         parts += ["### ⛔ Unreadable, so this diff is incomplete", _bullets(lines, len(problems))]
     room = _ROOM - sum(len(part.encode()) + 2 for part in parts) - 100
     omitted: list[Block] = []
-    for heading, group in groupby(
-        blocks_of(diff), lambda b: "⚠️ Weakened" if b.label == WEAKENED else "Changes"
-    ):
-        parts.append(f"### {heading}")
+    for is_weakened, group in groupby(blocks_of(diff), lambda block: block.label == WEAKENED):
+        parts.append("### ⚠️ Weakened" if is_weakened else "### Changes")
         blocks, previous = list(group), None
         for index, block in enumerate(blocks):
             options = (_block(block, previous, most) for most in (_MOST_ITEMS, 3, 0))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from ruamel.yaml import YAML, events
@@ -26,7 +26,7 @@ class Node:
     line: int
     lead: int
     flow: bool = False
-    children: "dict[str | int, Node] | None" = field(default=None)
+    children: "dict[str | int, Node] | None" = None
 
 
 def outline(text: str, path: str) -> Node | None:

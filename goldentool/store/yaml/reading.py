@@ -46,9 +46,8 @@ def parse_file(data: bytes, path: str) -> Json:
 
 def parse_yaml(text: str, path: str) -> Json:
     if "\0" in text:
-        raise BadFile(
-            path, "holds a NUL character; save it as UTF-8", text.count("\n", 0, text.index("\0")) + 1
-        )
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadFile(path, "holds a NUL character; save it as UTF-8", line)
     try:
         value = yaml_rs.loads(text, parse_datetime=False, alias_limits=_ALIASES)
     except (yaml_rs.YAMLDecodeError, ValueError, TypeError) as error:
