@@ -1,5 +1,7 @@
 """The `goldentool` command."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -7,6 +9,9 @@ from goldentool.cli.boundary import guarded
 
 
 def main() -> None:
+    # Modules and fixtures stay alive, so the collector would walk them in vain, and again at exit.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     words = [word for word in arguments if word != "--debug"]
     is_hook = len(words) > 1 and words[0] == "hook" and "--help" not in words

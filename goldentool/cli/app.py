@@ -1,6 +1,5 @@
 """The list of commands. A command's module is imported only when that command is used."""
 
-import gc
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -95,8 +94,6 @@ def _goldentool(
 
 
 def run_app(arguments: list[str]) -> int:
-    # A large suite is many small objects that all stay alive, and the collector would walk them in vain.
-    gc.set_threshold(200_000, 20, 20)
     try:
         app(arguments, prog_name="goldentool")
     except SystemExit as leaving:

@@ -6,7 +6,10 @@ import json
 import os
 import sys
 from collections.abc import Mapping
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _SCALARS = (str, int, float, bool, type(None))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import translate
 
 from goldentool.core.config import Redaction
+from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, json_or_text, nodes
 from goldentool.redaction.sensitive import SECRET
 
@@ -28,13 +29,13 @@ _PRESETS = {
     ),
     "birth_dates": ("BIRTH_DATE", "dob dateofbirth birthdate birthday"),
 }
-_PERSON = re.compile(r"(?:[^\W\d_a-z][^\W\d_]*[.'’-]?){1,2}(?: (?:[^\W\d_a-z][^\W\d_]*[.'’-]?){1,2}){1,3}")
-_KEY = re.compile(r"""["']([^"'\\]{1,100})\\{0,7}["']\s{0,9}:""")
-_VALUE = re.compile(r"""\s{0,9}(?:(\\{0,7}["'])(.{0,2000}?)(?:(?<!\\)\1|\Z)|(-?\d[\d.]{0,40}))""")
+_PERSON = deferred(r"(?:[^\W\d_a-z][^\W\d_]*[.'’-]?){1,2}(?: (?:[^\W\d_a-z][^\W\d_]*[.'’-]?){1,2}){1,3}")
+_KEY = deferred(r"""["']([^"'\\]{1,100})\\{0,7}["']\s{0,9}:""")
+_VALUE = deferred(r"""\s{0,9}(?:(\\{0,7}["'])(.{0,2000}?)(?:(?<!\\)\1|\Z)|(-?\d[\d.]{0,40}))""")
 
 _TYPES = frozenset(("string", "object", "integer", "number", "boolean", "array", "null"))
 _SCHEMA_MARKS = frozenset(("$ref", "anyOf", "any_of", "oneOf", "allOf", "enum", "properties"))
-_SCHEMA_KEY = re.compile(
+_SCHEMA_KEY = deferred(
     r"\$.*|x-.*|(?:min|max|exclusive|additional|pattern|property|prefix|unique|multiple|content)\w*"
     r"|type|title|description|default|examples?|format|items|required|nullable|const|deprecated|\w+Only"
 )
@@ -43,7 +44,7 @@ _BESIDE_A_TOOLS_NAME = frozenset(
     ("arguments", "args", "input", "parameters", "input_schema", "schema", "tool_call_id", "response")
 )
 _LABELS = frozenset(("type", "object", "status", "model", "finish_reason", "stop_reason", "finishReason"))
-_WORD = re.compile(r"[A-Za-z_][\w./-]{0,63}", re.ASCII)
+_WORD = deferred(r"[A-Za-z_][\w./-]{0,63}", re.ASCII)
 
 
 def _squeeze(key: str) -> str:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from goldentool.core.patterns import deferred
+
 CREDENTIAL, SECRET, EMAIL, CARD, IBAN = "KEY", "SECRET", "EMAIL", "CARD", "IBAN"
 
-_CREDENTIAL = re.compile(
+_CREDENTIAL = deferred(
     r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(
         sk-(?=[\w-]{0,200}[0-9A-Z]|ant-|proj-|[a-z]{20})[\w-]{16,} | [sr]k_(?:live|test)_\w{16,}
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w-]{20,}
@@ -19,25 +21,25 @@ _CREDENTIAL = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
-_ASSIGNED = re.compile(
+_ASSIGNED = deferred(
     r"(?i)(?:pass(?:word|wd)|secret|api[_-]?key|token(?!\W{1,4}\d+\b))\s{0,3}[=:]\s{0,3}['\"]?"
     r"((?=[^\s'\"]{0,99}\d)[^\s'\"&,;\[\\]{6,})"
 )
-_EMAIL = re.compile(
+_EMAIL = deferred(
     r"(?:(?<=\\[nrt])|(?<![\w.%+-])(?!(?<=\\)[nrt]))"
     r"[\w.%+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}(?![\w-])"
 )
-_CARD = re.compile(
+_CARD = deferred(
     r"(?:(?<![\w-])|(?<=\\[nrt]))(?<!\d\.)"
     r"(?:[2-6]\d{3}([ -]?)\d{4}\1\d{4}\1\d{4}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})(?!\w)",
     re.ASCII,
 )
-_IBAN = re.compile(r"(?:\b|(?<=\\[nrt]))[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", re.ASCII)
-_STAND_IN = re.compile(r"40000000000\d{5}|GB\d\dTEST\d{14}")
-_RESERVED_DOMAIN = re.compile(r"(?i)[@.](?:example\.(?:com|org|net)|example|test|invalid|localhost)$")
+_IBAN = deferred(r"(?:\b|(?<=\\[nrt]))[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", re.ASCII)
+_STAND_IN = deferred(r"40000000000\d{5}|GB\d\dTEST\d{14}")
+_RESERVED_DOMAIN = deferred(r"(?i)[@.](?:example\.(?:com|org|net)|example|test|invalid|localhost)$")
 
 # Most text holds nothing of the kind, and these tell so far sooner than the patterns above.
-_MARKS = re.compile(
+_MARKS = deferred(
     r"@|k[-_]|A[KS]IA|AIza|ya29|gh[pousr]_|_pat_|glpat|xox|hf_|xai-|pplx|npm_|eyJ|-----B|earer "
     r"|\d\d\d\d[ -]?\d\d\d\d[ -]?\d\d|[A-Z][A-Z]\d\d ?[A-Z0-9]{4} ?[A-Z0-9]{4}"
 )
