@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.checkout import ANSWER, TICKET, Checkout, isolated_environment
-from tests.installations import Environment, build_wheel, copy_source
+from tests.installations import build_wheel, copy_source
 from tests.lab import Lab
 from tests.once import SetUps, made_once
 from tests.programs import need_program
@@ -23,6 +23,12 @@ def handle(ticket):
         raise EmptyTicket
     return {ANSWER!r}
 """
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    # A worker is often waiting for a disk, a time limit or another worker's set-up.
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) + 1
 
 
 def pytest_collection_modifyitems(items):
@@ -127,18 +133,6 @@ def wheel(tmp_path_factory):
 
     [built] = made_once(tmp_path_factory, "wheel", build).glob("*.whl")
     return built
-
-
-@pytest.fixture(scope="session")
-def new_environment(wheel, tmp_path_factory):
-    """Makes a virtual environment, and has pip install the arguments in it: `new_environment(wheel)`."""
-
-    def make(*requirements):
-        environment = Environment(tmp_path_factory.mktemp("environment"), wheel)
-        environment.install(*requirements)
-        return environment
-
-    return make
 
 
 @pytest.fixture

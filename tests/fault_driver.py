@@ -5,6 +5,7 @@ Each attempt has a copy of the repository beside it, named for its step. The las
 """
 
 import errno
+import gc
 import itertools
 import os
 import shutil
@@ -43,6 +44,7 @@ def attempt(fault, step, arguments):
 
 
 def main(fault, repository, *arguments):
+    gc.disable()
     # A rehearsal imports what the command needs, which each fork would otherwise do again.
     with chdir(shutil.copytree(repository, f"{repository}.rehearsal")):
         assert guarded(lambda: run_app(list(arguments))) == 0

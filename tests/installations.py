@@ -35,17 +35,17 @@ def build_wheel(source, folder):
     return wheel
 
 
-def link_dependencies(folder, wheel):
-    """What the wheel declares, and what that declares, from the environment of the tests."""
-    [own] = distributions(path=[str(wheel)])
-    waiting, seen = [(own, {""})], set()
+def link_packages(folder, requirements):
+    """These, and what they declare, from the environment of the tests."""
+    folder.mkdir(exist_ok=True)
+    waiting, seen = [(requirements, {""})], set()
     while waiting:
-        package, extras = waiting.pop()
-        for need in set(map(Requirement, package.requires or ())) - seen:
+        requirements, extras = waiting.pop()
+        for need in set(map(Requirement, requirements or ())) - seen:
             if not need.marker or any(need.marker.evaluate({"extra": extra}) for extra in extras):
                 seen.add(need)
                 needed = distribution(need.name)
-                waiting.append((needed, {"", *need.extras}))
+                waiting.append((needed.requires, {"", *need.extras}))
                 for name in {file.parts[0] for file in needed.files} - {"..", "__pycache__"}:
                     if not (folder / name).exists():
                         (folder / name).symlink_to(needed.locate_file(name))
@@ -54,23 +54,30 @@ def link_dependencies(folder, wheel):
 class Environment:
     """A new virtual environment with the dependencies in place, so that pip has little to do."""
 
-    def __init__(self, folder, wheel):
+    def __init__(self, folder, wheel, *tools):
         venv.create(folder, symlinks=True)
         self.bin = folder / "bin"
         [self.packages] = folder.glob("lib/*/site-packages")
         # In a folder of their own, pip takes them as installed and will not remove them through the links.
-        (shared := folder.parent / f"{folder.name}-dependencies").mkdir()
-        link_dependencies(shared, wheel)
+        shared = folder.parent / f"{folder.name}-dependencies"
+        [own] = distributions(path=[str(wheel)])
+        link_packages(shared, [*own.requires, *tools])
         (self.packages / "dependencies.pth").write_text(f"{shared}\n")
 
     def install(self, *requirements):
-        _python("pip", "--python", self.bin / "python", "install", "--no-compile", *requirements)
+        """With the tests' pip and hatchling, which are gone again afterwards."""
+        lent = self.bin.parent / "lent"
+        link_packages(lent, ["pip", "hatchling"])
+        options = "--no-compile", "--no-build-isolation", "--disable-pip-version-check"
+        (self.packages / "lent.pth").write_text(f"{lent}\n")
+        _python("pip", "install", *options, *requirements, python=self.bin / "python")
+        (self.packages / "lent.pth").unlink()
 
     def activated(self, checkout):
         """The checkout with only this environment's programs on its PATH. Pass it `process=True`."""
         return Checkout(checkout.root, checkout.env | {"PATH": f"{self.bin}:/usr/local/bin:/usr/bin:/bin"})
 
 
-def _python(module, *arguments):
-    done = subprocess.run([sys.executable, "-m", module, *arguments], capture_output=True, text=True)
+def _python(module, *arguments, python=sys.executable):
+    done = subprocess.run([python, "-m", module, *arguments], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

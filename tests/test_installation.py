@@ -5,19 +5,30 @@ import shutil
 import pytest
 
 from tests.checkout import Checkout
-from tests.installations import publish
+from tests.installations import Environment, publish
+
+
+def assert_holds_nothing_of_the_tests_own(environment, checkout):
+    user = environment.activated(checkout)
+    assert user("--version", process=True).out.startswith("goldentool ")
+    found = user.sh("python", "-c", "import goldentool; print(goldentool.__file__)").out
+    assert found.startswith(str(environment.packages))
+    for tool in ("pytest", "hatchling"):
+        assert f"No module named '{tool}'" in user.sh("python", "-c", f"import {tool}", code=1).err
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_demo_runs_from_an_installation(way, wheel, new_environment, tmp_path):
+def test_the_demo_runs_from_an_installation(way, wheel, empty, tmp_path):
+    environment = Environment(tmp_path / "environment", wheel)
     if way == "wheel":
-        environment = new_environment(wheel)
+        environment.install(wheel)
     else:
         source = publish(tmp_path).root
-        environment = new_environment(f"git+{source.as_uri()}")
+        environment.install(f"git+{source.as_uri()}")
         shutil.rmtree(source)
+    assert_holds_nothing_of_the_tests_own(environment, empty)
 
-    home = tmp_path / "home"
+    home = tmp_path / "newcomer"
     home.mkdir()
     settings = "[commit]\ngpgsign = true\n[core]\nhooksPath = /nowhere\n"
     (home / ".gitconfig").write_text(settings)
@@ -39,12 +50,3 @@ def test_the_demo_runs_from_an_installation(way, wheel, new_environment, tmp_pat
     assert [(path.name, path.read_text()) for path in home.iterdir()] == [(".gitconfig", settings)]
     assert "verified" in user.sh(environment.bin / "goldentool", "verify", cwd="tour").out
     assert (environment.packages / "goldentool/shipped/schemas/fixture.schema.json").is_file()
-
-
-def test_a_new_environment_holds_the_wheel_and_nothing_of_the_tests_own(wheel, new_environment, empty):
-    environment = new_environment(wheel)
-    user = environment.activated(empty)
-    assert user("--version", process=True).out.startswith("goldentool ")
-    found = user.sh("python", "-c", "import goldentool; print(goldentool.__file__)").out
-    assert found.startswith(str(environment.packages))
-    assert "No module named 'pytest'" in user.sh("python", "-c", "import pytest", code=1).err

@@ -8,11 +8,6 @@ from tests.checkout import ANSWER, FIXTURE, TICKET
 GIT_LINE = re.compile(r"(?m)^debug: +\d+ ms  goldentool\.git\.log: git rev-parse .*: exit 0 in \d+ ms$")
 
 
-def goldentool(checkout, *args, **options):
-    """In a process of its own, since logging is set up for a whole process."""
-    return checkout.sh("goldentool", *args, **options)
-
-
 @pytest.mark.parametrize(
     ("command", "variable"),
     [
@@ -26,7 +21,8 @@ def goldentool(checkout, *args, **options):
     ],
 )
 def test_git_commands_are_logged_once_with_their_time(triage, command, variable):
-    done = goldentool(triage, *command.split(), env={"GOLDENTOOL_DEBUG": variable})
+    # Only in a new interpreter is `logging` not yet imported when the hook starts.
+    done = triage(*command.split(), env={"GOLDENTOOL_DEBUG": variable}, process="hook" in command)
     assert GIT_LINE.search(done.err)
     assert done.err.count("--show-toplevel") == 1
     assert "debug:" not in done.out
@@ -34,11 +30,11 @@ def test_git_commands_are_logged_once_with_their_time(triage, command, variable)
 
 @pytest.mark.parametrize("variable", ["", "0"])
 def test_nothing_is_logged_unless_it_is_asked_for(triage, variable):
-    assert goldentool(triage, "list", env={"GOLDENTOOL_DEBUG": variable}).err == ""
+    assert triage("list", env={"GOLDENTOOL_DEBUG": variable}).err == ""
 
 
 def test_the_word_as_an_options_value_is_only_a_value(triage):
-    done = goldentool(triage, "edit", "triage/double-charge", "--ignore", "$.summary", "-m", "--debug")
+    done = triage("edit", "triage/double-charge", "--ignore", "$.summary", "-m", "--debug")
     assert "debug:" not in done.err
     assert triage.entries("triage/double-charge")[0]["rationale"] == "--debug"
 
@@ -50,14 +46,10 @@ def test_the_variable_reaches_a_hook_that_git_starts(hooked):
 
 
 def test_a_change_is_logged_and_none_of_its_values(triage):
-    made = goldentool(triage, "--debug", "call", "triage", "--input", '{"ticket": "order 4471"}')
+    made = triage("--debug", "call", "triage", "--input", '{"ticket": "order 4471"}')
     run = triage("runs", "list", "--format", "json").json["runs"][0]["run"]
-    saved = goldentool(
-        triage, "--debug", "add", "triage/b", "--from-run", run, "--sealed", "--yes", "-m", "x"
-    )
-    log = "\n".join(
-        re.findall(r"(?m)^debug:.*", made.err + saved.err + goldentool(triage, "--debug", "run").err)
-    )
+    saved = triage("--debug", "add", "triage/b", "--from-run", run, "--sealed", "--yes", "-m", "x")
+    log = "\n".join(re.findall(r"(?m)^debug:.*", made.err + saved.err + triage("--debug", "run").err))
     assert "changing 2 files" in log
     assert "update-index" in log
     assert "hash-object" in log
@@ -66,7 +58,7 @@ def test_a_change_is_logged_and_none_of_its_values(triage):
 
 def test_an_error_comes_with_its_traceback_and_that_of_its_cause(triage):
     triage.write(FIXTURE, "input: [swordfish\n")
-    plain, done = goldentool(triage, "list", code=2), goldentool(triage, "--debug", "list", code=2)
+    plain, done = triage("list", code=2), triage("--debug", "list", code=2)
     log, _, message = done.err.partition("\nerror: ")
     assert "error: " + message == plain.err
     assert re.search(r'BadFile was raised at\n +File ".*boundary.py", line \d+, in guarded', log)
@@ -79,14 +71,14 @@ def test_an_error_comes_with_its_traceback_and_that_of_its_cause(triage):
     ["file://me:hunter2@{}", "file://{}?token=hunter2", "file://me:a/b@hunter2@{}", "file://{}/hunter2"],
 )
 def test_no_part_of_a_url_is_logged(triage, tmp_path, url):
-    done = goldentool(triage, "--debug", "vault", "pull", url.format(tmp_path / "absent"), code=2)
+    done = triage("--debug", "vault", "pull", url.format(tmp_path / "absent"), code=2)
     log = done.err.partition("\nerror: ")[0]
     assert "ls-remote -- URL: exit 128" in log
     assert "hunter2" not in log
 
 
 def test_the_log_cannot_act_on_a_terminal_or_a_ci_runner(triage):
-    done = goldentool(triage, "--debug", "verify", "--base", "a\x1b[2Jb\n::error::c", code=2)
+    done = triage("--debug", "verify", "--base", "a\x1b[2Jb\n::error::c", code=2)
     assert "--end-of-options a\\x1b[2Jb\n" in done.err
     assert "\x1b" not in done.err
     assert not re.search(r"(?m)^\s*::", done.err)

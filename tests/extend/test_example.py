@@ -23,8 +23,8 @@ def test_api():
 
 
 def test_the_example_is_installed_and_its_rule_target_and_importer_work(project, wheel, tmp_path):
-    environment = Environment(tmp_path / "env", wheel)
-    environment.install(wheel, "pytest", shutil.copytree(SOURCE / "examples/plugin", tmp_path / "plugin"))
+    environment = Environment(tmp_path / "env", wheel, "pytest")
+    environment.install(wheel, shutil.copytree(SOURCE / "examples/plugin", tmp_path / "plugin"))
     user = environment.activated(project)
 
     def goldentool(*args, **options):
@@ -41,7 +41,8 @@ def test_the_example_is_installed_and_its_rule_target_and_importer_work(project,
     )
     project("justify", "-m", "Queries may be spelt in any way.")
     goldentool("import", "sql", "queries.sql", "-m", "The agreed queries.")
-    assert "2 passed" in user.sh("pytest", "-q", "-p", "no:cacheprovider", "golden", "test_api.py").out
+    tested = user.sh("python", "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider", "golden", "test_api.py")
+    assert "2 passed" in tested.out
 
     user.write("ask.py", APP.format("SELECT id FROM orders WHERE due < now()"))
     assert "same_query  expected SELECT id FROM orders WHERE" in goldentool("run", code=1).out
