@@ -1,5 +1,6 @@
 """The list of commands. A command's module is imported only when that command is used."""
 
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -31,6 +32,24 @@ def new_app(help: str | None = None) -> typer.Typer:
     return typer.Typer(help=help, add_completion=False, no_args_is_help=bool(help), rich_markup_mode=None)
 
 
+@cache
+def _command(cmd_name: str, debug: Any) -> Any:
+    name = cmd_name + "_" if cmd_name in ("import", "list") else cmd_name
+    home = next((module for module, names in _SHARED_MODULES.items() if cmd_name in names), name)
+    module = import_module(f"goldentool.cli.{home}")
+    found = getattr(module, "app", None) or getattr(module, name)
+    if isinstance(found, typer.Typer):
+        command: Any = typer.main.get_group(found)
+    else:
+        single = new_app()
+        single.command(cmd_name)(found)
+        command = typer.main.get_command(single)
+    command.name = cmd_name
+    for each in (command, *getattr(command, "commands", {}).values()):
+        each.params.append(debug)
+    return command
+
+
 class _LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
@@ -39,21 +58,7 @@ class _LazyGroup(TyperGroup):
         if cmd_name not in COMMANDS:
             self.commands = dict.fromkeys(COMMANDS)  # type: ignore[assignment]  # for "did you mean"
             return None
-        name = cmd_name + "_" if cmd_name in ("import", "list") else cmd_name
-        home = next((module for module, names in _SHARED_MODULES.items() if cmd_name in names), name)
-        module = import_module(f"goldentool.cli.{home}")
-        found = getattr(module, "app", None) or getattr(module, name)
-        if isinstance(found, typer.Typer):
-            command: Any = typer.main.get_group(found)
-        else:
-            single = new_app()
-            single.command(cmd_name)(found)
-            command = typer.main.get_command(single)
-        command.name = cmd_name
-        debug = next(option for option in self.params if option.name == "debug")
-        for each in (command, *getattr(command, "commands", {}).values()):
-            each.params.append(debug)
-        return command
+        return _command(cmd_name, next(option for option in self.params if option.name == "debug"))
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for panel, names in _PANELS.items():
@@ -93,9 +98,13 @@ def _goldentool(
     """
 
 
+# Typer would build every option anew each time that a process runs a command.
+_built = cache(typer.main.get_command)
+
+
 def run_app(arguments: list[str]) -> int:
     try:
-        app(arguments, prog_name="goldentool")
+        _built(app)(arguments, prog_name="goldentool")
     except SystemExit as leaving:
         return int(leaving.code or 0)
     return 0
