@@ -6,10 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 _SCALARS = (str, int, float, bool, type(None))
 

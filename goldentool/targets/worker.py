@@ -15,11 +15,9 @@ import sys
 import threading
 import time
 from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     # Its source is run just before this file's.
     from goldentool.core.python_values import json_value
 
