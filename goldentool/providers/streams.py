@@ -33,6 +33,20 @@ def read_events(text: str) -> list[Json]:
     return [_value(lines, numbers) for numbers in _events(lines)]
 
 
+def named_events(text: str) -> Iterator[tuple[str | None, str]]:
+    """The name of each event, where the line before its data gives one, and its data as it was written."""
+    lines = _lines(text)
+    for numbers in _events(lines):
+        before = lines[numbers[0] - 1].content if numbers[0] else ""
+        name = before.removeprefix("event:").strip() if before.startswith("event:") else None
+        yield name, "\n".join(lines[number].content for number in numbers)
+
+
+def write_event(name: str | None, data: str) -> str:
+    lines = [f"data: {line}\n" for line in re.split(r"\r\n|\r|\n", data)]
+    return (f"event: {name}\n" if name else "") + "".join(lines) + "\n"
+
+
 def stream_values(text: str) -> list[Json]:
     """All that a stream says: its events, with their pieces of text taken out, and those texts whole."""
     other_lines = (line.content for line in _lines(text) if line.content and not line.prefix)

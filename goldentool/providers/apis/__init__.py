@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Protocol
-from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -14,11 +13,21 @@ from goldentool.core.values import Json, brief, json_or_text
 from goldentool.providers.apis import anthropic, gemini, openai_chat, openai_responses
 from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
 from goldentool.providers.apis.request import Attachment, Turn
+from goldentool.providers.apis.routes import bare, is_generation, is_model_call
 from goldentool.providers.call_log import CallLog
 from goldentool.providers.messages import Message, label, read_message
 from goldentool.providers.streams import read_events
 
-__all__ = ["Attachment", "ModelReply", "build_request", "read_reply", "requested_model", "tool_calls"]
+__all__ = [
+    "Attachment",
+    "ModelReply",
+    "build_request",
+    "is_generation",
+    "is_model_call",
+    "read_reply",
+    "requested_model",
+    "tool_calls",
+]
 
 
 class Api(Protocol):
@@ -65,7 +74,7 @@ def _read_stream(api: Api, text: str, path: str) -> ModelReply:
 def requested_model(path: str, request: object) -> str | None:
     if isinstance(request, dict) and (model := label(request.get("model"))):
         return model
-    found = _MODEL_IN_PATH.search(_bare(path))
+    found = _MODEL_IN_PATH.search(bare(path))
     return found[1] or found[2] if found else None
 
 
@@ -98,12 +107,8 @@ def build_request(
     return _BUILDERS[api](model, turns, schema, dict(settings or {}))
 
 
-def _bare(path: str) -> str:
-    return unquote(path.partition("?")[0]).rstrip("/")
-
-
 def _api(path: str) -> Api | None:
-    return next((api for api in APIS if api.PATH.search(_bare(path))), None)
+    return next((api for api in APIS if api.PATH.search(bare(path))), None)
 
 
 def _history(path: str, request: object) -> Iterator[Message]:
