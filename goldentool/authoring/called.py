@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.authoring.fixtures import FixtureFields
+from goldentool.authoring.rulesets import allow
 from goldentool.core.errors import Refused
 from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject
@@ -12,6 +13,7 @@ from goldentool.core.values import Json, to_json
 from goldentool.recording.mode import Mode
 from goldentool.redaction.runs import call_values, changed_calls, outcome_values
 from goldentool.runner.batch_runner import BatchRunner
+from goldentool.runner.progress import Progress
 from goldentool.store.project import Project
 from goldentool.store.yaml.typed import convert
 
@@ -22,6 +24,7 @@ def add_by_calling(
     fields: FixtureFields,
     max_calls: int | None,
     approve: Callable[[Json], str],
+    progress: Progress,
 ) -> tuple[Written, Usage | None]:
     """`approve` is shown the expectation, and gives the rationale or raises."""
     trial_run = Editor(project)
@@ -29,7 +32,7 @@ def add_by_calling(
     trial_run.require_editable(subject)
     value = fields.applied_to({}, trial_run, subject.ruleset)
     documents = {name: data for name, data in fields.documents.items() if data is not None}
-    with BatchRunner(project, trial_run.suite.config, Mode.LIVE, max_calls) as runner:
+    with BatchRunner(project, trial_run.suite.config, Mode.RENEW, max_calls, progress=progress) as runner:
         fixture = convert(value, FixtureFile, subject.path)
         content, execution = runner.call(subject.ruleset, fixture, documents)
     redactor = runner.resources.redactor
@@ -46,6 +49,7 @@ def add_by_calling(
         editor.require_new([subject])
         calls = changed_calls(execution.calls, found.apply)
         editor.put_fixture(subject, value | {"expect": expect}, documents=documents, calls=calls)
+        allow(editor, subject.ruleset, execution.unrecorded)
         if (reply := execution.outcome.reply) and reply.finish_reason not in ("stop", "tool_calls"):
             editor.written.warnings.append(
                 f"the model's reply ended with {reply.finish_reason}, and that is now expected"

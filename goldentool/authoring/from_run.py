@@ -54,7 +54,7 @@ def candidate_from(project: Project, subject: Subject, run: str, fields: Fixture
     }
     if raw.datasets:
         value["datasets"] = {name: dataset.plain() for name, dataset in raw.datasets.items()}
-    calls = [call for call in raw.first_draw_calls() if call.role == "target"]
+    calls = [call for call in raw.first_draw_calls() if call.by_target]
     return Candidate(subject, fields.applied_to(value, editor, subject.ruleset), documents, calls)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from goldentool.audit.editor import Editor, Written, editing, require_rationale
+from goldentool.authoring.rulesets import allow
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject
 from goldentool.core.outcome import Reply
@@ -19,7 +20,8 @@ from goldentool.core.values import Json, to_json
 from goldentool.recording.mode import Mode
 from goldentool.recording.pinning import match
 from goldentool.redaction.redactor import PLACEHOLDER
-from goldentool.runner.batch import BatchOptions, Progress, run_batch
+from goldentool.runner.batch import BatchOptions, run_batch
+from goldentool.runner.progress import Progress
 from goldentool.runner.selection import Selection, working
 from goldentool.store.project import Project
 from goldentool.store.results import Results
@@ -45,16 +47,20 @@ def record(
     for subject in subjects:
         before.require_editable(subject)
     raws: list[RawRun] = []
+    unrecorded: dict[str, list[str]] = {}
 
     def collect(finished: Finished) -> None:
         if finished.result.status != "erased":
             raws.append(finished.raw)
+            unrecorded.setdefault(finished.raw.ruleset, []).extend(finished.remarks.unrecorded)
 
-    again = options.mode is Mode.LIVE
-    options = with_options(options, mode=Mode.LIVE if again else Mode.FILL, kind="record")
+    again = options.mode is Mode.RENEW
+    options = with_options(options, mode=Mode.RENEW if again else Mode.FILL, kind="record")
     report = run_batch(project, groups, options, progress, collect)
     with editing(project, rationale) as editor:
         _keep(editor, raws, again, report.batch)
+        for ruleset, addresses in unrecorded.items():
+            allow(editor, ruleset, addresses)
     return Recorded(editor.written, report)
 
 
@@ -93,6 +99,10 @@ def _keep(editor: Editor, raws: list[RawRun], replacing: bool, batch: str) -> in
         good = [raw for raw in draws if not raw.error]
         if not good or (replacing and len(good) < len(draws)):
             editor.written.warnings.append(f"{subject.label} was not recorded: its run ended in an error")
+        elif any(f.technique == "network" and f.kind == "violation" for raw in good for f in raw.findings):
+            editor.written.warnings.append(
+                f"{subject.label} was not recorded: one of its requests was not sent; use record --again"
+            )
         elif any(raw.digest != editor.ledger.digest(subject) for raw in good):
             editor.written.warnings.append(
                 f"{subject.label} was not recorded: it has changed since the batch {batch}"
@@ -108,9 +118,9 @@ def _put(editor: Editor, subject: Subject, draws: list[RawRun], replacing: bool)
     made = [call for raw in draws if raw.recording for call in raw.recording.unfold()]
     if replacing:
         # Outputs from elsewhere say nothing about the target's own calls.
-        calls = [call for call in old if call.role == "target" and draws[0].made_elsewhere] + made
+        calls = [call for call in old if call.by_target and draws[0].made_elsewhere] + made
     else:
-        calls = old + _missing(old, made, editor.suite.ruleset(subject.ruleset).requests)
+        calls = _completed(old, made, editor.suite.ruleset(subject.ruleset).requests)
     value = editor.fixture_value(subject)
     expect, first = value.get("expect", {}), draws[0]
     if calls == old:
@@ -127,18 +137,18 @@ def _put(editor: Editor, subject: Subject, draws: list[RawRun], replacing: bool)
     editor.put_fixture(subject, value, "record", calls=calls)
 
 
-def _missing(old: list[Call], made: list[Call], volatile: Volatile) -> list[Call]:
-    """A target reaches the provider only after all its recorded calls, so its new ones are the last."""
-    replayed = Counter(call.draw for call in old if call.role == "target")
-    new: list[Call] = []
-    for call in made:
-        if call.role == "target":
-            replayed[call.draw] -= 1
-            known = replayed[call.draw] >= 0
-        else:
-            known = any(c.role == call.role and match(c, call, volatile) is not None for c in old)
-        new += [] if known else [call]
-    return new
+def _completed(old: list[Call], made: list[Call], volatile: Volatile) -> list[Call]:
+    """A draw that made a new call is kept as it was made this time, with its replayed calls in between."""
+    before, now = (Counter(call.draw for call in calls if call.by_target) for calls in (old, made))
+    grown = now - before
+    kept = [call for call in old if not (call.by_target and call.draw in grown)]
+
+    def is_new(call: Call) -> bool:
+        if call.by_target:
+            return call.draw in grown
+        return not any(c.role == call.role and match(c, call, volatile) is not None for c in old)
+
+    return kept + list(filter(is_new, made))
 
 
 def _expected_reply(reply: Reply, raw: RawRun, expect: dict[str, Json]) -> Reply:
@@ -155,7 +165,7 @@ def _losses(old: list[Call], calls: list[Call]) -> Iterator[str]:
     before, after = ({call.draw for call in group if call.role == "target"} for group in (old, calls))
     if after and before - after:
         yield f"it had {len(before)} recorded draws and now has {len(after)}; --repeat records more"
-    own = [call for call in calls if call.role == "target"]
+    own = [call for call in calls if call.by_target]
     asked = {hole[0] for hole in PLACEHOLDER.finditer(to_json([call.request for call in own]))}
     said = PLACEHOLDER.finditer(to_json([call.body for call in own if call not in old]))
     if kinds := sorted({hole[1] for hole in said if hole[0] not in asked}):

@@ -1,5 +1,7 @@
 """Making a ruleset."""
 
+from collections.abc import Sequence
+
 from goldentool.audit.editor import Editor, Written, editing, ruleset_subject
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
@@ -31,10 +33,11 @@ def first_version(editor: Editor, name: str) -> int:
 
 
 def new_ruleset(
-    project: Project, name: str, target: dict[str, Json], template: bool, rationale: str | None
+    project: Project, name: str, target: dict[str, Json], template: bool, sealed: bool, rationale: str | None
 ) -> Written:
     with editing(project, rationale or f"Start the ruleset {name}.") as editor:
         value = {"version": first_version(editor, name), "template": template, "target": target}
+        value["network"] = sealed and {"mode": "sealed"}
         value = {key: item for key, item in value.items() if item}
         subject = ruleset_subject(name)
         try:
@@ -48,3 +51,16 @@ def new_ruleset(
         if "prompt" in target and not editor.suite.has(prompt.path):
             editor.change(prompt, {prompt.path: b"{{ input }}\n"})
     return editor.written
+
+
+def allow(editor: Editor, ruleset: str, addresses: Sequence[str]) -> None:
+    """List the connections that a recording could not hold, so that the runs that follow still work."""
+    subject = ruleset_subject(ruleset)
+    if new := list(dict.fromkeys(addresses)):
+        value = editor.suite.value(subject.path)
+        network = value["network"] | {"allow": [*value["network"].get("allow", []), *new]}
+        editor.put_file(subject, value | {"network": network})
+        editor.written.warnings.append(
+            f"the connection to {', '.join(new)} cannot be recorded, so it is now under network.allow in "
+            f"{subject.path}: every run will reach it for real"
+        )

@@ -11,7 +11,9 @@ from goldentool.calibration.request import CalibrationRequest
 from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.ruleset import Volatile
 from goldentool.core.values import Json
-from goldentool.recording.client import Gateway, ModelClient
+from goldentool.recording.cassette import Cassette
+from goldentool.recording.client import ModelClient
+from goldentool.recording.gateway import Gateway
 from goldentool.recording.mode import Mode
 from goldentool.redaction.runs import redactor_for
 from goldentool.store.project import Project
@@ -56,7 +58,7 @@ class Asker:
             values = {"approved": pair.approved, "actual": pair.actual}
             values |= {} if pair.input is UNSET else {"input": pair.input}
             sent = self._redactor.scan([values]).apply(values) if self._endpoint else values
-            return ask(ModelClient(self.gateway, [], 0, Volatile(), limits.timeout), sent)
+            return ask(ModelClient(self.gateway, Cassette([], Mode.LIVE, 0, Volatile())), sent)
 
         jobs = request.jobs or (4 if self._endpoint else 1)
         if jobs == 1:

@@ -23,7 +23,7 @@ def add(
     output: options.OutputJson = None,
     failure: options.Failure = None,
     call: Annotated[
-        bool, Option("--call", help="Expect what the target gives now, and record its model calls.")
+        bool, Option("--call", help="Expect what the target gives now, and record its requests.")
     ] = False,
     from_run: Annotated[
         str | None, Option(metavar="RUN", help="Save a stored run. --output corrects it.")
@@ -70,14 +70,15 @@ def add(
         written = save_run(project, subject, from_run, fields, sealed, replace, message, yes)
     elif call:
         from goldentool.authoring.called import add_by_calling
-        from goldentool.cli.progress import say_usage
+        from goldentool.cli.progress import progress_bar, say_usage
 
         def approve(expect: Json) -> str:
             terminal.show(safe(yaml_text(expect).rstrip()))
             terminal.confirm("Is this what it should give?", yes, required=False)
             return writing.rationale(message)
 
-        written, usage = add_by_calling(project, subject, fields, max_calls, approve)
+        with progress_bar(yes) as progress:
+            written, usage = add_by_calling(project, subject, fields, max_calls, approve, progress)
         say_usage(usage if usage and usage.calls else None)
     else:
         written = add_fixture(project, subject, fields, writing.rationale(message))

@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from goldentool.cli import terminal
-from goldentool.cli.options import Documents, MaxCalls, Pins, RulesetName, json_option, read_documents
-from goldentool.cli.progress import say_usage
+from goldentool.cli.options import Documents, MaxCalls, Pins, RulesetName, Yes, json_option, read_documents
+from goldentool.cli.progress import progress_bar, say_usage
 from goldentool.core.fixture import expectation_of
 from goldentool.core.plain import safe
 from goldentool.history.calling import call_and_keep
@@ -20,6 +20,7 @@ def call(
     document: Documents = None,
     dataset: Pins = None,
     max_calls: MaxCalls = None,
+    yes: Yes = False,
     live: Annotated[bool, Option("--live", hidden=True)] = True,
 ) -> None:
     """Run a target once, live, on any input. It keeps the run and prints its id.
@@ -30,7 +31,10 @@ def call(
       goldentool call invoices --input '{}' --document scan.pdf
     """
     value, documents = json_option(input, "--input"), read_documents(document)
-    raw, usage = call_and_keep(Project.open(), ruleset, value, documents, dataset or [], max_calls)
+    with progress_bar(yes) as progress:
+        raw, usage = call_and_keep(
+            Project.open(), ruleset, value, documents, dataset or [], max_calls, progress
+        )
     said = f"error: {raw.error}" if raw.error else yaml_text(expectation_of(raw.outcome, False)).rstrip()
     terminal.show(safe(said))
     say_usage(usage if usage and usage.calls else None)

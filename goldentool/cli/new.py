@@ -29,6 +29,9 @@ def new(
         str | None, Option(metavar="URL", help="The git repository that has the template.")
     ] = None,
     template: Annotated[bool, Option("--template", help="Make it a template that others can adopt.")] = False,
+    is_open: Annotated[
+        bool, Option("--open", help="Do not seal it: only model calls are replayed, and the rest go out.")
+    ] = False,
     message: Message = None,
     yes: Yes = False,
 ) -> None:
@@ -57,9 +60,9 @@ def new(
     if source:
         from goldentool.release.templates import adopt
 
-        written = adopt(project, ruleset, source, repo, target, message)
+        written = adopt(project, ruleset, source, repo, target, not is_open, message)
     else:
-        written = new_ruleset(project, ruleset, target, template, message)
+        written = new_ruleset(project, ruleset, target, template, not is_open, message)
     writing.report_written(written)
     expectation = "--call" if target else "--output JSON"
     step = f"run {ruleset}" if source else f"add {ruleset}/ID --input JSON {expectation} -m WHY"

@@ -2,20 +2,20 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from goldentool.cli import terminal
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import count
 from goldentool.core.report import Report, Result, Usage
-from goldentool.runner.batch import Progress
 from goldentool.runner.expansion import OutputsFile
+from goldentool.runner.progress import Progress
 
 
 class _Bar(Progress):
-    def __init__(self, cleanup: ExitStack) -> None:
-        self._cleanup, self._bad = cleanup, 0
+    def __init__(self, cleanup: ExitStack, yes: bool) -> None:
+        self._cleanup, self._yes, self._bad = cleanup, yes, 0
         self._update: Callable[..., None] = lambda **_: None
 
     def begin(self, runs: int) -> None:
@@ -31,15 +31,24 @@ class _Bar(Progress):
     def announce(self, message: str) -> None:
         terminal.say(message)
 
+    def permits(self, request: str) -> bool:
+        if self._yes or not terminal.is_interactive():
+            return True
+        self._cleanup.close()
+        terminal.say(f"To be recorded, this is sent for real, and may change something:\n{request}")
+        with suppress(KeyboardInterrupt):
+            return terminal.agrees("Send it, and any that follow?")
+        return False
+
     def advance(self, result: Result) -> None:
         self._bad += result.status in ("failed", "error")
         self._update(advance=1, description=f"{self._bad} failing" if self._bad else "")
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(yes: bool = False) -> Iterator[Progress]:
     with ExitStack() as cleanup:
-        yield _Bar(cleanup)
+        yield _Bar(cleanup, yes)
 
 
 def say_usage(usage: Usage | None) -> None:

@@ -38,7 +38,7 @@ def record(
     message: Message = None,
     yes: Yes = False,
 ) -> None:
-    """Record the model calls that fixtures lack. It changes no expected output.
+    """Record the requests that fixtures lack. It changes no expected output.
 
     \b
     Examples:
@@ -52,9 +52,9 @@ def record(
         if outputs or repeat:
             raise GoldenError("--from-batch makes no run, so it takes no --outputs or --repeat")
         return writing.report_written(recording.record_from_batch(project, groups, batch, rationale))
-    mode = Mode.LIVE if again else Mode.FILL
+    mode = Mode.RENEW if again else Mode.FILL
     options = BatchOptions(outputs_file(outputs, reader), mode, repeat, jobs, max_calls=max_calls)
-    with progress_bar() as progress:
+    with progress_bar(yes) as progress:
         written, report = recording.record(project, groups, options, rationale, progress)
     _show(report if sys.stdout.isatty() else published(project, report))
     say_afterword(report)

@@ -57,7 +57,7 @@ def request(
     """
     project, rationale = Project.open(), writing.rationale(message)
     options = BatchOptions(outputs_file(outputs, reader), jobs=jobs, max_calls=max_calls)
-    with progress_bar() as progress:
+    with progress_bar(yes) as progress:
         made = request_version(project, ruleset, rationale, record_missing, options, progress)
     writing.report_written(made.written)
     say_afterword(made.report)

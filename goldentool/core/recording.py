@@ -1,4 +1,4 @@
-"""Model calls, and the file that records them."""
+"""A run's exchanges with models and the world, and the file that records them."""
 
 from typing import Literal, TypeAlias
 
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from goldentool.core.record import Count, Positive, Record
 from goldentool.core.values import Json, equal, shared_ends
 
-Role: TypeAlias = Literal["target", "judge", "critic", "embedding"]
+Role: TypeAlias = Literal["target", "world", "judge", "critic", "embedding"]
 
 
 class Extends(Record, frozen=True):
@@ -20,9 +20,11 @@ class Extends(Record, frozen=True):
 
 
 class Call(Record, frozen=True, kw_only=True):
-    """One exchange. The reply is JSON in `response`, events in `stream`, or else `text`.
+    """One exchange. The reply is JSON in `response`, events in `stream`, `text`, or base64 in `data`.
 
-    `says` is a stream's text put together for the reader; replay does not use it.
+    The role `world` is a sealed target's request to anything but a model. `endpoint` is an upstream's name,
+    an origin, or mcp:SERVER. A call with no `query` has it in `path`, less some parameters, which are then
+    not pinned. A run need not repeat an `optional` call. `says` is a stream's text, put together to be read.
     """
 
     role: Role
@@ -30,24 +32,62 @@ class Call(Record, frozen=True, kw_only=True):
     endpoint: str
     method: str = "POST"
     path: str
+    query: dict[str, Json] | None = None
+    headers: dict[str, str] = {}
+    optional: bool = False
     extends: Extends | None = None
     request: Json
     status: int
+    reply_headers: dict[str, str] = {}
     says: str | None = None
     response: Json = UNSET
+    compact: bool = False
     stream: list[str] | None = None
     separator: str = "\n\n"
     text: str | None = None
+    data: bytes | None = None
 
     def __post_init__(self) -> None:
-        if (self.response is not UNSET) + (self.stream is not None) + (self.text is not None) != 1:
-            raise ValueError("a call needs exactly one of response, stream, text")
+        if (self.response is not UNSET) + sum(
+            b is not None for b in (self.stream, self.text, self.data)
+        ) != 1:
+            raise ValueError("a call needs exactly one of response, stream, text, data")
 
     @property
     def body(self) -> Json:
+        """None for a reply that is no text."""
         if self.stream is not None:
             return self.separator.join(self.stream)
-        return self.response if self.text is None else self.text
+        return self.text if self.response is UNSET else self.response
+
+    @property
+    def by_target(self) -> bool:
+        return self.role in ("target", "world")
+
+    @property
+    def host(self) -> str:
+        """HOST:PORT, where the endpoint is an origin."""
+        scheme, _, host = self.endpoint.partition("://")
+        has_port = host.rpartition(":")[2].isdigit() and ":" in host
+        return (host if has_port else f"{host}:{443 if scheme == 'https' else 80}") if host else self.endpoint
+
+    @property
+    def tool(self) -> str | None:
+        """The MCP tool that it calls."""
+        match self.method, self.request:
+            case "MCP", {"method": "tools/call", "params": {"name": str(name)}}:
+                return name
+        return None
+
+    @property
+    def line(self) -> str:
+        """Its method and address."""
+        pairs = (
+            (k, v) for k, vs in (self.query or {}).items() for v in (vs if isinstance(vs, list) else [vs])
+        )
+        query = "&".join(f"{name}={value}" for name, value in pairs)
+        what = f" {self.tool or self.request.get('method')}" if self.method == "MCP" else ""
+        return f"{self.method} {self.endpoint}{self.path}{'?' * bool(query)}{query}{what}"
 
 
 class Recording(Record, frozen=True):

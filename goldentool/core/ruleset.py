@@ -7,6 +7,7 @@ from typing import Any, Literal
 from goldentool.core.checks import CheckEntry
 from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.fixture import Defaults, FixtureFile
+from goldentool.core.network import Network
 from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
 from goldentool.core.record import Count, Positive, Record, Seconds, Text
@@ -42,10 +43,11 @@ class Contract(Record, frozen=True):
 
 
 class Volatile(Record, frozen=True):
-    """The parts of a model request that may differ from the recording."""
+    """The parts of a request that may differ from the recording. A parameter is a query's or a header."""
 
     ignore: list[str] = []
     ignore_patterns: list[Text] = []
+    ignore_parameters: list[Text] = []
 
     def __post_init__(self) -> None:
         for path in self.ignore:
@@ -71,8 +73,13 @@ class RulesetFile(Defaults, frozen=True, kw_only=True):
     repeat: Positive = 1
     contract: Contract = Contract()
     failure_codes: dict[str, str] = {}
+    network: Network | None = None
     requests: Volatile = Volatile()
     adopted_from: Adoption | None = None
+
+    @property
+    def seal(self) -> Network | None:
+        return self.network if self.network and self.network.mode == "sealed" else None
 
     def checks_for(self, fixture: FixtureFile) -> list[CheckEntry]:
         if not fixture.checks:

@@ -47,6 +47,7 @@ class Remarks(Struct, frozen=True):
 
     warnings: tuple[str, ...] = ()
     idle_rules: tuple[str, ...] | None = None
+    unrecorded: tuple[str, ...] = ()  # where a recording run connected, and could not record
 
 
 class Finished(Struct, frozen=True):

@@ -5,10 +5,10 @@ from itertools import zip_longest
 
 from msgspec import UNSET, UnsetType
 
-from goldentool.core.digest import of_value
+from goldentool.core.digest import of_bytes, of_value
 from goldentool.core.outcome import ToolCall
 from goldentool.core.recording import Call
-from goldentool.core.values import Json, to_json
+from goldentool.core.values import Json, json_or_text, to_json
 from goldentool.diff.changes import FieldChange
 from goldentool.diff.tool_calls import call_differences
 from goldentool.diff.values import aligned_edits, dotted, field_changes
@@ -59,13 +59,14 @@ def _outline(*calls: Call | None) -> dict[str, object] | UnsetType:
 
 
 def _asked(call: Call) -> dict[str, Json]:
-    return {"route": f"{call.method} {call.endpoint}{call.path}", "request": call.request}
+    return {"route": call.line, "headers": call.headers, "request": call.request}
 
 
 def _answered(call: Call) -> tuple[dict[str, Json], list[ToolCall]]:
     reply = reply_of(call)
     if reply is None:
         body = of_value(call.body) if call.role == "embedding" else call.body
-        return {"status": call.status, "body": body}, []
+        body = of_bytes(call.data) if call.data else json_or_text(call.text) if call.text else body
+        return {"status": call.status, "headers": call.reply_headers, "body": body}, []
     facts = {"status": call.status, "model": reply.model, "error": reply.error, "text": reply.text}
     return reply.structure.plain() | facts, [ToolCall(made.name, made.args) for made in reply.tool_calls]

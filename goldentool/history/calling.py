@@ -16,6 +16,7 @@ from goldentool.redaction.runs import raw_values, redacted, redactor_for, text_o
 from goldentool.redaction.sensitive import is_synthetic
 from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.finishing import raw_run
+from goldentool.runner.progress import Progress
 from goldentool.runner.saving import ResultWriter
 from goldentool.store.datasets import Datasets
 from goldentool.store.project import Project
@@ -40,11 +41,16 @@ def call_and_keep(
     documents: dict[str, bytes],
     pins: list[str],
     max_calls: int | None,
+    progress: Progress,
 ) -> tuple[RawRun, Usage | None]:
     suite = project.work_tree(hide_ignored=False)
     datasets = {pin.partition("@")[0]: Datasets(suite).pin(pin) for pin in pins}
-    with BatchRunner(project, suite.config, Mode.LIVE, max_calls) as runner:
+    with BatchRunner(project, suite.config, Mode.RENEW, max_calls, progress=progress) as runner:
         content, execution = runner.call(ruleset, FixtureFile(input=input, datasets=datasets), documents)
+    for address in execution.unrecorded:
+        progress.announce(
+            f"the connection to {address} was not recorded; to replay, list it under network.allow"
+        )
     raw = raw_run(content.job, execution, str(execution.error) if execution.error else None, True)
     raw = replace(raw, documents=tuple(documents))
     raw, documents = _redact(runner.resources.redactor, raw, documents, keep_examples=True)

@@ -4,7 +4,8 @@ from goldentool.core.outcome import Outcome
 from goldentool.core.report import Report
 from goldentool.core.run import Finished, RawRun
 from goldentool.learning.steadiness import Sample, stability
-from goldentool.runner.batch import BatchOptions, Progress, run_batch
+from goldentool.runner.batch import BatchOptions, run_batch
+from goldentool.runner.progress import Progress
 from goldentool.runner.selection import Selection
 from goldentool.store.project import Project
 

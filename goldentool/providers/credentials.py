@@ -1,37 +1,96 @@
-"""The credentials that a request carries, and keeping them out of what is stored."""
+"""The credentials that a message carries. They are left out of the match, and out of what is stored."""
 
+import base64
 import re
-from urllib.parse import unquote
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from urllib.parse import parse_qsl
 
+from goldentool.core.values import Json, nodes
 from goldentool.providers.transport import Request, Response
 
-_SECRET_NAME = re.compile(r"(?i)key|token|secret|sig|auth|password|credential|cookie")
+# Names are matched in lower case, without what parts their words.
+_CREDENTIAL = re.compile(
+    r".*(?:(?:api|access|secret|private|subscription|auth|functions|app|application|client|master|license)key"
+    r"(?:id)?|secret|passw(?:or)?d|passphrase|signature(?:256)?|credentials?|authorization|authentication|jwt"
+    r"|assertion|hmac(?:sha256)?|(?:access|api|auth|refresh|id|security|session|bearer|private|subject|csrf"
+    r"|xsrf|user|bot|vault)token|codeverifier)|sig|pwd|(?:set)?cookie|googleaccessid|keypairid|oauth.*"
+)
+_MAYBE_CREDENTIAL = re.compile(r".*(?:key|token|auth|pass|session(?:id)?)|appid")
+_NEVER_CREDENTIAL = re.compile(
+    r".*(?:(?:page|next|continuation|cursor|sync|skip|delta|start|sort|partition|row|cache|group|project)"
+    r"(?:key|token)|thoughtsignature)"
+)
+# Webhooks and bots have their token in the path.
+_IN_PATH = re.compile(r"/services/T\w+/B\w+/(\w{20,})|/bot(\d+:[\w-]{30,})|/webhooks/\d+/([\w-]{50,})")
+_IN_URL = re.compile(r"[?&;]([\w-]+)=([^&\s\"'<>]+)")
 
 
-def public_path(path: str) -> str:
-    route, _, query = path.partition("?")
-    kept = [pair for pair in query.split("&") if pair and not _SECRET_NAME.search(pair.partition("=")[0])]
-    return route + ("?" + "&".join(kept) if kept else "")
+def squeezed(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def is_credential(name: str) -> bool:
+    return bool(_CREDENTIAL.fullmatch(word := squeezed(name))) and not _NEVER_CREDENTIAL.fullmatch(word)
+
+
+def may_be_credential(name: str) -> bool:
+    """`key` may be an API's or a table's. `keyword`, `author` and `page_token` are no credentials."""
+    word = squeezed(name)
+    return bool(_MAYBE_CREDENTIAL.fullmatch(word)) and not _NEVER_CREDENTIAL.fullmatch(word)
+
+
+def looks_random(value: str) -> bool:
+    return len(value) >= 16 and " " not in value
+
+
+def _parts(value: str) -> Iterator[str]:
+    """The value, and what a server may repeat of it: a token, a cookie's value, a password, a signature."""
+    scheme, _, rest = value.partition(" ")
+    yield rest if scheme.lower() in ("bearer", "basic", "token") else value
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            yield from base64.b64decode(rest).decode().partition(":")[2:]
+
+
+def _in_headers(headers: Mapping[str, str]) -> Iterator[str]:
+    for name, value in headers.items():
+        if name in ("cookie", "set-cookie"):
+            pairs = value.split(";") if name == "cookie" else (c.partition(";")[0] for c in value.split("\n"))
+            yield from (pair.partition("=")[2].strip().strip('"') for pair in pairs)
+        elif is_credential(name) or (may_be_credential(name) and "idempotency" not in name):
+            yield from _parts(value)
+        else:
+            yield from _in_urls(value)
+
+
+def _in_urls(text: str) -> Iterator[str]:
+    for name, value in _IN_URL.findall(text) if "://" in text or text.startswith("/") else ():
+        if is_credential(name) or (squeezed(name) in ("key", "token") and looks_random(value)):
+            yield from {value, *(decoded for _, decoded in parse_qsl(f"_={value}"))}
 
 
 def credentials_in(request: Request) -> set[str]:
-    pairs = [
-        *request.headers.items(),
-        *(pair.partition("=")[::2] for pair in request.path.partition("?")[2].split("&")),
-    ]
-    return {
-        unquote(value).removeprefix("Bearer ")
-        for name, value in pairs
-        if _SECRET_NAME.search(name) and "idempotency" not in name
-    }
+    in_path = (match[match.lastindex or 0] for match in _IN_PATH.finditer(request.path))
+    return {*_in_headers(request.headers), *_in_urls(request.path), *in_path}
+
+
+def credentials_in_reply(headers: Mapping[str, str], *bodies: Json) -> set[str]:
+    """Tokens that a server hands out or a body holds, and the signatures of links."""
+    found = set(_in_headers(headers))
+    for location, node in nodes(list(bodies)):
+        if isinstance(node, str):
+            found.update([node] if is_credential(str(location[-1])) else _in_urls(node))
+    return found
 
 
 def without_echo(response: Response, request: Request) -> Response:
     """A provider may repeat a key in an error, and a key may be too short to be known by its form."""
     if response.status < 400:
         return response
-    body = response.body
-    for key in sorted(credentials_in(request), key=len, reverse=True):
+    body, query = response.body, parse_qsl(request.path.partition("?")[2])
+    keys = credentials_in(request) | {value for name, value in query if may_be_credential(name)}
+    for key in sorted(keys, key=len, reverse=True):
         if len(key) >= 4:
             body = re.sub(rb"(?<!\w)" + re.escape(key.encode()) + rb'(?!\w|":)', b"***", body)
     return response._replace(body=body)

@@ -2,18 +2,27 @@
 
 import json
 import os
+import random
 import re
 import time
-from collections.abc import Callable, Mapping
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.limits import FILE_BYTES
 
 if TYPE_CHECKING:
+    import ssl
+
     import urllib3
+
+# Those of one connection, which a proxy does not pass on.
+_HOPS = "accept-encoding connection content-length expect host http2-settings keep-alive te trailer upgrade"
+HOP_HEADERS = frozenset([*_HOPS.split(), "proxy-authorization", "proxy-connection", "transfer-encoding"])
+_BACK_OFF = (0.5, 1, 2, 4, 8, 16)
 
 
 class Request(NamedTuple):
@@ -24,9 +33,15 @@ class Request(NamedTuple):
 
 
 class Response(NamedTuple):
+    """A body that is still coming is in `rest`. A line break parts the values of a repeated header."""
+
     status: int
     headers: Mapping[str, str]
     body: bytes
+    rest: Iterator[bytes] | None = None
+
+    def whole(self) -> "Response":
+        return Response(self.status, self.headers, self.body + b"".join(self.rest or ()))
 
 
 class Unreachable(NoVerdict):
@@ -37,31 +52,45 @@ def is_loopback(host: str) -> bool:
     return host in ("localhost", "::1") or bool(re.fullmatch(r"127(\.\d+){3}", host))
 
 
-@cache
-def _pool(scheme: str, host: str) -> "urllib3.PoolManager":
+@lru_cache(maxsize=64)
+def _pool(scheme: str, host: str, context: "ssl.SSLContext | None") -> "urllib3.PoolManager":
     from urllib.request import getproxies, proxy_bypass
 
     import urllib3
 
-    proxy = getproxies().get(scheme)
+    proxy, tls = getproxies().get(scheme), dict[str, Any]()
+    if context:
+        tls = {"ssl_context": context} | ({} if context.check_hostname else {"cert_reqs": "CERT_NONE"})
+        urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)  # That is the target's choice.
     if proxy and not is_loopback(host) and not proxy_bypass(host):
         login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
-        return urllib3.ProxyManager(proxy, proxy_headers=login, maxsize=64)
-    return urllib3.PoolManager(maxsize=64)
+        return urllib3.ProxyManager(proxy, proxy_headers=login, maxsize=64, **tls)
+    return urllib3.PoolManager(maxsize=64, **tls)
 
 
 def send(base: str, request: Request, timeout: float, max_bytes: int = FILE_BYTES) -> Response:
-    """The URL is `base` and the request's path. Header names come back in lower case, the body decoded."""
-    import urllib3
+    return open_reply(base, request, timeout, max_bytes).whole()
 
-    deadline = time.monotonic() + timeout
-    where = "the URL"
-    try:
+
+def open_reply(
+    base: str,
+    request: Request,
+    timeout: float,
+    max_bytes: int = FILE_BYTES,
+    context: "ssl.SSLContext | None" = None,
+) -> Response:
+    """The URL is `base` and the request's path. Header names come back in lower case, the body decoded.
+
+    A successful reply of no stated length is not waited for.
+    """
+    deadline, where = time.monotonic() + timeout, "the URL"
+    with _reaching(where, timeout):
         parts = urlsplit(base)
-        if parts.scheme not in ("http", "https"):
-            raise NoVerdict("the URL must start with http:// or https://")
-        where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-        reply = _pool(parts.scheme, parts.hostname or "").urlopen(
+    if parts.scheme not in ("http", "https"):
+        raise NoVerdict("the URL must start with http:// or https://")
+    where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+    with _reaching(where, timeout):
+        reply = _pool(parts.scheme, parts.hostname or "", context).urlopen(
             request.method,
             base + request.path,
             body=request.body or None,
@@ -72,23 +101,39 @@ def send(base: str, request: Request, timeout: float, max_bytes: int = FILE_BYTE
             redirect=False,
             preload_content=False,
         )
-        body = bytearray()
-        while chunk := reply.read1(2**16, decode_content=True):
-            body += chunk
-            if len(body) > max_bytes or time.monotonic() > deadline:
-                reply.close()
-                if len(body) > max_bytes:
+
+    def chunks() -> Iterator[bytes]:
+        size = 0
+        with _reaching(where, timeout), closing(reply):
+            while chunk := reply.read1(2**16, decode_content=True):
+                if (size := size + len(chunk)) > max_bytes:
                     raise NoVerdict(f"{where} sent more than the limit of {max_bytes} bytes")
-                raise TimeoutError
-        reply.release_conn()
-    except urllib3.exceptions.NewConnectionError as error:
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                yield chunk
+
+    headers = {name.lower(): "\n".join(reply.headers.getlist(name)) for name in reply.headers}
+    if headers.get("content-encoding") in reply.CONTENT_DECODERS:
+        del headers["content-encoding"]
+    response = Response(reply.status, headers, b"", chunks())
+    is_stream = "content-length" not in headers or "stream" in headers.get("content-type", "")
+    return response if reply.status == 200 and is_stream and request.method != "HEAD" else response.whole()
+
+
+@contextmanager
+def _reaching(where: str, timeout: float) -> Iterator[None]:
+    from urllib3 import exceptions
+
+    try:
+        yield
+    except exceptions.NewConnectionError as error:
         raise Unreachable(f"cannot reach {where}: {error.__cause__ or 'no connection'}") from None
-    except (urllib3.exceptions.TimeoutError, TimeoutError):
+    except (exceptions.TimeoutError, TimeoutError):
         raise Unreachable(f"{where} timed out after {timeout:g} s") from None
-    except (urllib3.exceptions.HTTPError, OSError, ValueError) as error:
+    except (exceptions.HTTPError, OSError, ValueError) as error:
         # The text of such an error can repeat a header or a query, with the key in it.
-        raise Unreachable(f"no usable reply from {where}: {type(error).__name__}") from None
-    return Response(reply.status, {name.lower(): value for name, value in reply.headers.items()}, bytes(body))
+        why = "its certificate is not trusted" if "CERTIFICATE_VERIFY" in str(error) else type(error).__name__
+        raise Unreachable(f"no usable reply from {where}: {why}") from None
 
 
 def send_patiently(
@@ -96,18 +141,22 @@ def send_patiently(
     request: Request,
     timeout: float,
     patience: float,
-    on_wait: Callable[[float], None],
     max_bytes: int = FILE_BYTES,
+    backs_off: bool = False,
 ) -> Response:
-    """Wait out rate limits for as long as the provider asks, up to `patience` seconds in all."""
+    """Wait out rate limits for as long as the server asks, up to `patience` seconds in all.
+
+    With `backs_off`, also for a while where a provider names no time.
+    """
+    pauses = iter(_BACK_OFF if backs_off else ())
     while True:
-        started = time.monotonic()
         response = send(base, request, timeout, max_bytes)
         delay = _retry_after(response) if response.status in (429, 503, 529) else None
+        if delay is None and response.status in (429, 529) and b"insufficient_quota" not in response.body:
+            delay = next((pause * random.uniform(0.75, 1.25) for pause in pauses), None)
         if delay is None or delay > patience:
             return response
         patience -= delay
-        on_wait(delay + time.monotonic() - started)
         time.sleep(delay)
 
 
@@ -124,10 +173,10 @@ def _retry_after(response: Response) -> float | None:
     return max(mktime_tz(date) - time.time(), 0.05) if date else None
 
 
-def expand(text: str) -> str:
+def expand(text: str, own: Mapping[str, str] | None = None) -> str:
     """${NAME} from the environment, so that no address or token need be in a tracked file."""
     try:
-        return re.sub(r"\$\{(\w+)\}", lambda name: os.environ[name[1]], text)
+        return re.sub(r"\$\{(\w+)\}", lambda name: (own or {}).get(name[1]) or os.environ[name[1]], text)
     except KeyError as error:
         raise NoVerdict(f"the environment variable {error.args[0]} is not set") from None
 

@@ -20,6 +20,7 @@ from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.expansion import OutputsFile, drift_warnings, from_outputs
 from goldentool.runner.jobs import Job
+from goldentool.runner.live import seal_notices
 from goldentool.runner.settling import settle
 from goldentool.runner.text import fixture_text
 
@@ -71,6 +72,8 @@ class SessionRunner:
     def _draws(self, firsts: list[Job]) -> Callable[[Job], list[Job]]:
         option = self._config.option
         if not option.golden_outputs:
+            mode = Mode.LIVE if option.golden_live else Mode.REPLAY
+            self._warnings += seal_notices(dict.fromkeys(job.ruleset for job in firsts), mode)
             repeat = option.golden_repeat
             return lambda job: [job._replace(draw=n) for n in range(repeat or job.ruleset.file.repeat)]
         rulesets = [each for checkout in self._checkouts.values() for each in checkout.rulesets.values()]
@@ -100,6 +103,8 @@ class SessionRunner:
         # Any target may write to the world that another fixture's check is looking at.
         with turn(job.touches_the_world) if self._shares_a_world else nullcontext():
             summary, draws = settle(job, [runner.run(draw) for draw in jobs])
+            if self._worker and ruleset.target and ruleset.target.runs_alone:
+                runner.rest()
         warnings, self._warnings = self._warnings + drift, []
         self._outbox[item] = Delivery(
             root=os.path.relpath(root, self._config.rootpath),

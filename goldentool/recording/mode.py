@@ -1,9 +1,15 @@
-"""Where a batch's model calls are answered."""
+"""Where a batch's requests are answered."""
 
 from enum import Enum
 
 
 class Mode(Enum):
     REPLAY = "from recordings only"
-    FILL = "from recordings, and by the provider where there is none"
-    LIVE = "by the provider"
+    FILL = "from recordings, and for real where there is none"
+    LIVE = "by the model, and a sealed ruleset's other requests from its recordings"
+    RENEW = "all for real"
+
+    @property
+    def acts(self) -> bool:
+        """Whether a sealed target's new request goes out even if it may change something."""
+        return self in (Mode.FILL, Mode.RENEW)

@@ -2,9 +2,13 @@
 
 import copy
 import json
+import operator
 import re
+from fnmatch import fnmatchcase
+from functools import partial
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from goldentool.core import patterns
 from goldentool.core.differences import structural_edits
@@ -30,9 +34,9 @@ _STANDS_FOR = {
 def pinned(call: Call, volatile: Volatile) -> Json:
     """The request without its volatile parts."""
     # A judge's request is its question: with a part left out, an old answer would pass a new text.
-    if call.role not in ("target", "critic"):
+    if call.role not in ("target", "world", "critic"):
         return call.request
-    paths = volatile.ignore if call.role == "target" else []
+    paths = volatile.ignore if call.by_target else []
     request = copy.deepcopy(call.request) if paths else call.request
     for location in sorted({at for path in paths for at, _ in find(path, request)}, key=len, reverse=True):
         if not location:
@@ -44,17 +48,51 @@ def pinned(call: Call, volatile: Volatile) -> Json:
             del holder[location[-1]]
         else:
             holder[location[-1]] = None
+    return _without_patterns(request, volatile)
+
+
+def _without_patterns(value: Json, volatile: Volatile) -> Json:
     for pattern in volatile.ignore_patterns:
-        request = map_text(request, lambda text, pattern=pattern: patterns.replace(pattern, "…", text))  # type: ignore[misc]
-    return request
+        value = map_text(value, partial(patterns.replace, pattern, "…"))
+    return value
+
+
+def _address(call: Call, other: Call, volatile: Volatile) -> dict[str, Json]:
+    """What is pinned beside the body, as far as both calls have it."""
+    if not call.by_target or call.query is None:
+        return {"path": call.path, "query": call.query or {}, "header": {}}
+    ignored = [name.lower() for name in volatile.ignore_parameters]
+    query, headers = (
+        {
+            name: value
+            for name, value in given.items()
+            if not any(fnmatchcase(name.lower(), i) for i in ignored)
+        }
+        for given in (call.query, call.headers if call.role == other.role else {})
+    )
+    return dict(_without_patterns({"path": call.path, "query": query, "header": headers}, volatile))
+
+
+def _at_the_same_place(recorded: Call, asked: Call) -> Call:
+    """A model is reached by its endpoint's variable or by its own URL, as a .env file is there or not."""
+    direct, named = (recorded, asked) if "://" in recorded.endpoint else (asked, recorded)
+    is_either = (
+        "://" in direct.endpoint and "://" not in named.endpoint and asked.role == recorded.role == "target"
+    )
+    if is_either and direct.path.endswith(named.path):
+        return replace(asked, endpoint=recorded.endpoint, path=recorded.path)
+    return asked
 
 
 def match(recorded: Call, asked: Call, volatile: Volatile) -> dict[str, str] | None:
     """None on a miss. Otherwise, the value that each of the recording's placeholders has this time."""
     values: dict[str, str] = {}
-    if (recorded.endpoint, recorded.method) != (asked.endpoint, asked.method):
-        return None
-    same = _fits([recorded.path, pinned(recorded, volatile)], [asked.path, pinned(asked, volatile)], values)
+    asked = _at_the_same_place(recorded, asked)
+    same = (
+        (recorded.endpoint, recorded.method) == (asked.endpoint, asked.method)
+        and _fits(_address(recorded, asked, volatile), _address(asked, recorded, volatile), values)
+        and _fits(pinned(recorded, volatile), pinned(asked, volatile), values)
+    )
     return values if same and len(set(values.values())) == len(values) else None
 
 
@@ -106,26 +144,44 @@ def _shape(kind: str, known: str | None) -> str:
     return "|".join(map(re.escape, (known, to_json(known)[1:-1], json.dumps(known)[1:-1])))
 
 
+def nearest(asked: Call, candidates: list[Call], volatile: Volatile) -> Call:
+    def distance(recorded: Call) -> tuple[bool, ...]:
+        mine, theirs = ((call.endpoint, call.tool, call.method, call.path) for call in (asked, recorded))
+        return tuple(map(operator.ne, mine, theirs))
+
+    closest = sorted(candidates, key=distance)[:20]
+    return min(closest, key=lambda call: (distance(call), len(_differences(call, asked, volatile))))
+
+
 def describe_miss(asked: Call, candidates: list[Call], volatile: Volatile) -> str:
     """The differences from the nearest recorded request. `asked` is redacted, since values are cut here."""
-    lines = min((_differences(recorded, asked, volatile) for recorded in candidates[:20]), key=len)
+    recorded = nearest(asked, candidates, volatile)
+    lines = _differences(recorded, asked, volatile) or [
+        "it is made more often than it was recorded"
+        if match(recorded, asked, volatile) is not None
+        else "values that were redacted are no longer equal, or no longer different, in the same places"
+    ]
     return "\n".join(lines[:8] + ([f"and {len(lines) - 8} more"] if len(lines) > 8 else []))
 
 
 def _differences(recorded: Call, asked: Call, volatile: Volatile) -> list[str]:
+    asked = _at_the_same_place(recorded, asked)
     routes = [f"{call.method} {call.endpoint}{call.path}" for call in (recorded, asked)]
-    lines = [f"recorded {routes[0]}, sent {routes[1]}"] if routes[0] != routes[1] else []
-    for edit in structural_edits(pinned(recorded, volatile), pinned(asked, volatile)):
-        if edit.old is UNSET:
-            lines.append(f"{edit.path}: added {brief(edit.new)}")
-        elif edit.new is UNSET:
-            lines.append(f"{edit.path}: removed {brief(edit.old)}")
-        elif not _fits(edit.old, edit.new, {}):
-            old, new = _near_first_difference(edit.old, edit.new)
-            lines.append(f"{edit.path}: recorded {old}, sent {new}")
-    return lines or [
-        "values that were redacted are no longer equal, or no longer different, in the same places"
+    lines = [] if _fits(routes[0], routes[1], {}) else [f"recorded {routes[0]}, sent {routes[1]}"]
+    old, new = _address(recorded, asked, volatile), _address(asked, recorded, volatile)
+    beside = [] if lines else [edit for edit in structural_edits(old, new) if edit.location[0] != "path"]
+    named = [(f"{edit.location[0]} {edit.location[1]}", edit) for edit in beside]
+    named += [
+        (edit.path, edit) for edit in structural_edits(pinned(recorded, volatile), pinned(asked, volatile))
     ]
+    for name, edit in named:
+        if edit.old is UNSET:
+            lines.append(f"{name}: added {brief(edit.new)}")
+        elif edit.new is UNSET:
+            lines.append(f"{name}: removed {brief(edit.old)}")
+        elif not _fits(edit.old, edit.new, {}):
+            lines.append("{}: recorded {}, sent {}".format(name, *_near_first_difference(edit.old, edit.new)))
+    return lines
 
 
 def _near_first_difference(old: Json, new: Json) -> tuple[str, str]:

@@ -16,6 +16,7 @@ from goldentool.redaction.redactor import Found, Redactor
 from goldentool.store.project import Project
 
 _SECRET_VARIABLE = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD|APIKEY)$")
+_PARTS = ("path", "query", "headers", "request", "reply_headers")
 
 
 def redactor_for(project: Project, config: Config) -> Redactor:
@@ -39,6 +40,7 @@ def call_values(calls: Sequence[Call]) -> list[Json]:
 
         read = stream_values if call.stream else chunk_values if isinstance(call.body, list) else None
         values += [*(read(call.body) if read else [call.body]), call.path, call.request]
+        values += [call.query, call.headers, call.reply_headers]
     return values
 
 
@@ -70,7 +72,7 @@ def changed_calls(calls: Sequence[Call], change: Callable[[Json], Json]) -> list
         return new
 
     return [
-        with_body(replace(call, path=change(call.path), request=change(call.request)), body(call))
+        with_body(replace(call, **{part: change(getattr(call, part)) for part in _PARTS}), body(call))
         for call in calls
     ]
 

@@ -14,7 +14,8 @@ from goldentool.core.versions import ActivationRequest
 from goldentool.git.tags import list_tags
 from goldentool.release.request import gate_holds, outside_contracts, require_sound, run_gate
 from goldentool.release.signers import NO_KEY
-from goldentool.runner.batch import BatchOptions, Progress
+from goldentool.runner.batch import BatchOptions
+from goldentool.runner.progress import Progress
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite, main_branch
 

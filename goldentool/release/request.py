@@ -16,7 +16,8 @@ from goldentool.core.report import Report
 from goldentool.core.versions import ActivationRequest, Change, GateResult, TagNote
 from goldentool.recording.mode import Mode
 from goldentool.release.lifecycle import is_published
-from goldentool.runner.batch import BatchOptions, Progress, run_batch
+from goldentool.runner.batch import BatchOptions, run_batch
+from goldentool.runner.progress import Progress
 from goldentool.runner.selection import Selection
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project

@@ -71,7 +71,13 @@ def _open(project: Project, source: str, url: str | None) -> Iterator[_Origin]:
 
 
 def adopt(
-    project: Project, name: str, source: str, url: str | None, target: dict[str, Json], rationale: str | None
+    project: Project,
+    name: str,
+    source: str,
+    url: str | None,
+    target: dict[str, Json],
+    sealed: bool,
+    rationale: str | None,
 ) -> Written:
     with (
         _open(project, source, url) as origin,
@@ -86,6 +92,7 @@ def adopt(
         old_rules, subject = ruleset_subject(origin.name), ruleset_subject(name)
         rules = {key: item for key, item in origin.suite.value(old_rules.path).items() if key != "template"}
         rules |= {"version": version, "adopted_from": adoption.plain()}
+        rules |= {"network": {"mode": "sealed"}} if sealed and "network" not in rules else {}
         rules = _with_contracts(editor, origin, name, rules | ({"target": target} if target else {}))
         text = update(origin.suite.read(old_rules.path), rules, subject.path)
         editor.change(subject, {subject.path: text}, "adopt")

@@ -23,7 +23,8 @@ from goldentool.runner.expansion import (
     load_rulesets,
 )
 from goldentool.runner.jobs import Job
-from goldentool.runner.live import forecast, model_changes
+from goldentool.runner.live import forecast, model_changes, seal_notices
+from goldentool.runner.progress import Progress
 from goldentool.runner.saving import ResultWriter, sweep_runs
 from goldentool.runner.selection import Selection
 from goldentool.runner.settling import BatchRemarks, settle
@@ -43,16 +44,6 @@ class BatchOptions:
     shard: tuple[int, int] | None = None
     max_calls: int | None = None
     kind: str = "run"
-
-
-class Progress:
-    """What a batch tells its caller as it goes. This one listens to nothing."""
-
-    def begin(self, runs: int) -> None: ...
-
-    def announce(self, message: str) -> None: ...
-
-    def advance(self, result: Result) -> None: ...
 
 
 def only_failed(project: Project, groups: list[Selection]) -> list[Selection]:
@@ -99,13 +90,15 @@ def run_batch(
         jobs = draws_of(firsts, options.repeat)
     threads = _threads(jobs, options, warnings)
     processes = 1 if threads == 1 and not options.outputs else processes
+    for notice in () if options.outputs else seal_notices(rulesets, options.mode):
+        progress.announce(notice)
     if is_live:
         progress.announce(forecast(jobs, options.mode, options.max_calls))
     positions: dict[str, list[int]] = {job.label: [] for job in firsts}
     for position, job in enumerate(jobs):
         positions[job.label].append(position)
     draws, config = list(positions.values()), rulesets[0].config
-    runner = BatchRunner(project, config, options.mode, options.max_calls, options.kind != "run")
+    runner = BatchRunner(project, config, options.mode, options.max_calls, options.kind != "run", progress)
 
     def run_span(span: range) -> Iterator[_Settled]:
         own = {position: jobs[position] for at in span for position in draws[at]}
@@ -143,7 +136,7 @@ def run_batch(
         interrupted=interrupted,
         warnings=warnings + remarks.warnings(),
         usage=runner.usage,
-        model_changes=model_changes(jobs, results) if options.mode is Mode.LIVE else [],
+        model_changes=model_changes(jobs, results) if options.mode in (Mode.LIVE, Mode.RENEW) else [],
         shard=shard,
     )
 
@@ -190,7 +183,9 @@ def _threads(jobs: list[Job], options: BatchOptions, warnings: list[str]) -> int
         return 1
     if not options.outputs and any(job.touches_the_world for job in jobs):
         if (options.jobs or 1) > 1:
-            warnings.append("runs with effects or a set-up share one world, so they ran one at a time")
+            warnings.append(
+                "runs with effects, a set-up or a fixed port share one world, so they ran one at a time"
+            )
         return 1
     default = min(os.cpu_count() or 1, 8) if options.mode is Mode.REPLAY else 4
     return max(1, min(options.jobs or default, len(jobs)))

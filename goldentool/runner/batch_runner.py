@@ -17,6 +17,8 @@ from goldentool.runner.evaluation import Evaluation, evaluate, load_plugins
 from goldentool.runner.execution import Execution, execute, staged
 from goldentool.runner.finishing import erased, finished
 from goldentool.runner.jobs import Job, JobContent, LoadedRuleset
+from goldentool.runner.live import seal_notices
+from goldentool.runner.progress import Progress
 from goldentool.runner.slot import BatchResources, JobSlot
 from goldentool.store.content import Content
 from goldentool.store.project import Project
@@ -37,8 +39,14 @@ class BatchRunner:
         mode: Mode = Mode.REPLAY,
         max_calls: int | None = None,
         keeps_digests: bool = False,
+        progress: Progress | None = None,
     ) -> None:
         self.resources = BatchResources(project, config, mode, max_calls)
+        if progress:
+            self.resources.gateway.consent, self.resources.gateway.announce = (
+                progress.permits,
+                progress.announce,
+            )
         self._is_live, self._keeps_digests = mode is not Mode.REPLAY, keeps_digests
         self._slots = [JobSlot(self.resources)]
 
@@ -56,6 +64,11 @@ class BatchRunner:
                 list(map(step, closers))
         finally:
             self.resources.close()
+
+    def rest(self) -> None:
+        """Stop the targets' processes, so that others may have their ports."""
+        for slot in self._slots:
+            slot.close()
 
     @property
     def usage(self) -> Usage | None:
@@ -98,6 +111,8 @@ class BatchRunner:
         loaded = LoadedRuleset(Content(project, project.work_tree(hide_ignored=False)), ruleset)
         content = JobContent(Job(loaded, None, fixture), self.resources.redactor)
         content.documents = documents
+        for notice in seal_notices([loaded], self.resources.mode):
+            self.resources.gateway.announce(notice)
         try:
             with staged(content.job, self.resources.processes, errors):
                 execution = execute(content, self._slots[0])

@@ -55,10 +55,10 @@ def _needs_output(entry: CheckEntry) -> bool:
 def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evaluation:
     job, outcome = content.job, execution.outcome
     world = JobWorld(content, slot, outcome, execution.calls)
-    findings: list[Finding] = []
+    findings = list(execution.findings)
     error, idle = execution.error, None
     try:
-        if not error:
+        if not error and (outcome.output is not UNSET or outcome.failure):
             findings += _contract(job, outcome)
             rules = job.ruleset.file
             comparison = changes(rules, job.fixture, outcome, job.input) if job.fixture_id else Comparison()
@@ -68,8 +68,9 @@ def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evalua
             _layers(job, execution, comparison.questions, world, findings)
     except GoldenError as fault:
         error = fault
-    remarks = Remarks((*world.warnings, *world.folder.warnings), idle)
-    calls = world.client.calls if world.client else ()
+    warnings = (*execution.warnings, *world.warnings, *world.folder.warnings)
+    remarks = Remarks(warnings, idle, execution.unrecorded)
+    calls = world.client.cassette.calls if world.client else ()
     return Evaluation(findings, str(error) if error else None, calls, remarks)
 
 

@@ -1,34 +1,44 @@
 """The third step: from a job to its outcome, by calling the target or taking the one that was given."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from msgspec import UNSET
 
 from goldentool.compare.check import Layer, check_of
 from goldentool.compare.evidence import Evidence
 from goldentool.core.errors import GoldenError, NoVerdict
+from goldentool.core.findings import Finding
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call
 from goldentool.core.values import Json, to_json
-from goldentool.recording.client import ModelClient
+from goldentool.recording.cassette import Cassette
+from goldentool.recording.failures import require_answers
+from goldentool.recording.mode import Mode
 from goldentool.recording.observed import with_structure
+from goldentool.recording.traffic import Traffic
 from goldentool.runner.jobs import Job, JobContent
 from goldentool.runner.slot import JobSlot
 from goldentool.runner.world import JobWorld
 from goldentool.targets.conversation import converse
-from goldentool.targets.processes import Processes, how_it_ended
-from goldentool.targets.target import Target, TargetCall
+from goldentool.targets.processes import Bounds, Processes, how_it_ended
+from goldentool.targets.target import TargetCall
 
 
 class Execution(NamedTuple):
-    """Not yet redacted. Without an `error`, the outcome is an output or a registered failure."""
+    """Not yet redacted. Without an `error`, the outcome is an output or a registered failure.
+
+    Or else it is empty, since the target gave up over a request that was not sent, which is in `findings`.
+    """
 
     outcome: Outcome = Outcome()
     calls: Sequence[Call] = ()
     before: Mapping[int, Json] = {}
     error: GoldenError | None = None
+    findings: Sequence[Finding] = ()
+    warnings: Sequence[str] = ()
+    unrecorded: tuple[str, ...] = ()
 
 
 def no_target(ruleset: str) -> GoldenError:
@@ -63,42 +73,79 @@ def staged(job: Job, processes: Processes, errors: list[str]) -> Iterator[None]:
 
 
 def execute(content: JobContent, slot: JobSlot) -> Execution:
-    job, outcome, before, client = content.job, Outcome(), {}, None
+    job, before = content.job, dict[int, Json]()
+    outcome = job.given.outcome if job.given else Outcome()
     try:
         if job.given:
-            _, outcome = content.datasets, job.given.outcome
-        else:
-            client = slot.resources.client_for(content)
-            for check in (check for check in map(check_of, job.checks) if check.layer is Layer.EFFECTS):
-                evidence = Evidence(job.input, outcome, JobWorld(content, slot, outcome))
-                before[id(check)] = check.look_before(evidence)
-            outcome = _call_target(content, slot, client)
-            client.require_replayed()
-            outcome = with_structure(outcome, client.calls, client.in_recorded_order())
-        _require_an_ending(job, outcome)
+            _ = content.datasets
+            _require_an_ending(job, outcome)
+            return Execution(outcome)
+        for check in (check for check in map(check_of, job.checks) if check.layer is Layer.EFFECTS):
+            before[id(check)] = check.look_before(
+                Evidence(job.input, outcome, JobWorld(content, slot, outcome))
+            )
+        return _call_target(content, slot)._replace(before=before)
     except GoldenError as error:
-        return Execution(outcome, client.calls if client else (), before, error)
-    return Execution(outcome, client.calls if client else (), before)
+        return Execution(outcome, error=error)
 
 
-def _call_target(content: JobContent, slot: JobSlot, client: ModelClient) -> Outcome:
-    job = content.job
-    if job.ruleset.file.target is None:
+def _call_target(content: JobContent, slot: JobSlot) -> Execution:
+    job, target = content.job, content.job.ruleset.target
+    if target is None:
         raise no_target(job.ruleset.name)
-    target, site = cast(Target, job.ruleset.file.target.kind), slot.site(job.ruleset)
+    site, client = slot.site(job.ruleset), slot.resources.client_for(content)
     expected = job.fixture.expect.tools if job.fixture.expect else None
-    bounds = job.ruleset.bounds._replace(grace=lambda: client.waited)
-    call = TargetCall(job.input, content.documents, content.datasets, expected or [], bounds, client)
-    slot.client = client
+    if target.runs_alone:
+        slot.close(keeping=job.ruleset)
+
+    def call(bounds: Bounds) -> Outcome:
+        asked = TargetCall(job.input, content.documents, content.datasets, expected or [], bounds, client)
+        return converse(target, site, asked) if site.is_conversation else target.call(site, asked)
+
+    execution = observed(job, slot, client.cassette, call, target.lingers)
+    if client.cassette.mode.acts and any(made.role == "world" for made in execution.calls):
+        # A process that remembers a token or a session would leave it out of the next fixture's recording.
+        site.close()
+    return execution
+
+
+def observed(
+    job: Job, slot: JobSlot, cassette: Cassette, call: Callable[[Bounds], Outcome], lingers: float = 0
+) -> Execution:
+    """What `call` gives, and what it did on the network meanwhile."""
+    outcome, error = Outcome(), None
+    with slot.carrying(job.ruleset, cassette) as traffic:
+        try:
+            outcome = call(job.ruleset.bounds._replace(grace=traffic.waited))
+        except NoVerdict as fault:
+            error = fault
+        traffic.finish(0 if error else lingers, waits=error is None)
+    return concluded(job, traffic, outcome, error)
+
+
+def concluded(job: Job, traffic: Traffic, outcome: Outcome, error: NoVerdict | None) -> Execution:
+    """A request that went wrong is the cause, whatever the target made of it."""
+    cassette, findings, warnings = traffic.cassette, traffic.findings, []
+    calls, was_withheld = cassette.calls, any(finding.kind == "violation" for finding in findings)
     try:
-        return converse(target, site, call) if site.is_conversation else target.call(site, call)
-    except NoVerdict:
-        # A model call that went wrong is the cause, whatever the target made of it.
-        if client.faults:
-            return Outcome()
-        raise
-    finally:
-        slot.client = None
+        if traffic.faults:
+            raise NoVerdict(traffic.faults[0])
+        if cassette.mode is not Mode.REPLAY:
+            require_answers(calls, outcome, job.fixture.expect)
+        if error and not was_withheld:
+            raise error
+        if not error:
+            cassette.require_used()
+            outcome = with_structure(outcome, calls, cassette.in_recorded_order())
+            _require_an_ending(job, outcome)
+    except NoVerdict as fault:
+        withheld = [finding for finding in findings if finding.kind == "violation"]
+        return Execution(outcome, calls, error=fault, findings=withheld)
+    if cassette.mode is Mode.LIVE and not any(call.role == "target" for call in calls):
+        warnings.append(f"{job.ruleset.name}: a live run made no model call that goldentool could see")
+    return Execution(
+        outcome, calls, findings=findings, warnings=warnings, unrecorded=tuple(traffic.unrecorded)
+    )
 
 
 def _require_an_ending(job: Job, outcome: Outcome) -> None:

@@ -1,7 +1,7 @@
 """One ruleset, made ready for many runs, and one run to be made on it."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec import UNSET
 
@@ -19,6 +19,7 @@ from goldentool.redaction.redactor import Redactor, places, ungrouped
 from goldentool.redaction.runs import outcome_values
 from goldentool.store.content import Content
 from goldentool.targets.processes import Bounds
+from goldentool.targets.target import Target
 
 
 def plugins_of(file: Defaults) -> list[Plugin]:
@@ -34,6 +35,7 @@ class LoadedRuleset:
         self.config, self.file = self.suite.config, self.suite.ruleset(name)
         self.schemas = Schemas(self.suite, name)
         _ = self.schemas.contract_files
+        self.target = cast(Target, self.file.target.kind) if self.file.target else None
         self.plugins = plugins_of(self.file)
         own = self.file.target and self.file.target.written.timeout
         limits = self.config.limits
@@ -68,6 +70,8 @@ class Job(NamedTuple):
 
     @property
     def touches_the_world(self) -> bool:
+        if self.ruleset.target and self.ruleset.target.runs_alone:
+            return True
         if any(file.setup or file.teardown for file in (self.fixture, self.ruleset.file)):
             return True
         return any(check_of(entry).layer is Layer.EFFECTS for entry in self.checks)

@@ -1,13 +1,14 @@
-"""What a live batch is expected to spend, and which models it found changed."""
+"""What a batch is expected to spend and to touch, and which models it found changed."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from goldentool.core.errors import GoldenError
 from goldentool.core.recording import Call
 from goldentool.core.report import ModelChange, Result
 from goldentool.recording.mode import Mode
 from goldentool.recording.observed import served_models
-from goldentool.runner.jobs import Job
+from goldentool.runner.jobs import Job, LoadedRuleset
 
 
 def _recorded(job: Job) -> list[Call]:
@@ -15,6 +16,7 @@ def _recorded(job: Job) -> list[Call]:
         calls = job.ruleset.content.calls(job.subject, job.fixture)
     except GoldenError:
         return []  # The run itself reports why.
+    calls = [call for call in calls if call.role != "world"]
     return [call for call in calls if call.draw == job.draw] or [call for call in calls if call.draw == 0]
 
 
@@ -32,3 +34,20 @@ def forecast(jobs: list[Job], mode: Mode, max_calls: int | None) -> str:
 def model_changes(jobs: list[Job], results: dict[int, Result]) -> list[ModelChange]:
     pairs = Counter((served_models(_recorded(jobs[at])), result.models) for at, result in results.items())
     return [ModelChange(old, new, count) for (old, new), count in pairs.items() if old and new and old != new]
+
+
+def seal_notices(rulesets: Iterable[LoadedRuleset], mode: Mode) -> list[str]:
+    """For a batch that calls its targets: whose requests it will not see."""
+    called = [ruleset for ruleset in rulesets if ruleset.target]
+    notices = [
+        f"{ruleset.name} calls a service that goldentool did not start, so that service's own requests are "
+        "not recorded, replayed or held back; give its http target `start` and `ready`"
+        for ruleset in called
+        if ruleset.target and ruleset.target.is_hidden and (ruleset.file.seal or mode.acts)
+    ]
+    if names := [ruleset.name for ruleset in called if ruleset.file.network is None]:
+        notices.append(
+            f"not sealed: {', '.join(names)}. Requests other than model calls go out for real; to record and "
+            "replay them too, put `network: {mode: sealed}` in ruleset.yaml"
+        )
+    return notices

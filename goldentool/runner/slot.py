@@ -1,14 +1,19 @@
 """What the runs of one batch share, and one thread's place among them."""
 
+import os
 import threading
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from goldentool.core.config import Config
 from goldentool.providers.endpoints import target_environment
-from goldentool.providers.transport import Request, Response, refusal
-from goldentool.recording.client import Gateway, ModelClient
+from goldentool.recording.cassette import Cassette
+from goldentool.recording.client import ModelClient
+from goldentool.recording.gateway import Gateway
 from goldentool.recording.mode import Mode
+from goldentool.recording.traffic import Traffic
 from goldentool.redaction.runs import redactor_for
 from goldentool.runner.jobs import JobContent, LoadedRuleset
 from goldentool.store.project import Project
@@ -17,6 +22,7 @@ from goldentool.targets.target import Site
 
 if TYPE_CHECKING:
     from goldentool.recording.proxy import Proxy
+    from goldentool.recording.seal import Seal
 
 
 class BatchResources:
@@ -37,8 +43,8 @@ class BatchResources:
 
     def client_for(self, content: JobContent) -> ModelClient:
         job = content.job
-        volatile, seconds = job.ruleset.file.requests, job.ruleset.bounds.seconds
-        return ModelClient(self.gateway, content.recorded, job.draw, volatile, seconds, content.conceal)
+        cassette = Cassette(content.recorded, self.mode, job.draw, job.ruleset.file.requests, content.conceal)
+        return ModelClient(self.gateway, cassette)
 
     def close(self) -> None:
         self.processes.close()
@@ -47,31 +53,51 @@ class BatchResources:
 
 
 class JobSlot:
-    """It has a proxy URL and processes of its own. `client` answers the target of the job that it is on."""
+    """It has processes of its own for each ruleset, and an address at the proxy that only they are told."""
 
     def __init__(self, resources: BatchResources) -> None:
         self.resources = resources
         self._sites: dict[LoadedRuleset, Site] = {}
-        self.client: ModelClient | None = None
+        self._seals: dict[LoadedRuleset, tuple[Seal, str, str, str]] = {}
+        self._traffic: dict[LoadedRuleset, Traffic] = {}
 
-    def _answer(self, endpoint: str, request: Request) -> Response:
-        client = self.client
-        return client.for_target(endpoint, request) if client else refusal("no run is under way")
+    def _registered(self, ruleset: LoadedRuleset) -> "tuple[Seal, str, str, str]":
+        if ruleset not in self._seals:
+            self._seals[ruleset] = self.resources.proxy().open_seal(
+                self.resources.gateway, ruleset.file.seal, lambda: self._traffic.get(ruleset)
+            )
+        return self._seals[ruleset]
 
-    @cached_property
-    def _proxy_env(self) -> dict[str, str]:
-        shared = self.resources
-        url = shared.proxy().register(self._answer)
-        return target_environment(shared.gateway.upstreams, url, shared.mode is not Mode.REPLAY)
+    def environment(self, ruleset: LoadedRuleset, own: Mapping[str, str] | None) -> dict[str, str]:
+        """For the target, whose `own` variables go on top; or with None, for a process that is not sealed."""
+        shared, (seal, base, url, login) = self.resources, self._registered(ruleset)
+        env = target_environment(shared.gateway.upstreams, base, shared.mode is not Mode.REPLAY) | dict(
+            own or {}
+        )
+        if own is not None and seal.network:
+            env |= seal.environment(
+                os.environ | env, shared.project.root, url, login, shared.proxy().authority
+            )
+        return env
 
     def site(self, ruleset: LoadedRuleset) -> Site:
         if ruleset not in self._sites:
-            shared = self.resources
-            self._sites[ruleset] = Site(
-                ruleset.schemas, shared.project, shared.processes, lambda: self._proxy_env
-            )
+            shared, environment = self.resources, partial(self.environment, ruleset)
+            self._sites[ruleset] = Site(ruleset.schemas, shared.project, shared.processes, environment)
         return self._sites[ruleset]
 
-    def close(self) -> None:
-        for site in self._sites.values():
-            site.close()
+    @contextmanager
+    def carrying(self, ruleset: LoadedRuleset, cassette: Cassette) -> Iterator[Traffic]:
+        """Meanwhile, what the ruleset's target sends is this run's."""
+        traffic = Traffic(self.resources.gateway, cassette, ruleset.file.seal, ruleset.bounds.seconds)
+        self._traffic[ruleset] = traffic
+        try:
+            yield traffic
+        finally:
+            del self._traffic[ruleset]
+
+    def close(self, keeping: LoadedRuleset | None = None) -> None:
+        """Its processes start again if they are needed."""
+        for ruleset, site in self._sites.items():
+            if ruleset is not keeping:
+                site.close()

@@ -24,7 +24,7 @@ from goldentool.targets.target import Site
 
 def _checker(site: Site) -> Worker:
     """The process for `python` checks. It is not the target's, whose state a check must not share."""
-    return Worker(site, site.proxy_env())
+    return Worker(site, site.environment(None))
 
 
 class JobWorld:

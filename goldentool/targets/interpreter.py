@@ -38,6 +38,10 @@ class Worker(AbstractContextManager["Worker"]):
         self._argv = [python, "-c", _source(), layout.folder(site.folder.ruleset)]
         self._child: Child | None = None
 
+    @property
+    def is_running(self) -> bool:
+        return self._child is not None and not self._child.has_ended
+
     def ask(self, message: dict[str, Json], bounds: Bounds) -> dict[str, Json]:
         name = message["function"]
         if self._child and self._child.has_ended:

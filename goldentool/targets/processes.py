@@ -196,16 +196,32 @@ class Child:
         if not keep_children or not self.has_ended:
             self.kill()
         if keep_children and self._selector.get_map():
-            threading.Thread(target=self._drain, daemon=True).start()
+            self.keep_reading()
         else:
             self._release()
+        return self._process.wait()
+
+    def keep_reading(self) -> None:
+        """For a server, which would stall on a full pipe. All that it prints goes to its log."""
+        self._reader = threading.Thread(target=self._drain, daemon=True)
+        self._reader.start()
+
+    def terminate(self) -> int:
+        """For one that `keep_reading` was called on. It has a moment to shut down by itself."""
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(self._process.pid, signal.SIGTERM)
+            self._process.wait(5)
+        self.kill_all()
+        self._reader.join(1)
         return self._process.wait()
 
     def _drain(self) -> None:
         """A server that a set-up started still logs to these pipes, and would die of a closed one."""
         while self._selector.get_map():
             for key, _ in self._selector.select():
-                if not os.read(key.fd, 2**16):
+                if data := os.read(key.fd, 2**16):
+                    self._log = (self._log + data)[-_LOG_TAIL:]
+                else:
                     self._selector.unregister(key.fileobj)
         self._release()
 

@@ -4,8 +4,9 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome, ToolCall
@@ -25,16 +26,21 @@ T = TypeVar("T")
 
 
 class Site:
-    """Where one thread runs one ruleset's target. `proxy_env` starts the proxy if it is not up yet."""
+    """Where one thread runs one ruleset's target. `environment` starts the proxy if it is not up yet."""
 
     def __init__(
         self,
         folder: RulesetFolder,
         project: Project,
         processes: Processes,
-        proxy_env: Callable[[], dict[str, str]],
+        environment: Callable[[Mapping[str, str] | None], dict[str, str]],
     ) -> None:
-        self.folder, self.root, self.processes, self.proxy_env = folder, project.root, processes, proxy_env
+        self.folder, self.root, self.processes, self.environment = (
+            folder,
+            project.root,
+            processes,
+            environment,
+        )
         self.ruleset, self._project = folder.suite.ruleset(folder.ruleset), project
         self._kept: dict[object, Any] = {}
         self._open = ExitStack()
@@ -48,10 +54,10 @@ class Site:
     def is_conversation(self) -> bool:
         return self.ruleset.conversation or self.settings.conversation
 
-    @property
+    @cached_property
     def env(self) -> dict[str, str]:
-        """The target's own variables, and those that bring its model calls to the recording."""
-        return self.proxy_env() | self.settings.env
+        """The target's own variables, and those that bring its requests to the recording."""
+        return self.environment(self.settings.env)
 
     def kept(self, make: "Callable[[Site], T]") -> T:
         """What `make` made for the first run here. A context manager is closed when the batch ends."""
@@ -90,6 +96,7 @@ class Site:
             yield {name: os.path.join(folder, name) for name in files}
 
     def close(self) -> None:
+        self._kept.clear()
         self._open.close()
 
 
@@ -116,6 +123,19 @@ class TargetCall(NamedTuple):
 
 class Target(Technique, frozen=True):
     """A kind of target. Its fields are its options."""
+
+    # How long it may go on making requests after it has answered.
+    lingers: ClassVar[float] = 0
+
+    @property
+    def runs_alone(self) -> bool:
+        """Whether only one of it can be running on a machine."""
+        return False
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether goldentool can see none of its requests."""
+        return False
 
     def call(self, site: Site, call: TargetCall) -> Outcome:
         """Raises NoVerdict where the target gave neither an output nor a coded failure."""

@@ -87,7 +87,8 @@ def invoke(name: str, value: Any, extras: dict[str, Any], spread: bool) -> Any:
 
 
 def answer(message: dict[str, Any]) -> dict[str, Any]:
-    extras, is_target = message["extras"], "codes" in message
+    """A message with no input only loads the function."""
+    extras, is_target = message.get("extras", {}), "codes" in message
     made: list[Any] = []
     if is_target:
         extras["tool_results"] = results = ToolResults(extras["tool_results"])
@@ -96,6 +97,8 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
         load(message["function"])
     except (Exception, SystemExit) as error:
         return {"error": f"cannot be loaded by {sys.executable}: {describe(error)}"}
+    if "input" not in message:
+        return {}
     try:
         return {"value": invoke(message["function"], message["input"], extras, is_target), "tools": made}
     except (Exception, SystemExit) as error:
@@ -142,6 +145,10 @@ def main() -> None:
         os.path.join(ROOT, "src"),
         os.path.join(ROOT, sys.argv.pop()),
     ]
+    if "GOLDENTOOL_SEAL" in os.environ:
+        # An interpreter may be one that passes over PYTHONPATH.
+        sys.path.append(json.loads(os.environ["GOLDENTOOL_SEAL"])["folder"])
+        importlib.import_module("goldentool_seal").install(os.environ["GOLDENTOOL_SEAL"])
     # A run writes nothing to the work tree, and that includes bytecode.
     loader: Any = importlib.machinery.SourceFileLoader
     write = loader.set_data

@@ -61,12 +61,20 @@ def _ruleset(name: str, old_suite: Suite, new_suite: Suite) -> Iterator[Weakenin
         elif was and was != now:
             schemas = _schema(old_suite, name, was), _schema(new_suite, name, now)
             yield from loosened_schema(*schemas, f"contract.{side}")
-    for key in ("ignore", "ignore_patterns"):
+    for key in ("ignore", "ignore_patterns", "ignore_parameters"):
         for item in _added(getattr(old.requests, key), getattr(new.requests, key)):
             yield Weakening("ignored", f"requests.{key} {item}", "may now differ from the recorded request")
     has_plugin = any(target and isinstance(target.kind, Plugin) for target in (old.target, new.target))
     if has_plugin and old.target and old.target != new.target:
         yield Weakening("target_changed", "target", "changed, and what a plug-in makes of that is not known")
+    if old.seal and not new.seal:
+        yield Weakening("unsealed", "network", "is no longer sealed: every run may act for real")
+    for key, what in (
+        ("allow", "is now reached for real by every run"),
+        ("live", "now goes out in live runs"),
+    ):
+        for item in _added(getattr(old.seal, key, ()), getattr(new.seal, key, ())) if old.seal else ():
+            yield Weakening("seal_opened", f"network.{key} {item}", what)
     if new.repeat < old.repeat:
         yield Weakening("repeat_lowered", "repeat", f"lowered: {old.repeat} → {new.repeat}")
 

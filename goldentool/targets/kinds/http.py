@@ -5,34 +5,61 @@ from typing import Literal
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome
-from goldentool.core.record import Text
+from goldentool.core.record import Argv, Text
 from goldentool.core.values import excerpt, to_json
-from goldentool.providers.credentials import without_echo
+from goldentool.providers.credentials import credentials_in, without_echo
 from goldentool.providers.transport import Request, expand, send_patiently
 from goldentool.targets.outputs import coded_failure, printed, utf8
+from goldentool.targets.service import Service
 from goldentool.targets.target import Site, Target, TargetCall
 
 
 class Http(Target, frozen=True):
-    """${NAME} in the URL or a header is read from the environment."""
+    """${NAME} in a URL or a header is read from the environment.
+
+    `start` is the command that serves it, and `ready` answers once it does. ${PORT} is then a free port.
+    """
 
     url: Text
     method: Literal["POST", "PUT", "PATCH"] = "POST"
     headers: dict[str, str] = {}
+    start: Argv | None = None
+    ready: Text | None = None
+
+    def __post_init__(self) -> None:
+        if self.ready and not self.start:
+            raise ValueError("ready goes with start, the command that serves it")
+
+    @property
+    def lingers(self) -> float:  # type: ignore[override]
+        return 0.3 if self.start else 0
+
+    @property
+    def runs_alone(self) -> bool:
+        return bool(self.start) and "${PORT}" not in self.url
+
+    @property
+    def is_hidden(self) -> bool:
+        return not self.start
 
     def call(self, site: Site, call: TargetCall) -> Outcome:
-        body = call.input
+        body, own = call.input, dict[str, str]()
+        if self.start:
+            service = site.kept(Service)
+            if service.begin(self.start, self.ready or self.url, call.bounds, self.runs_alone):
+                call.client.cassette.mark_start_up()
+            own = service.variables
         if call.documents or call.datasets:
             documents = {name: base64.b64encode(data).decode() for name, data in call.documents.items()}
             body = {"input": call.input, "documents": documents, "datasets": call.datasets}
         headers = {"content-type": "application/json"} | {
-            k.lower(): expand(v) for k, v in self.headers.items()
+            k.lower(): expand(v, own) for k, v in self.headers.items()
         }
         request = Request(self.method, "", headers, to_json(body).encode())
-        url, bounds, gateway = expand(self.url), call.bounds, call.client.gateway
-        gateway.learn_credentials(request._replace(path=url))
+        url, bounds, gateway = expand(self.url, own), call.bounds, call.client.gateway
+        gateway.learn(credentials_in(request._replace(path=url)))
         patience = gateway.config.limits.rate_limit_wait
-        response = send_patiently(url, request, bounds.seconds, patience, lambda _: None, bounds.output_bytes)
+        response = send_patiently(url, request, bounds.seconds, patience, bounds.output_bytes)
         if 200 <= response.status < 300:
             return printed(utf8(response.body), site.settings)
         if failure := coded_failure(response.body, site.ruleset):

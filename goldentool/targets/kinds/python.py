@@ -15,6 +15,10 @@ class PythonFunction(Target, frozen=True):
     function: FunctionName
 
     def call(self, site: Site, call: TargetCall) -> Outcome:
+        worker = site.kept(_worker)
+        if site.ruleset.seal and not worker.is_running:
+            worker.ask({"function": self.function}, call.bounds)
+            call.client.cassette.mark_start_up()
         with site.laid_out(call.documents) as documents:
             message = {
                 "function": self.function,
@@ -26,7 +30,7 @@ class PythonFunction(Target, frozen=True):
                 },
                 "codes": list(site.ruleset.failure_codes),
             }
-            answer = site.kept(_worker).ask(message, call.bounds)
+            answer = worker.ask(message, call.bounds)
         outcome = Outcome(failure=answer["failure"]) if "failure" in answer else returned(answer["value"])
         if outcome.tools is None and answer.get("tools"):
             return Outcome(outcome.output, outcome.failure, tools=reported_tools(answer["tools"]))

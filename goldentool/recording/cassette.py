@@ -1,0 +1,169 @@
+"""One run's calls: those that its recording holds, and those that it makes."""
+
+import itertools
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from msgspec.structs import replace
+
+from goldentool.core.errors import NoVerdict
+from goldentool.core.recording import Call
+from goldentool.core.ruleset import Volatile
+from goldentool.core.values import Json, map_text, to_json
+from goldentool.providers import wire
+from goldentool.providers.streams import rewrite_stream
+from goldentool.providers.transport import Request
+from goldentool.recording.canonical import as_first_recorded
+from goldentool.recording.mode import Mode
+from goldentool.recording.pinning import describe_miss, match, nearest
+from goldentool.redaction.redactor import PLACEHOLDER, embedded
+
+
+class Cassette:
+    """`unused` are the target's recorded calls that it has not made yet."""
+
+    def __init__(
+        self,
+        recorded: Sequence[Call],
+        mode: Mode,
+        draw: int,
+        volatile: Volatile,
+        conceal: Callable[[Json], Json] = lambda value: value,
+    ) -> None:
+        self.mode, self.draw, self._volatile, self._conceal = mode, draw, volatile, conceal
+        own = [call for call in recorded if call.by_target and call.draw == draw]
+        if mode is Mode.LIVE:
+            # Every live draw meets the same world.
+            own = own or [call for call in recorded if call.by_target and call.draw == 0]
+            own = [call for call in own if call.role == "world" or not wire.is_for_a_model(call)]
+        self.recorded = [] if mode is Mode.RENEW else own
+        self.unused = list(self.recorded)
+        # A judge's answer to a question is as good in one draw as in another.
+        answers = (call for call in recorded if not call.by_target and mode in (Mode.REPLAY, Mode.FILL))
+        self._answers = sorted(answers, key=lambda call: call.draw != draw)
+        self._values: dict[str, str] = {}
+        self._made: dict[int, tuple[Call, int]] = {}
+        self._lock, self._turns = threading.Lock(), itertools.count()
+
+    @property
+    def calls(self) -> list[Call]:
+        """Not yet redacted."""
+        return [call for _, (call, _) in sorted(self._made.items())]
+
+    def in_recorded_order(self) -> list[Call]:
+        """Concurrent calls finish in any order, and a replay must always have the same last reply."""
+        return [call for _, (call, _) in sorted(self._made.items(), key=lambda made: (made[1][1], made[0]))]
+
+    def turn(self) -> int:
+        """A call's place among the others, taken when its reply begins."""
+        return next(self._turns)
+
+    def add(self, call: Call, turn: int | None = None, rank: int | None = None) -> None:
+        self._made[self.turn() if turn is None else turn] = call, len(self.recorded) if rank is None else rank
+
+    def mark_start_up(self) -> None:
+        """The calls so far were made as the target's process started, which a later run does not repeat."""
+        for turn, (call, rank) in list(self._made.items()):
+            self._made[turn] = replace(call, optional=True), rank
+
+    def replay(self, asked: Call, request: Request | None = None, may_repeat: bool = False) -> Call | None:
+        """The recorded call with this request. With `may_repeat`, one that was used already will do."""
+
+        @cache
+        def as_of_old() -> Call:
+            return as_first_recorded(asked, request) if request else asked
+
+        with self._lock:
+            if asked.by_target:
+                candidates = self.unused + (self.recorded[::-1] if may_repeat else [])
+            else:
+                candidates = [call for call in self._answers if call.role == asked.role]
+            for recorded in candidates:
+                values = match(recorded, as_of_old() if recorded.query is None else asked, self._volatile)
+                if values is None:
+                    continue
+                if not asked.by_target:
+                    self.add(call := _rebound(recorded, asked, values))
+                    return call
+                self.unused = [call for call in self.unused if call is not recorded]
+                # A later reply may speak of a value that only an earlier request held.
+                self._values |= values
+                call = _rebound(recorded, asked, self._values)
+                self.add(call, rank=next(i for i, known in enumerate(self.recorded) if known is recorded))
+                return call
+        return None
+
+    def rivals(self, asked: Call) -> list[Call]:
+        """The recorded calls that this one may have been meant to be."""
+        if not asked.by_target:
+            return [call for call in self._answers if call.role == asked.role]
+        return [call for call in self.unused if call.role == asked.role and not call.optional]
+
+    def differences(self, asked: Call, rivals: list[Call]) -> str:
+        return describe_miss(self.concealed(asked), rivals, self._volatile)
+
+    def concealed(self, call: Call) -> Call:
+        """For a message, which cuts values short, after which redaction might not know them."""
+        path, query, headers, request = self._conceal([call.path, call.query, call.headers, call.request])
+        return replace(call, path=path, query=query, headers=headers, request=request)
+
+    def nearest(self, asked: Call) -> Call | None:
+        world = [call for call in self.unused + self.recorded if call.role == "world"]
+        return nearest(asked, world, self._volatile) if world else None
+
+    def require_new(self, asked: Call) -> None:
+        """For a call that has no recording. Raises unless the mode lets such a call be made."""
+        rivals = self.rivals(asked)
+        if self.mode is not Mode.REPLAY and not (self.mode is Mode.FILL and asked.by_target and rivals):
+            return
+        who, again = ("target", " --again") if asked.by_target else (asked.role, "")
+        if asked.role == "world":
+            near = [call for call in self.unused + self.recorded if call.endpoint == asked.endpoint]
+            raise NoVerdict(
+                f"the target's request to {asked.host} has no recording, and was not sent: {asked.line}\n"
+                f"if it is intended: goldentool record{again if rivals else ''}"
+                + (f"\n{self.differences(asked, near)}" if near else "")
+            )
+        if not rivals:
+            raise NoVerdict(
+                f"the {who}'s call to {asked.endpoint}{asked.path} has no recording "
+                f"(draw {self.draw}); make one with `goldentool record`, or call the model with --live"
+            )
+        where = f" to {asked.host}" if asked.host != asked.endpoint else ""
+        raise NoVerdict(
+            f"the {who}'s request{where} differs from its recording; "
+            f"if that is intended: goldentool record{again}\n{self.differences(asked, rivals)}"
+        )
+
+    def require_used(self) -> None:
+        """For when a replayed target has returned."""
+        if left := [call for call in self.unused if not call.optional and self.mode is not Mode.LIVE]:
+            what = "requests" if any(call.role == "world" for call in left) else "model calls"
+            raise NoVerdict(
+                f"the target never made {len(left)} of its recorded {what}, the first to "
+                f"{left[0].endpoint}{left[0].path}; if that is intended: goldentool record --again"
+            )
+
+
+def _rebound(recorded: Call, asked: Call, values: dict[str, str]) -> Call:
+    """The reply speaks of the values that the request has this time, not of their placeholders."""
+    call = recorded
+    if recorded.query is not None:
+        call = replace(call, path=asked.path, query=asked.query, headers=asked.headers)
+    if recorded.query is not None or isinstance(recorded.request, dict | list):
+        call = replace(call, request=asked.request)
+    call = replace(call, draw=asked.draw)
+    if not values:
+        return call
+
+    def restore(value: Json) -> Json:
+        return map_text(value, in_text)
+
+    def in_text(text: str) -> str:
+        is_json = "[" in text and isinstance(embedded(text), dict | list)
+        spelled = {hole: to_json(value)[1:-1] for hole, value in values.items()} if is_json else values
+        return PLACEHOLDER.sub(lambda hole: spelled.get(hole[0], hole[0]), text)
+
+    call = replace(call, reply_headers=restore(call.reply_headers))
+    return wire.with_body(call, rewrite_stream(call.body, restore) if call.stream else restore(call.body))
