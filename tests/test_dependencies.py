@@ -10,7 +10,10 @@ from packaging.utils import canonicalize_name
 
 SOURCE = Path(__file__).resolve().parent.parent
 PROJECT = tomllib.loads((SOURCE / "pyproject.toml").read_text())["project"]
-EXTRAS = {name: listed for name, listed in PROJECT["optional-dependencies"].items() if name != "dev"}
+# `dev` is for the tests and `frameworks` for the examples.
+EXTRAS = {
+    k: listed for k, listed in PROJECT["optional-dependencies"].items() if k not in ("dev", "frameworks")
+}
 # It is started as a program, and never imported.
 PROGRAMS = {"pre-commit"}
 

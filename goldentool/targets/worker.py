@@ -149,6 +149,10 @@ def main() -> None:
         # An interpreter may be one that passes over PYTHONPATH.
         sys.path.append(json.loads(os.environ["GOLDENTOOL_SEAL"])["folder"])
         importlib.import_module("goldentool_seal").install(os.environ["GOLDENTOOL_SEAL"])
+        # With no main file, python-dotenv takes this for a REPL and passes over the .env beside the app.
+        # Unsealed, that file could lead round the proxy. The spec stops multiprocessing opening the path.
+        spec = importlib.machinery.ModuleSpec("__main__", None)
+        globals().update(__file__=os.path.join(ROOT, "__main__.py"), __spec__=spec)
     # A run writes nothing to the work tree, and that includes bytecode.
     loader: Any = importlib.machinery.SourceFileLoader
     write = loader.set_data

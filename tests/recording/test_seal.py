@@ -281,6 +281,22 @@ def test_the_projects_own_sitecustomize_still_runs(lab, sealed, add):
     assert lab.load(f"{HOME}/fixtures/a.yaml")["expect"] == {"output": "ran"}
 
 
+def test_load_dotenv_finds_the_file_beside_the_app_as_it_does_in_a_script(lab, sealed, add):
+    lab.write("bot/.env", "PLACE=beside")
+    source = """
+        import dotenv, multiprocessing, os
+        dotenv.load_dotenv()
+        def run(_):
+            (child := multiprocessing.get_context("spawn").Process(target=int)).start()
+            child.join()
+            return [os.environ.get("PLACE"), child.exitcode]
+        """
+    lab.write("bot/app.py", source)
+    sealed("", target={"python": "bot.app:run"})
+    add()
+    assert lab.load(f"{HOME}/fixtures/a.yaml")["expect"] == {"output": ["beside", 0]}
+
+
 def test_new_seals_unless_it_is_told_not_to_and_an_unsealed_batch_says_so_once(triage):
     for name, flags in {"closed": [], "loose": ["--open"]}.items():
         triage("new", name, "--python", "app:handle", *flags)
