@@ -50,6 +50,8 @@ def add_by_calling(
         calls = changed_calls(execution.calls, found.apply)
         editor.put_fixture(subject, value | {"expect": expect}, documents=documents, calls=calls)
         allow(editor, subject.ruleset, execution.unrecorded)
+        if why := execution.outcome.unread.tools:
+            editor.written.warnings.append(f"no tool calls are expected, because {why}")
         if (reply := execution.outcome.reply) and reply.finish_reason not in ("stop", "tool_calls"):
             editor.written.warnings.append(
                 f"the model's reply ended with {reply.finish_reason}, and that is now expected"

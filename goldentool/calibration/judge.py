@@ -10,7 +10,8 @@ from goldentool.core.errors import BadFile, GoldenError, NoVerdict
 from goldentool.core.ruleset import Calibration, Judge
 from goldentool.core.values import Json
 from goldentool.judges.judge import STARTER_PROMPT, rule_on
-from goldentool.providers.endpoints import default_endpoint, floats
+from goldentool.providers.endpoints import default_endpoint
+from goldentool.providers.model_names import floats
 from goldentool.recording.client import ModelClient
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite

@@ -48,7 +48,7 @@ def calibrate(
     \b
     Examples:
       goldentool calibrate triage pairs.csv --similar gist --model Xenova/all-MiniLM-L6-v2 -m "first cut"
-      goldentool calibrate triage pairs.csv --judge same --model gpt-4o-2024-11-20 -m "baseline"
+      goldentool calibrate triage pairs.csv --judge same --model gpt-5.5-2026-04-23 -m "baseline"
       goldentool calibrate triage pairs.csv --judge same --max-misses 0.05
     """
     # These load Jinja and the providers' readers, which `goldentool --help` does not need.

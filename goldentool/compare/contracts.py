@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from goldentool.compare.bundling import bundled
 from goldentool.compare.schema_typos import typos
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.patterns import is_found
@@ -96,13 +97,25 @@ class Schema:
         try:
             errors = list(self._thorough.iter_errors(value))
         except Unresolvable as error:
-            cause: BaseException | None = error
-            while cause and not isinstance(cause, GoldenError):
-                cause = cause.__cause__
-            raise cause or BadFile(self._path, f"$ref {error.ref} leads nowhere") from None
+            raise self._unresolved(error) from None
         except RecursionError:
             raise BadFile(self._path, "its $refs go round in a circle") from None
         return list(dict.fromkeys(breach for error in errors for breach in _describe(error)))
+
+    def standalone(self) -> Json:
+        """With all that it refers to in its own $defs."""
+        from referencing.exceptions import Unresolvable
+
+        try:
+            return bundled(self.value, self._uri, self._retrieve)
+        except Unresolvable as error:
+            raise self._unresolved(error) from None
+
+    def _unresolved(self, error: Any) -> BaseException:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, GoldenError):
+            cause = cause.__cause__
+        return cause or BadFile(self._path, f"$ref {error.ref} leads nowhere")
 
 
 def _describe(error: Any) -> Iterator[Breach]:

@@ -5,6 +5,7 @@ from msgspec import UNSET
 from goldentool.compare.precedence import Plan, claims, describe
 from goldentool.compare.tools import compare_tools, settings_for
 from goldentool.compare.walk import Comparison, Spot, Walk
+from goldentool.core.errors import NoVerdict
 from goldentool.core.findings import Demand, Finding, Place
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome, Reply
@@ -17,7 +18,7 @@ def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input:
     expect = fixture.expected
 
     def grounds() -> list[Json]:
-        calls = outcome.tools or []
+        calls = outcome.known_tools()
         return [value for value in (input, *(call.result for call in calls)) if value is not UNSET]
 
     out = Comparison()
@@ -28,7 +29,9 @@ def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input:
         out = walk.compare(Spot(expect.output, outcome.output))
         _note_unmatched(out, Comparison(unmatched=walk.unmatched()), "output")
     if expect.tools is not None:
-        _note_unmatched(out, compare_tools(ruleset, fixture, outcome.tools or [], grounds), "tools")
+        _note_unmatched(out, compare_tools(ruleset, fixture, outcome.known_tools(), grounds), "tools")
+    if expect.reply and outcome.unread.reply:
+        raise NoVerdict(f"expect.reply cannot be checked: {outcome.unread.reply}")
     if expect.reply and outcome.reply:
         out.findings += _reply_changes(expect.reply, outcome.reply)
     return out

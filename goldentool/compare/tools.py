@@ -54,8 +54,13 @@ def as_compared(calls: Iterable[ToolCall] | None) -> list[dict[str, Json]]:
     return [{"name": call.name, "args": call.args} for call in calls or ()]
 
 
-def is_compared(call: ToolCall, settings: CompareTools) -> bool:
-    return not is_named(call.name, settings.free) and not has_failed(call, settings.error_pattern)
+def _is_free(call: ToolCall, settings: CompareTools, approved: list[ToolCall]) -> bool:
+    """The call that hands in the output is compared as the output, unless the fixture lists one."""
+    return is_named(call.name, settings.free) or (call.is_output and not any(c.is_output for c in approved))
+
+
+def is_compared(call: ToolCall, settings: CompareTools, approved: list[ToolCall]) -> bool:
+    return not _is_free(call, settings, approved) and not has_failed(call, settings.error_pattern)
 
 
 def _demand(tool: str | None, severity: Severity = "major") -> Demand:
@@ -78,10 +83,16 @@ def compare_tools(
     def distance(left: int, right: int) -> int | None:
         return len(between(left, right).findings) if approved[left].name == actual[right].name else None
 
-    wanted = {index: wanted_all[index] for index, call in enumerate(approved) if is_compared(call, settings)}
-    given = {index: given_all[index] for index, call in enumerate(actual) if is_compared(call, settings)}
+    wanted = {
+        index: wanted_all[index]
+        for index, call in enumerate(approved)
+        if is_compared(call, settings, approved)
+    }
+    given = {
+        index: given_all[index] for index, call in enumerate(actual) if is_compared(call, settings, approved)
+    }
     for index, call in enumerate(actual):
-        if index not in given and not is_named(call.name, settings.free):
+        if index not in given and not _is_free(call, settings, approved):
             cause = brief(call.error if isinstance(call.error, str) or call.result is UNSET else call.result)
             message = f"{call.name} failed and was set aside: {cause}"
             out.findings.append(

@@ -126,8 +126,9 @@ def expectation_of(outcome: Outcome, empty_tools: bool = True) -> dict[str, Json
     expect: dict[str, Json] = {}
     if outcome.failure or outcome.output is not UNSET:
         expect = {"failure": outcome.failure} if outcome.failure else {"output": outcome.output}
-    if outcome.tools or (empty_tools and outcome.tools is not None):
-        expect["tools"] = [{"name": call.name, "args": call.args} | call.plain() for call in outcome.tools]
+    calls = [call for call in outcome.tools or () if not call.is_output]
+    if calls or (empty_tools and outcome.tools is not None):
+        expect["tools"] = [{"name": call.name, "args": call.args} | call.plain() for call in calls]
     if outcome.reply:
         expect["reply"] = outcome.reply.plain()
     return expect

@@ -1,5 +1,6 @@
 """What one execution of a target produced."""
 
+import re
 from typing import TypeVar
 
 from msgspec import UNSET, Struct, UnsetType
@@ -8,7 +9,16 @@ from msgspec.structs import asdict
 from goldentool.core.errors import NoVerdict
 from goldentool.core.record import Count, Record, Text
 from goldentool.core.typed import parse
-from goldentool.core.values import Json, as_json
+from goldentool.core.values import Json, as_json, as_text
+
+_OUTPUT_TOOL = re.compile(r"final_result(_[\w-]*)?")
+# What pydantic-ai sends back for a call to it, where the conversation goes on.
+_OUTPUT_RECEIPTS = (
+    "Final result processed",
+    "Output tool not used",
+    "Fix the errors and try again",
+    '{"error":',
+)
 
 
 class ToolCall(Record, frozen=True):
@@ -19,6 +29,15 @@ class ToolCall(Record, frozen=True):
     result: Json = UNSET
     error: Json = None
 
+    @property
+    def is_output(self) -> bool:
+        """pydantic-ai has the model hand in its output as a call. A real tool of that name gives a result."""
+        return bool(_OUTPUT_TOOL.fullmatch(self.name)) and (
+            self.result is UNSET
+            or bool(self.error)
+            or any(words in as_text(self.result) for words in _OUTPUT_RECEIPTS)
+        )
+
 
 class Reply(Record, frozen=True):
     """The structure of a model's reply. In an expectation, a key that is left out asserts nothing."""
@@ -26,6 +45,13 @@ class Reply(Record, frozen=True):
     finish_reason: str | UnsetType | None = UNSET
     refusal: bool | UnsetType = UNSET
     citations: Count | UnsetType = UNSET
+
+
+class Unread(Record, frozen=True):
+    """For each part of an outcome that its model calls did not give away, the reason."""
+
+    tools: str | None = None
+    reply: str | None = None
 
 
 class Outcome(Record, frozen=True):
@@ -36,6 +62,13 @@ class Outcome(Record, frozen=True):
     error: str | None = None
     tools: list[ToolCall] | None = None
     reply: Reply | None = None
+    unread: Unread = Unread()
+
+    def known_tools(self) -> list[ToolCall]:
+        """For whatever reaches a verdict on them."""
+        if self.unread.tools:
+            raise NoVerdict(f"the run's tool calls are unknown: {self.unread.tools}")
+        return self.tools or []
 
 
 class Trace(Struct, frozen=True):
@@ -58,7 +91,7 @@ def made_by_plugin(made: object, kind: type[M]) -> M:
     """Held to its type, with its Python values turned into JSON as a Python target's are."""
 
     def plain(item: object) -> Json:
-        if isinstance(item, Trace | Outcome | ToolCall | Reply):
+        if isinstance(item, Trace | Outcome | ToolCall | Reply | Unread):
             return {key: plain(part) for key, part in asdict(item).items() if part is not UNSET}
         return list(map(plain, item)) if isinstance(item, list) else as_json(item)
 

@@ -1,5 +1,7 @@
 """Reading the JSON that a model was asked for."""
 
+from collections.abc import Callable
+
 from goldentool.core.errors import NoVerdict
 from goldentool.core.recording import Role
 from goldentool.core.ruleset import Critic, Judge
@@ -35,9 +37,17 @@ def object_schema(properties: dict[str, Json]) -> Json:
 
 
 def consult(
-    client: ModelClient, grader: Judge | Critic, system: str, user: str, schema: Json, remote: bool
+    client: ModelClient,
+    grader: Judge | Critic,
+    system: str,
+    user: str,
+    schema: Json,
+    remote: bool,
+    standalone: Callable[[], Json] | None = None,
 ) -> ModelReply:
     role: Role = "critic" if isinstance(grader, Critic) else "judge"
     messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
     where = grader.endpoint, grader.model
-    return client.ask(role, *where, messages, grader.timeout, schema, grader.settings, remote=remote)
+    return client.ask(
+        role, *where, messages, grader.timeout, schema, grader.settings, remote=remote, standalone=standalone
+    )

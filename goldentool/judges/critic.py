@@ -7,7 +7,8 @@ from goldentool.core.errors import NoVerdict
 from goldentool.core.ruleset import Critic
 from goldentool.core.values import Json, as_text, to_json
 from goldentool.judges.answers import answer_in, consult, object_schema, unusable
-from goldentool.providers.endpoints import Upstream, same_model
+from goldentool.providers.endpoints import Upstream
+from goldentool.providers.model_names import same_model
 from goldentool.providers.prompts import render
 from goldentool.recording.client import ModelClient
 from goldentool.redaction.sensitive import credentials

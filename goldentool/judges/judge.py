@@ -40,7 +40,13 @@ def extract_values(
     )
     asked = f"<question>{question}</question>\n<text>{text}</text>"
     schema = object_schema({"values": {"type": "array", "items": item_schema.value}})
-    reply = consult(client, judge, instructions, asked, schema, remote)
+
+    def standalone() -> Json:
+        item = item_schema.standalone()
+        shared = {"$defs": item.pop("$defs")} if "$defs" in item else {}
+        return object_schema({"values": {"type": "array", "items": item}}) | shared
+
+    reply = consult(client, judge, instructions, asked, schema, remote, standalone)
     values = answer_in(reply, "extractor").get("values")
     if not isinstance(values, list) or any(map(item_schema.breaches, values)):
         raise unusable("extractor", '"values" is not a list that fits the schema', reply.text)

@@ -81,7 +81,7 @@ def _uses(ruleset: RulesetFile, fixture_id: str, approved: Approved) -> Iterator
     uses: dict[str, _Use] = {}
     for number, draw in enumerate(draws):
         for index, call in enumerate(draw.outcome.tools or ()):
-            if is_compared(call, settings):
+            if is_compared(call, settings, approved.fixture.expected.tools or []):
                 if call.name not in uses:
                     uses[call.name] = _Use(fixture_id, call.name, draws, [{} for _ in draws], plans)
                 uses[call.name].calls[number][index] = call.args

@@ -82,7 +82,8 @@ def _fields(outcomes: Sequence[Outcome], input: Json) -> tuple[FieldStability, .
 
 def _tools(outcomes: Sequence[Outcome]) -> tuple[ToolStability, ...]:
     found = []
-    for name in dict.fromkeys(call.name for outcome in outcomes for call in outcome.tools or ()):
+    made = (call for outcome in outcomes for call in outcome.tools or () if not call.is_output)
+    for name in dict.fromkeys(call.name for call in made):
         calls = [
             tuple(sorted(identity(call.args) for call in outcome.tools or () if call.name == name))
             for outcome in outcomes

@@ -7,6 +7,7 @@ _SPELLINGS = {
     "content_filter": (
         *("refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii", "model_armor"),
         *("image_safety", "image_prohibited_content", "image_recitation"),
+        *("content_filtered", "guardrail_intervened"),
     ),
 }
 _COMMON = {spelling: reason for reason, spellings in _SPELLINGS.items() for spelling in spellings}

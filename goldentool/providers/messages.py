@@ -1,4 +1,4 @@
-"""Chat messages in one form, whichever of OpenAI, Anthropic, Gemini or OpenTelemetry spelled them."""
+"""Chat messages in one form, whichever provider, or OpenTelemetry, spelled them."""
 
 from typing import Literal
 
@@ -147,6 +147,8 @@ def _part(part: object) -> str | RequestedCall | CallResult | None:
         value = answer.get("response", UNSET)
         error = value.get("error") if isinstance(value, dict) else None
         return CallResult(label(answer.get("id")), label(answer.get("name")), value, error or None)
+    if part.keys() & {"toolUse", "toolResult", "citationsContent"}:
+        return _converse_part(part)
     if part.get("thought") or kind not in (None, "text", "input_text", "output_text", "refusal"):
         return None
     text = part.get("text", part.get("content", part.get("refusal")))
@@ -155,9 +157,25 @@ def _part(part: object) -> str | RequestedCall | CallResult | None:
     return text
 
 
+def _converse_part(part: dict[str, object]) -> str | RequestedCall | CallResult:
+    if "toolUse" in part:
+        use = _object(part["toolUse"])
+        return _call(use.get("toolUseId"), use.get("name"), use.get("input"))
+    if "toolResult" in part:
+        result = _object(part["toolResult"])
+        blocks = map(_object, _listed(result.get("content")))
+        values = [block.get("json", block.get("text", block)) for block in blocks]
+        failed = True if result.get("status") == "error" else None
+        return CallResult(
+            label(result.get("toolUseId")), None, values[0] if len(values) == 1 else values, failed
+        )
+    return read_message({"content": _object(part["citationsContent"]).get("content")}, "assistant").text
+
+
 def _responses_item(kind: str, item: dict[str, object]) -> Message:
+    """The steps of Gemini's Interactions have much the same form."""
     call_id = label(item.get("call_id") or item.get("id"))
-    if kind in ("function_call", "custom_tool_call", "mcp_call"):
+    if kind in ("function_call", "custom_tool_call", "mcp_call", "mcp_server_tool_call"):
         call = _call(call_id, item.get("name"), item.get("arguments", item.get("input")))
         result = CallResult(call_id, call.name, item.get("output"), item.get("error") or None)
         return Message("assistant", calls=(call,), results=(result,) if kind == "mcp_call" else ())
@@ -167,4 +185,8 @@ def _responses_item(kind: str, item: dict[str, object]) -> Message:
     if kind.endswith("_call_output"):
         failed = True if item.get("status") == "failed" else None
         return Message("tool", results=(CallResult(call_id, None, item.get("output", UNSET), failed),))
+    if kind in ("function_result", "mcp_server_tool_result"):
+        failed = True if item.get("is_error") else None
+        result = CallResult(call_id, label(item.get("name")), item.get("result", UNSET), failed)
+        return Message("tool", results=(result,))
     return Message("system")

@@ -3,6 +3,7 @@
 import copy
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -126,13 +127,15 @@ def _value(lines: list[_Line], numbers: list[int]) -> Json:
 
 def _take_texts(events: list[Json]) -> list[_Text]:
     """Gather the pieces of each text, and leave their places empty."""
-    texts: dict[str, _Text] = {}
+    texts: dict[tuple[str, int], _Text] = {}
+    finished: Counter[str] = Counter()
     for position, event in enumerate(events):
-        for owner, location in list(pieces(event)):
+        for owner, location, is_last in list(pieces(event)):
             holder = _at(event, location[:-1])
             if piece := holder[location[-1]]:
-                texts.setdefault(owner, []).append((position, location, piece))
+                texts.setdefault((owner, finished[owner]), []).append((position, location, piece))
                 holder[location[-1]] = ""
+            finished[owner] += is_last
     return list(texts.values())
 
 

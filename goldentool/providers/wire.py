@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from goldentool.core.recording import Call
 from goldentool.core.values import Json, parse_json
 from goldentool.providers import event_stream
 from goldentool.providers.apis import ModelReply, read_reply
-from goldentool.providers.apis.routes import is_model_call
+from goldentool.providers.apis.routes import is_generation, is_model_call
 from goldentool.providers.credentials import is_credential, may_be_credential
 from goldentool.providers.transport import HOP_HEADERS, Response
 
@@ -24,8 +25,16 @@ _PASSING = re.compile(
 _OF_A_MODEL = re.compile(r"x-goog-upload-(url|status)|x-amzn-(errortype|bedrock-.*-count)|location")
 
 
+def _whole_path(call: Call) -> str:
+    return f"{call.path}?{urlencode(call.query, doseq=True)}" if call.query else call.path
+
+
+def is_for_a_generation(call: Call) -> bool:
+    return is_generation(call.method, _whole_path(call), call.request)
+
+
 def is_for_a_model(call: Call, host: str = "") -> bool:
-    return is_model_call(call.method, call.path, call.request, host)
+    return is_model_call(call.method, _whole_path(call), call.request, host)
 
 
 def with_body(call: Call, body: Json) -> Call:
@@ -113,4 +122,4 @@ def response_of(call: Call) -> Response:
 
 
 def reply_of(call: Call) -> ModelReply | None:
-    return None if call.role == "world" else read_reply(call.path, call.status, call.body)
+    return None if call.role == "world" else read_reply(_whole_path(call), call.status, call.body)

@@ -94,6 +94,14 @@ class Cassette:
                 return call
         return None
 
+    def has(self, asked: Call, request: Request) -> bool:
+        """Whether it could be replayed. That uses nothing up."""
+        old = as_first_recorded(asked, request)
+        return any(
+            match(call, old if call.query is None else asked, self._volatile) is not None
+            for call in self.rivals(asked)
+        )
+
     def rivals(self, asked: Call) -> list[Call]:
         """The recorded calls that this one may have been meant to be."""
         if not asked.by_target:

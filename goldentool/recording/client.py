@@ -3,13 +3,15 @@
 import json
 import logging
 import mimetypes
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.recording import Call, Role
 from goldentool.core.values import Json
 from goldentool.providers import wire
 from goldentool.providers.apis import Attachment, ModelReply, build_request
+from goldentool.providers.apis.fitting import fit
 from goldentool.providers.credentials import credentials_in, without_echo
 from goldentool.providers.endpoints import Upstream, default_endpoint
 from goldentool.providers.transport import Request, Unreachable, send_patiently
@@ -68,16 +70,22 @@ class ModelClient:
         settings: Mapping[str, Json] | None = None,
         documents: Mapping[str, bytes] | None = None,
         remote: bool = True,
+        standalone: Callable[[], Json] | None = None,
     ) -> ModelReply:
+        """`standalone` gives the schema with what it refers to, if it may have a $ref."""
         endpoint = endpoint or default_endpoint(model)
         upstream = self.gateway.upstream(endpoint)
         attachments = [
             Attachment(name, mimetypes.guess_type(name)[0] or "text/plain", data)
             for name, data in (documents or {}).items()
         ]
-        path, body = build_request(
-            upstream.api, model, messages, schema=schema, attachments=attachments, settings=settings
-        )
+        build = partial(build_request, upstream.api, model, attachments=attachments, settings=settings)
+        path, body = build(messages, schema=schema)
+        # An older recording has the schema unfitted, from a server that took it so.
+        unfitted = Request("POST", path, {}, json.dumps(body).encode())
+        if schema is not None and not self.cassette.has(asked_call(role, 0, endpoint, unfitted), unfitted):
+            turns, fitted = fit(upstream.api, messages, standalone() if standalone else schema)
+            path, body = build(turns, schema=fitted)
         reply = wire.reply_of(self.post(role, endpoint, upstream, path, body, timeout, remote))
         if reply is None or reply.error:
             raise NoVerdict(f"the {role}'s model {model} failed: {reply.error if reply else 'no reply'}")

@@ -7,13 +7,14 @@ from goldentool.core.fixture import Expect
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call
 from goldentool.core.values import as_text, excerpt
-from goldentool.providers.apis import is_generation
-from goldentool.providers.wire import is_for_a_model, reply_of
+from goldentool.providers.wire import is_for_a_generation, is_for_a_model, reply_of
 
 
 def _failure(call: Call) -> tuple[str, str] | None:
     """The finish reason by which a fixture would expect it, and what happened."""
     reply = reply_of(call)
+    if reply and reply.unreadable and call.text is None:
+        return None  # JSON of an unknown form may be a good answer; the rules that need it will object
     if call.status >= 400 or (reply and reply.error):
         said = reply.error if reply and reply.error else as_text(call.body)
         return "error", f"failed with HTTP {call.status}: {excerpt(said, 200)}"
@@ -25,7 +26,7 @@ def _failure(call: Call) -> tuple[str, str] | None:
 def require_answers(calls: Sequence[Call], outcome: Outcome, expect: Expect | None) -> None:
     """A later call of the same kind that succeeds is a recovery: a retry, or a fallback to another model."""
     last = {
-        is_generation(call.method, call.path, call.request): call
+        is_for_a_generation(call): call
         for call in calls
         if call.role == "target" and (reply_of(call) or is_for_a_model(call))
     }

@@ -20,6 +20,7 @@ class Gateway:
         self._max_calls = config.limits.max_calls if max_calls is None else max_calls
         self._lock, self._asking = threading.Lock(), threading.Lock()
         self.usage = Usage()
+        self._counted: set[str] = set()
         self.consent: Callable[[str], bool] = lambda _: True
         self.announce: Callable[[str], None] = lambda _: None
         self._may_act: bool | None = None
@@ -53,8 +54,12 @@ class Gateway:
             {key for key in credentials if len(key) >= 12 and not key.startswith("[")} - {DUMMY_KEY}
         )
 
-    def count(self, reply: ModelReply) -> None:
+    def count(self, reply: ModelReply, is_fetched: bool = False) -> None:
+        """A reply that is fetched again costs nothing more."""
         with self._lock:
+            if is_fetched and reply.id in self._counted:
+                return
+            self._counted.update([reply.id] if reply.id and reply.output_tokens else [])
             used = self.usage
             self.usage = Usage(
                 used.calls, used.input_tokens + reply.input_tokens, used.output_tokens + reply.output_tokens

@@ -15,8 +15,9 @@ from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.findings import Finding
 from goldentool.core.network import Network
 from goldentool.core.recording import Call
-from goldentool.core.values import brief, json_or_text
+from goldentool.core.values import brief, json_or_text, to_json
 from goldentool.providers import wire
+from goldentool.providers.cloud_logins import dummy_token
 from goldentool.providers.credentials import credentials_in, credentials_in_reply, without_echo
 from goldentool.providers.transport import Request, Response, refusal
 from goldentool.recording.canonical import asked_call, with_headers, without_model_key
@@ -100,6 +101,8 @@ class Traffic:
         is_replayed = mode is not Mode.LIVE or (is_world and not signs_in)
         if is_replayed and (call := self.cassette.replay(asked, out.request, is_harmless and not mode.acts)):
             return wire.response_of(call)
+        if mode is Mode.REPLAY and (token := dummy_token(asked.method, asked.host, asked.path)):
+            return Response(200, {"content-type": "application/json"}, to_json(token).encode())
         self.cassette.require_new(asked)
         if not is_world:
             self.gateway.spend()
@@ -140,7 +143,7 @@ class Traffic:
                     )
                 )
             elif reply := wire.reply_of(call):
-                self.gateway.count(reply)
+                self.gateway.count(reply, call.method == "GET")
             self.cassette.add(call, turn)
 
         def passed_on(rest: Iterator[bytes]) -> Iterator[bytes]:

@@ -68,7 +68,8 @@ def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evalua
             _layers(job, execution, comparison.questions, world, findings)
     except GoldenError as fault:
         error = fault
-    warnings = (*execution.warnings, *world.warnings, *world.folder.warnings)
+    unread = filter(None, [outcome.unread.tools or outcome.unread.reply])
+    warnings = (*execution.warnings, *unread, *world.warnings, *world.folder.warnings)
     remarks = Remarks(warnings, idle, execution.unrecorded)
     calls = world.client.cassette.calls if world.client else ()
     return Evaluation(findings, str(error) if error else None, calls, remarks)

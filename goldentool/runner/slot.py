@@ -71,10 +71,9 @@ class JobSlot:
     def environment(self, ruleset: LoadedRuleset, own: Mapping[str, str] | None) -> dict[str, str]:
         """For the target, whose `own` variables go on top; or with None, for a process that is not sealed."""
         shared, (seal, base, url, login) = self.resources, self._registered(ruleset)
-        env = target_environment(shared.gateway.upstreams, base, shared.mode is not Mode.REPLAY) | dict(
-            own or {}
-        )
-        if own is not None and seal.network:
+        is_live, is_sealed = shared.mode is not Mode.REPLAY, own is not None and seal.network is not None
+        env = target_environment(shared.gateway.upstreams, base, is_live, is_sealed) | dict(own or {})
+        if is_sealed:
             env |= seal.environment(
                 os.environ | env, shared.project.root, url, login, shared.proxy().authority
             )

@@ -11,7 +11,7 @@ from goldentool.core.values import Json
 from goldentool.judges.critic import critique
 from goldentool.judges.judge import extract_values, rule_on
 from goldentool.judges.similarity import cosine
-from goldentool.providers.endpoints import floats
+from goldentool.providers.model_names import floats
 from goldentool.recording.client import ModelClient
 from goldentool.recording.mode import Mode
 from goldentool.recording.observed import actor_models

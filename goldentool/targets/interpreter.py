@@ -16,8 +16,8 @@ from goldentool.targets.target import Site
 
 @cache
 def _source() -> str:
-    """That interpreter need not have goldentool, so the worker and its converter are handed to it."""
-    files = Path(python_values.__file__), Path(__file__).with_name("worker.py")
+    """That interpreter need not have goldentool, so the worker and its converters are handed to it."""
+    files = Path(python_values.__file__), *map(Path(__file__).with_name, ("arguments.py", "worker.py"))
     return "".join(f"exec({file.read_text(encoding='utf-8')!r})\n" for file in files)
 
 

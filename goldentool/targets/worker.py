@@ -18,8 +18,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    # Its source is run just before this file's.
+    # Their source is run just before this file's.
     from goldentool.core.python_values import json_value
+    from goldentool.targets.arguments import BadArgument, converted, wanted_types
 
 
 class ToolResults(list):  # type: ignore[type-arg]
@@ -64,25 +65,51 @@ def event_loop() -> Any:
     return loop
 
 
-def invoke(name: str, value: Any, extras: dict[str, Any], spread: bool) -> Any:
-    function, parameters = load(name)
+@lru_cache(maxsize=None)
+def types_for(name: str) -> dict[str, Any]:
+    return wanted_types(*load(name))
+
+
+def bind(name: str, value: Any, extras: dict[str, Any], spread: bool) -> tuple[list[Any], dict[str, Any]]:
+    """An extra named `NAME?` gives the reason why `NAME` cannot be had."""
+    parameters, kinds = load(name)[1], types_for(name)
     named = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
-    wanted = {key: item for key, item in extras.items() if key in named}
+    first = parameters[0].name if parameters else ""
+    wanted = {key: item for key, item in extras.items() if key in named and (spread or key != first)}
     required = {
         p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
     }
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+
+    def typed(key: str, item: Any) -> Any:
+        may_be_none = key == "expected" or (key in named and named[key].default is None)
+        return (
+            item if key not in kinds or (item is None and may_be_none) else converted(kinds[key], item, key)
+        )
+
+    for key in wanted:
+        if key + "?" in extras:
+            raise BadArgument(extras[key + "?"])
+        if key not in ("tool_calls", "tool_results"):  # what the target does to these is read afterwards
+            wanted[key] = typed(key, wanted[key])
     if (
         spread
         and isinstance(value, dict)
         and required <= {*value, *wanted}
         and (takes_any or value.keys() <= named.keys())
     ):
-        result = function(**{**wanted, **value})
-    else:
-        if parameters and not spread:
-            wanted.pop(parameters[0].name, None)
-        result = function(value, **wanted)
+        try:
+            return [], {**wanted, **{key: typed(key, item) for key, item in value.items()}}
+        except BadArgument:
+            # A model may have a field with the name of its parameter: run(query: Query).
+            if first not in kinds or not required <= {first, *wanted} or isinstance(value.get(first), dict):
+                raise
+    return [typed(first, value)], wanted
+
+
+def invoke(name: str, value: Any, extras: dict[str, Any], spread: bool) -> Any:
+    args, keywords = bind(name, value, extras, spread)
+    result = load(name)[0](*args, **keywords)
     return event_loop().run_until_complete(result) if inspect.isawaitable(result) else result
 
 
@@ -101,6 +128,8 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
         return {}
     try:
         return {"value": invoke(message["function"], message["input"], extras, is_target), "tools": made}
+    except BadArgument as error:
+        return {"error": f"cannot be given its arguments: {error}"}
     except (Exception, SystemExit) as error:
         if not is_target and isinstance(error, AssertionError):
             return {"value": [False, str(error) or describe(error)]}

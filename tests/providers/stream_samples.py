@@ -36,6 +36,27 @@ _OUTPUT = [
     {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": TEXT}]},
     {"type": "function_call", "call_id": "c", "name": "send", "arguments": "".join(ARGUMENTS)},
 ]
+
+
+def _step(index, start, kind, key, pieces):
+    yield {"event_type": "step.start", "index": index, "step": start}
+    for piece in pieces:
+        yield {"event_type": "step.delta", "index": index, "delta": {"type": kind, key: piece}}
+    yield {"event_type": "step.stop", "index": index}
+
+
+def _converse_delta(index, delta):
+    return {"contentBlockDelta": {"contentBlockIndex": index, "delta": delta}}
+
+
+def gemini_call(call, **candidate):
+    return {"candidates": [{"content": {"role": "model", "parts": [{"functionCall": call}]}, **candidate}]}
+
+
+def partial_arg(path, **value):
+    return gemini_call({"partialArgs": [{"jsonPath": path, **value}], "willContinue": True})
+
+
 STREAMS = {
     "/v1/chat/completions": [
         chunk({"role": "assistant", "content": ""}),
@@ -84,3 +105,31 @@ STREAMS = {
         },
     ],
 }
+STREAMS["/v1/publishers/google/models/m:streamGenerateContent?alt=sse"] = [
+    *STREAMS["/v1beta/models/m:streamGenerateContent?alt=sse"][:-1],
+    gemini_call({"id": "c", "name": "send", "willContinue": True}),
+    partial_arg("$.to", stringValue="ann@", willContinue=True),
+    partial_arg("$.to", stringValue="example.org", willContinue=True),
+    partial_arg("$.to", stringValue=""),
+    gemini_call({}, finishReason="STOP"),
+]
+STREAMS["/v1beta/interactions"] = [
+    {"event_type": "interaction.created", "interaction": {"id": "", "model": "m", "status": "in_progress"}},
+    *_step(0, {"type": "model_output"}, "text", "text", PIECES),
+    *_step(
+        1,
+        {"type": "function_call", "id": "c", "name": "send", "arguments": {}},
+        "arguments_delta",
+        "arguments",
+        ARGUMENTS,
+    ),
+    {"event_type": "interaction.completed", "interaction": {"id": "", "status": "requires_action"}},
+]
+STREAMS["/model/m/converse-stream"] = [
+    {"messageStart": {"role": "assistant"}},
+    *(_converse_delta(0, {"text": piece}) for piece in PIECES),
+    {"contentBlockStart": {"contentBlockIndex": 1, "start": {"toolUse": {"toolUseId": "c", "name": "send"}}}},
+    *(_converse_delta(1, {"toolUse": {"input": piece}}) for piece in ARGUMENTS),
+    {"messageStop": {"stopReason": "tool_use"}},
+]
+STREAMS["/model/m/invoke-with-response-stream"] = STREAMS["/v1/messages"]

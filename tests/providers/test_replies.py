@@ -5,7 +5,7 @@ from goldentool.providers.apis import ModelReply, read_reply, requested_model
 from goldentool.providers.messages import RequestedCall
 from tests.providers.stream_samples import ARGS, STREAMS, TEXT, chunk, sse
 
-CHAT, RESPONSES, MESSAGES, GEMINI = STREAMS
+CHAT, RESPONSES, MESSAGES, GEMINI, *_ = STREAMS
 VERTEX = "/v1/projects/p/locations/l/publishers/google/models/m:generateContent"
 
 

@@ -76,6 +76,7 @@ def test_other_work_of_a_model_is_no_generation(path, body):
         ("POST", "/refunds?next=/v1/chat/completions", CHAT),
         ("PUT", "/v1/chat/completions", CHAT),
         ("DELETE", "/v1/responses/resp_1", None),
+        ("GET", "/v1/interactions/17", None),
         ("GET", "/survey/responses/17", None),
     ],
 )

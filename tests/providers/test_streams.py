@@ -6,7 +6,7 @@ import pytest
 from goldentool.core.values import map_text, to_json
 from goldentool.providers.apis import read_reply
 from goldentool.providers.streams import read_events, rewrite_stream, stream_values
-from tests.providers.stream_samples import ARGUMENTS, PIECES, STREAMS, TEXT, chunk, sse
+from tests.providers.stream_samples import ARGS, ARGUMENTS, PIECES, STREAMS, TEXT, chunk, sse
 
 
 def hide(value):
@@ -55,7 +55,9 @@ def test_a_search_finds_whole_texts_and_no_pieces(path):
     values = stream_values(sse(STREAMS[path]))
     assert TEXT in values
     assert f'"{PIECES[1]}"' not in to_json(values)
-    assert "".join(ARGUMENTS) in to_json(values).replace('\\"', '"')
+    # Vertex AI streams each argument as a text of its own.
+    whole = ARGS["to"] if "/publishers/" in path else "".join(ARGUMENTS)
+    assert whole in to_json(values).replace('\\"', '"')
 
 
 def test_each_text_is_changed_once():

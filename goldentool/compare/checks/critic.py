@@ -14,6 +14,7 @@ class Criticised(Check, frozen=True):
     name: Text
 
     def violations(self, evidence: Evidence) -> list[Violation]:
+        evidence.outcome.known_tools()
         risk, reasons, critic = evidence.world.critique(self.name, evidence.plain())
         if risk == "low":
             return []

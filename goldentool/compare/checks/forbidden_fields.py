@@ -28,7 +28,7 @@ class ForbiddenFields(Check, frozen=True):
         found = [Violation(at, "this field is forbidden") for path in paths for at, _ in evidence.at(path)]
         outcome = evidence.outcome
         roots: list[tuple[Place, Json, Location, str | None]] = [("output", outcome.output, (), None)]
-        for index, call in enumerate(outcome.tools or []):
+        for index, call in enumerate(outcome.known_tools() if globs else []):
             roots += [("tools", getattr(call, part), (index, part), call.name) for part in ("args", "result")]
         for place, value, root, tool in roots:
             for location, _ in nodes(json_or_text(value) if isinstance(value, str) else value):

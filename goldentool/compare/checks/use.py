@@ -17,6 +17,7 @@ class PluginCheck(Plugin, Check, frozen=True):
 
     def violations(self, evidence: Evidence) -> list[Violation]:
         check = self.loaded()
+        evidence.outcome.known_tools()  # there is no telling whether the plug-in looks at them
         with blaming(self.use):
             values = deepcopy({key: getattr(evidence, key) for key in ("input", "outcome", "expected")})
             found = reported(self.use, check.violations(evidence._replace(**values)), Violation)

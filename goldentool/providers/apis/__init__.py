@@ -3,15 +3,22 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Protocol
 
 from msgspec.structs import replace
 
 from goldentool.core.errors import GoldenError
 from goldentool.core.outcome import ToolCall
 from goldentool.core.values import Json, brief, json_or_text
-from goldentool.providers.apis import anthropic, gemini, openai_chat, openai_responses
-from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
+from goldentool.providers.apis import (
+    anthropic,
+    bedrock,
+    gemini,
+    gemini_interactions,
+    hosted,
+    openai_chat,
+    openai_responses,
+)
+from goldentool.providers.apis.reply import CUT_OFF, Api, ModelReply, error_text
 from goldentool.providers.apis.request import Attachment, Turn
 from goldentool.providers.apis.routes import bare, is_generation, is_model_call
 from goldentool.providers.call_log import CallLog
@@ -30,21 +37,11 @@ __all__ = [
 ]
 
 
-class Api(Protocol):
-    """The readers raise ValueError for what does not have the API's form."""
-
-    PATH: re.Pattern[str]
-    HISTORY: str  # the request's key for the messages so far
-
-    def read_body(self, body: object, path: str) -> ModelReply: ...
-    def read_stream(self, events: list[object], path: str, done: bool) -> ModelReply:
-        """`done` says that the stream had the closing mark, which is not among the events."""
-
-
-APIS: tuple[Api, ...] = openai_chat, openai_responses, anthropic, gemini
+APIS: tuple[Api, ...] = openai_chat, openai_responses, anthropic, gemini, gemini_interactions, bedrock, hosted
 _DONE = "[DONE]"
 _BUILDERS = {"openai": openai_chat.build, "anthropic": anthropic.build, "gemini": gemini.build}
 _MODEL_IN_PATH = re.compile(r"/(?:models|tunedModels)/([^/]+):\w+$|/deployments/([^/]+)/")
+_BEDROCK_MODEL = re.compile(r"/model/(.+)/(?:converse|invoke)[a-z-]*$")
 
 
 def read_reply(path: str, status: int, body: object) -> ModelReply | None:
@@ -56,9 +53,13 @@ def read_reply(path: str, status: int, body: object) -> ModelReply | None:
     if not 200 <= status < 300:
         return ModelReply(error=f"HTTP {status}: {error_text(body)}")
     try:
-        return _read_stream(api, body, path) if isinstance(body, str) else api.read_body(body, path)
+        reply = _read_stream(api, body, path) if isinstance(body, str) else api.read_body(body, path)
     except ValueError as error:
-        return ModelReply(error=f"the reply is malformed: {error}")
+        return ModelReply(error=f"the reply is malformed: {error}", unreadable=True)
+    if reply == ModelReply(error=CUT_OFF):  # none of its events meant anything
+        return replace(reply, unreadable=True)
+    # Converse does not say which model answered.
+    return replace(reply, model=reply.model or _bedrock_model(path))
 
 
 def _read_stream(api: Api, text: str, path: str) -> ModelReply:
@@ -75,7 +76,13 @@ def requested_model(path: str, request: object) -> str | None:
     if isinstance(request, dict) and (model := label(request.get("model"))):
         return model
     found = _MODEL_IN_PATH.search(bare(path))
-    return found[1] or found[2] if found else None
+    return found[1] or found[2] if found else _bedrock_model(path)
+
+
+def _bedrock_model(path: str) -> str | None:
+    """Of an ARN, the last part, which leaves out the account."""
+    found = _BEDROCK_MODEL.search(bare(path))
+    return found[1].rpartition("/")[2] if found else None
 
 
 def tool_calls(exchanges: Sequence[tuple[str, object, ModelReply]]) -> list[ToolCall]:

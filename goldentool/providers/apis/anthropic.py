@@ -1,4 +1,4 @@
-"""Anthropic's messages, also as Vertex AI serves them."""
+"""Anthropic's messages."""
 
 import re
 from collections.abc import Sequence
@@ -14,10 +14,7 @@ from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import read_message
 
 # OpenAI's threads and stored completions have messages too.
-PATH = re.compile(
-    r"^(?!.*/(threads|completions)/[^/]+/messages$)(.*/)?messages$"
-    r"|/anthropic/models/(?!count-tokens)[^/]+:(streamR|r)awPredict$"
-)
+PATH = re.compile(r"^(?!.*/(threads|completions)/[^/]+/messages$)(.*/)?messages$")
 HISTORY = "messages"
 MAX_TOKENS = 4096
 

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from msgspec import Struct, convert
 
 from goldentool.core.values import Json
+from goldentool.providers.apis.partial_args import with_whole_calls
 from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
 from goldentool.providers.apis.request import PDF, Attachment, Turn, merged
 from goldentool.providers.finish_reasons import finish_reason
@@ -81,7 +82,7 @@ def _blocked(chunk: _Generation) -> bool:
 def _reply(chunks: list[_Generation], path: str, *, ended: bool) -> ModelReply:
     firsts = [first for chunk in chunks for first in [c for c in chunk.candidates or () if not c.index][:1]]
     parts = [part for first in firsts if first.content for part in first.content.parts or ()]
-    said = read_message({"parts": parts}, "assistant")
+    said = read_message({"parts": with_whole_calls(parts)}, "assistant")
     reason = next((first.finish_reason for first in reversed(firsts) if first.finish_reason), None)
     if isinstance(reason, int):
         vertex = "/publishers/" in path or "/locations/" in path

@@ -5,11 +5,11 @@ import re
 from msgspec import Struct, convert
 from msgspec.structs import replace
 
-from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
+from goldentool.providers.apis.reply import CUT_OFF, UNFINISHED, ModelReply, error_text
 from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import read_messages
 
-PATH = re.compile(r"(^|/)responses$")
+PATH = re.compile(r"(^|/)responses(/resp_[^/]+)?$")
 HISTORY = "input"
 
 _ENDS = ("response.completed", "response.incomplete", "response.failed")
@@ -30,6 +30,7 @@ class _ResponseUsage(Struct):
 
 
 class _Response(Struct):
+    id: str | None = None
     output: list[dict[str, object]] | None = None
     status: str | None = None
     incomplete_details: _Incomplete | None = None
@@ -49,7 +50,7 @@ class _ResponseEvent(Struct):
 
 def read_body(body: object, path: str) -> ModelReply:
     response = convert(body, _Response)
-    if response.output is None and not response.error:
+    if response.output is None and not response.error and response.status not in UNFINISHED:
         raise ValueError("it has no output")
     return _reply(response)
 
@@ -64,7 +65,9 @@ def read_stream(events: list[object], path: str, done: bool) -> ModelReply:
     if any(event.type in _ENDS and event.response for event in parsed):
         return replace(reply, error=errors[0]) if errors else reply
     text = "".join(str(event.delta) for event in parsed if event.type == "response.output_text.delta")
-    return replace(reply, text=text, finish_reason=None, error=errors[0] if errors else CUT_OFF)
+    return replace(
+        reply, text=text, finish_reason=None, pending=False, error=errors[0] if errors else CUT_OFF
+    )
 
 
 def _reply(response: _Response) -> ModelReply:
@@ -77,6 +80,8 @@ def _reply(response: _Response) -> ModelReply:
     reason = (response.incomplete_details and response.incomplete_details.reason) or response.status
     failed = response.error or (response.status == "failed" and "the response failed")
     return ModelReply(
+        id=response.id or None,
+        pending=response.status in UNFINISHED,
         text="\n\n".join(message.text for message in messages if message.text),
         tool_calls=calls,
         results=results,

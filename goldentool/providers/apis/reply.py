@@ -1,5 +1,8 @@
 """A model's reply, in the same form for every API."""
 
+import re
+from typing import Protocol
+
 from msgspec import Struct
 
 from goldentool.core.outcome import Reply
@@ -7,11 +10,19 @@ from goldentool.core.values import excerpt, to_json
 from goldentool.providers.messages import CallResult, RequestedCall
 
 CUT_OFF = "the stream was cut off before its end"
+UNFINISHED = ("queued", "in_progress")
 
 
 class ModelReply(Struct, frozen=True, kw_only=True):
-    """Of several choices, the first. `results` are those of calls that the provider ran itself."""
+    """Of several choices, the first. `results` are those of calls that the provider ran itself.
 
+    One with an `id` can be fetched again, and has to be if it is `pending`.
+    One that is `unreadable` came as a success, and its `error` says what is odd about it.
+    """
+
+    id: str | None = None
+    pending: bool = False
+    unreadable: bool = False
     text: str = ""
     tool_calls: tuple[RequestedCall, ...] = ()
     results: tuple[CallResult, ...] = ()
@@ -26,6 +37,17 @@ class ModelReply(Struct, frozen=True, kw_only=True):
     @property
     def structure(self) -> Reply:
         return Reply(self.finish_reason, self.refusal, self.citations)
+
+
+class Api(Protocol):
+    """The readers raise ValueError for what does not have the API's form."""
+
+    PATH: re.Pattern[str]
+    HISTORY: str  # the request's key for the messages so far
+
+    def read_body(self, body: object, path: str) -> ModelReply: ...
+    def read_stream(self, events: list[object], path: str, done: bool) -> ModelReply:
+        """`done` says that the stream had the closing mark, which is not among the events."""
 
 
 def error_text(body: object) -> str:

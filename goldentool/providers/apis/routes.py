@@ -7,7 +7,7 @@ A live run sends these for real. So a route that an application might have too, 
 import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from goldentool.core.values import Json
 
@@ -27,7 +27,7 @@ _PROVIDER_HOST = re.compile(
 class _Route(NamedTuple):
     method: Literal["GET", "POST"]
     pattern: str
-    fits: Callable[[_Body], object] = lambda body: True
+    fits: Callable[[_Body], object] = lambda body: True  # of a GET, the query
 
 
 def _has(*keys: str) -> Callable[[_Body], bool]:
@@ -63,6 +63,11 @@ def _interacts(body: _Body) -> bool:
     return "input" in body and bool(re.search(r"gemini|gemma|lyria|deep-research|antigravity", name))
 
 
+def _starts_upload(body: _Body) -> bool:
+    file = body.get("file")
+    return len(body) == 1 and isinstance(file, dict) and bool(file.keys() & {"sizeBytes", "size_bytes"})
+
+
 _GENERATIONS = (
     _Route("POST", r"/chat/completions$", _chats),
     _Route("POST", rf"{_BASE}/completions$", _has("model", "prompt")),
@@ -76,6 +81,8 @@ _GENERATIONS = (
     _Route("POST", r"/v1(alpha|beta)\d*/(projects/[^/]+/locations/[^/]+/)?interactions$", _has("input")),
     _Route("POST", r"/interactions$", _interacts),
     _Route("GET", r"/v1(alpha|beta)\d*/(projects/[^/]+/locations/[^/]+/)?interactions/[^/]+$"),
+    _Route("GET", r"/v1/(projects/[^/]+/locations/[^/]+/)?interactions/[^/]+$", _has("stream")),
+    _Route("GET", r"/v1/interactions/v1_[^/]+$"),
     _Route("POST", rf"(?!.*/count-tokens:)^.*{_PUBLISHED}:(streamR|r)awPredict$", _prompts),
     _Route("POST", r"/model/.+/converse(-stream)?$", _chats),
     _Route("POST", rf"{_BEDROCK}/converse(-stream)?$"),
@@ -98,6 +105,7 @@ _OTHERS = (
     _Route("POST", rf"{_BEDROCK}/(invoke|count-tokens)$"),
     _Route("POST", r"/guardrail/.+/version/[^/]+/apply$", _has("source", "content")),
     _Route("POST", r"(/upload/v1(alpha|beta)|/openai(/v1)?|/anthropic/v1)/files$"),
+    _Route("POST", r"/upload/v1/files$", _starts_upload),
     _Route("GET", r"/v1(alpha|beta)/files/[^/]+$"),
 )
 # Payment and storage services have these routes too.
@@ -123,5 +131,6 @@ def is_model_call(method: str, path: str, request: Json, host: str = "") -> bool
 
 
 def _among(routes: tuple[_Route, ...], method: str, path: str, request: Json) -> bool:
-    route, body = bare(path), request if isinstance(request, dict) else {}
+    given = dict(parse_qsl(path.partition("?")[2])) if method.upper() == "GET" else request
+    route, body = bare(path), given if isinstance(given, dict) else {}
     return any(r.method == method.upper() and re.search(r.pattern, route) and r.fits(body) for r in routes)

@@ -1,7 +1,10 @@
-"""Fitting a JSON Schema to the part of the standard that a provider can enforce."""
+"""Fitting a JSON Schema to the part of the standard that a provider can enforce.
+
+Format 1 recordings hold what these functions make of a schema as it was written, so their results must stay.
+"""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from goldentool.core.values import Json, to_json
 
@@ -10,7 +13,7 @@ _NOT_STRICT = (
     *("uniqueItems", "contains", "prefixItems"),
     *("patternProperties", "propertyNames", "minProperties", "maxProperties"),
 )
-_BOUNDS = (
+BOUNDS = (
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minLength", "maxLength", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties"),
 )
@@ -19,9 +22,9 @@ _BOUNDS = (
 def closed(schema: Json) -> Json:
     """Objects that list their properties get no others. What fits the result fits the original."""
     schema = copy.deepcopy(schema)
-    parts = list(_parts(schema))
-    if not any("allOf" in part for part in parts):
-        for part in parts:
+    every = list(parts(schema))
+    if not any("allOf" in part for part in every):
+        for part in every:
             if (listed := part.get("properties")) and all(key in listed for key in part.get("required", ())):
                 part.setdefault("additionalProperties", False)
     return schema
@@ -29,7 +32,7 @@ def closed(schema: Json) -> Json:
 
 def is_strict(schema: Json) -> bool:
     """Whether OpenAI's strict mode takes it: every object closed, with every property required."""
-    for part in _parts(schema):
+    for part in parts(schema):
         if any(key in part for key in _NOT_STRICT) or not {"type", "$ref", "anyOf"} & part.keys():
             return False
         if "object" in str(part.get("type")) and (
@@ -43,19 +46,23 @@ def is_strict(schema: Json) -> bool:
 def with_bounds_described(schema: Json) -> Json:
     """Anthropic refuses bounds, so the model reads them in the description instead."""
     schema = copy.deepcopy(schema)
-    for part in _parts(schema):
-        moved = {key: part.pop(key) for key in _BOUNDS if key in part and (key, part[key]) != ("minItems", 1)}
-        if moved:
-            part["description"] = f"{part.get('description', '')} {to_json(moved)}".lstrip()
+    for part in parts(schema):
+        describe(part, [key for key in BOUNDS if (key, part.get(key)) != ("minItems", 1)])
     return schema
 
 
-def _parts(schema: Json) -> Iterator[dict[str, Json]]:
+def describe(part: dict[str, Json], keys: Iterable[str]) -> None:
+    """Move these keywords into the description."""
+    if moved := {key: part.pop(key) for key in keys if key in part}:
+        part["description"] = f"{part.get('description', '')} {to_json(moved)}".lstrip()
+
+
+def parts(schema: Json) -> Iterator[dict[str, Json]]:
     if not isinstance(schema, dict):
         return
     yield schema
-    yield from _parts(schema.get("items"))
+    yield from parts(schema.get("items"))
     for key in ("properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"):
         below = schema.get(key)
         for part in below.values() if isinstance(below, dict) else below if isinstance(below, list) else ():
-            yield from _parts(part)
+            yield from parts(part)

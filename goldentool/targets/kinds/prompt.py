@@ -1,8 +1,9 @@
 """A prompt template sent to a model, with no code of the user's."""
 
+from goldentool.compare.contracts import Schema
 from goldentool.core.outcome import Outcome
 from goldentool.core.record import Text
-from goldentool.core.values import Json, as_text, json_or_text
+from goldentool.core.values import Json, as_text, json_or_text, nodes
 from goldentool.providers.prompts import render, unfenced
 from goldentool.store.suite import RulesetFolder
 from goldentool.targets.outputs import printed
@@ -44,6 +45,7 @@ class Prompt(Target, frozen=True):
             schema,
             self.settings,
             call.documents,
+            standalone=lambda: site.kept(_standalone),
         )
         if site.settings.output != "auto":
             return printed(
@@ -53,9 +55,22 @@ class Prompt(Target, frozen=True):
         return Outcome(output=value if isinstance(value, dict | list) else reply.text)
 
 
-def _files(site: Site) -> tuple[str, str | None, Json]:
-    prompt, folder = site.ruleset.target and site.ruleset.target.kind, site.folder
+def _prompt(site: Site) -> Prompt:
+    prompt = site.ruleset.target and site.ruleset.target.kind
     assert isinstance(prompt, Prompt)
+    return prompt
+
+
+def _standalone(site: Site) -> Json:
+    name, folder = str(_prompt(site).schema), site.folder
+    schema = folder.value(name)
+    if not any(location[-1:] == ("$ref",) for location, _ in nodes(schema)):
+        return schema
+    return Schema(schema, folder.path(name), lambda path: folder.value("/" + path)).standalone()
+
+
+def _files(site: Site) -> tuple[str, str | None, Json]:
+    prompt, folder = _prompt(site), site.folder
     return (
         folder.text(prompt.file),
         prompt.system and folder.text(prompt.system),
