@@ -1,4 +1,4 @@
-"""A loopback server that stands for the world outside a target, over HTTP or TLS, and logs what it is asked."""
+"""A loopback server that stands for the world, over HTTP or TLS, and logs what it is asked."""
 
 import json
 import ssl
@@ -37,6 +37,8 @@ class Shop(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def _handle(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        if self.headers.get("content-encoding") == "aws-chunked":
+            body = body.split(b"\r\n")[1]
         self.server.log.append(f"{self.command} {self.path}")
         self.server.bodies.append(body)
         status, headers, reply = 200, [], {"path": self.path.partition("?")[0], "size": len(body)}

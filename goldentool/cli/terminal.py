@@ -46,7 +46,9 @@ def is_interactive() -> bool:
 
 def ask(question: str) -> str:
     print(one_line(question), end=" ", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline()
+    # Unbuffered: a thread that waited here would hold the buffer's lock as the interpreter exits.
+    with open(sys.stdin.fileno(), "rb", 0, closefd=False) as keyboard:
+        answer = keyboard.readline().decode(errors="replace")
     if not answer:
         raise KeyboardInterrupt
     return answer.strip()

@@ -28,7 +28,7 @@ class Network(Record, frozen=True):
 
     def __post_init__(self) -> None:
         for entry in self.allow:
-            if not (entry.startswith(("/", "mcp:")) or _ALLOWED.fullmatch(entry)):
+            if not (entry.startswith(("/", "@", "mcp:")) or _ALLOWED.fullmatch(entry)):
                 raise ValueError(f"allow takes HOST, HOST:PORT, a socket's path or mcp:SERVER, not {entry!r}")
         for entry in self.live:
             if not (entry.startswith("mcp:") or _LIVE.fullmatch(entry)):
@@ -36,7 +36,7 @@ class Network(Record, frozen=True):
 
     def allows(self, address: str) -> bool:
         """`address` is HOST:PORT, a socket's path, or mcp:SERVER."""
-        if address.startswith(("/", "\0", "mcp:")) or ":" not in address:
+        if address.startswith(("/", "@", "mcp:")):
             return any(address == entry or fnmatchcase(address, entry) for entry in self.allow)
         return any(_names(found, address) for entry in self.allow if (found := _ALLOWED.fullmatch(entry)))
 

@@ -33,10 +33,15 @@ class Cassette:
     ) -> None:
         self.mode, self.draw, self._volatile, self._conceal = mode, draw, volatile, conceal
         own = [call for call in recorded if call.by_target and call.draw == draw]
-        if mode is Mode.LIVE:
-            # Every live draw meets the same world.
+        # Every further draw meets the world of the first, so that none has to act again.
+        self._must_repeat = bool(own) and mode is not Mode.LIVE
+        if mode is Mode.LIVE or (mode is Mode.FILL and not own):
             own = own or [call for call in recorded if call.by_target and call.draw == 0]
-            own = [call for call in own if call.role == "world" or not wire.is_for_a_model(call)]
+            own = [
+                call
+                for call in own
+                if call.role == "world" or (mode is Mode.LIVE and not wire.is_for_a_model(call))
+            ]
         self.recorded = [] if mode is Mode.RENEW else own
         self.unused = list(self.recorded)
         # A judge's answer to a question is as good in one draw as in another.
@@ -106,7 +111,11 @@ class Cassette:
         """The recorded calls that this one may have been meant to be."""
         if not asked.by_target:
             return [call for call in self._answers if call.role == asked.role]
-        return [call for call in self.unused if call.role == asked.role and not call.optional]
+        return [
+            call
+            for call in self.unused
+            if call.role == asked.role and not call.optional and self._must_repeat
+        ]
 
     def differences(self, asked: Call, rivals: list[Call]) -> str:
         return describe_miss(self.concealed(asked), rivals, self._volatile)
@@ -146,7 +155,7 @@ class Cassette:
 
     def require_used(self) -> None:
         """For when a replayed target has returned."""
-        if left := [call for call in self.unused if not call.optional and self.mode is not Mode.LIVE]:
+        if left := [call for call in self.unused if not call.optional and self._must_repeat]:
             what = "requests" if any(call.role == "world" for call in left) else "model calls"
             raise NoVerdict(
                 f"the target never made {len(left)} of its recorded {what}, the first to "

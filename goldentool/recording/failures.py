@@ -13,11 +13,11 @@ from goldentool.providers.wire import is_for_a_generation, is_for_a_model, reply
 def _failure(call: Call) -> tuple[str, str] | None:
     """The finish reason by which a fixture would expect it, and what happened."""
     reply = reply_of(call)
-    if reply and reply.unreadable and call.text is None:
-        return None  # JSON of an unknown form may be a good answer; the rules that need it will object
-    if call.status >= 400 or (reply and reply.error):
-        said = reply.error if reply and reply.error else as_text(call.body)
-        return "error", f"failed with HTTP {call.status}: {excerpt(said, 200)}"
+    if call.status >= 400:
+        return "error", f"was HTTP {call.status}: {excerpt(as_text(call.body), 200)}"
+    # JSON of an unknown form may be a good answer, and the rules that need to read it will object.
+    if reply and reply.error and not (reply.unreadable and as_text(call.body).startswith(("{", "["))):
+        return "error", f"was an error: {excerpt(reply.error, 200)}"
     if reply and reply.finish_reason == "length":
         return "length", "was cut off by its token limit"
     return None

@@ -1,5 +1,6 @@
 """A batch's way out: its upstreams, its count of what was spent, and the user's leave to act."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -10,6 +11,8 @@ from goldentool.core.report import Usage
 from goldentool.providers.apis import ModelReply
 from goldentool.providers.endpoints import DUMMY_KEY, Upstream, upstreams
 from goldentool.recording.mode import Mode
+
+_KEY = re.compile(r"[^\s\[]\S{11,}")
 
 
 class Gateway:
@@ -49,10 +52,8 @@ class Gateway:
             self.usage = Usage(self.usage.calls + 1, self.usage.input_tokens, self.usage.output_tokens)
 
     def learn(self, credentials: Iterable[str]) -> None:
-        """Short ones are stand-ins such as "test", and common words."""
-        self.secrets.update(
-            {key for key in credentials if len(key) >= 12 and not key.startswith("[")} - {DUMMY_KEY}
-        )
+        """Short ones are stand-ins such as "test", and common words. One in brackets is a placeholder."""
+        self.secrets.update({key for key in credentials if _KEY.fullmatch(key)} - {DUMMY_KEY})
 
     def count(self, reply: ModelReply, is_fetched: bool = False) -> None:
         """A reply that is fetched again costs nothing more."""

@@ -170,6 +170,8 @@ class _Handler(BaseHTTPRequestHandler):
         is_granted, answer = seal is not None, ""
         if seal and self.path == "/connection":
             is_granted = seal.permits(text)
+        elif seal and self.path == "/listening":
+            seal.listening.add(text)
         elif seal and self.path == "/door":
             answer = str(self.server.proxy.door(seal, text.lower()))
         elif seal and seal.trusted and self.path == "/trust":

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from goldentool.core.network import Network
-from goldentool.core.values import Json, json_or_text
+from goldentool.core.values import Json, json_or_text, to_json
 from goldentool.providers.streams import named_events
 from goldentool.providers.transport import Request, Response, open_reply, refusal
 from goldentool.recording import mcp
@@ -42,7 +42,8 @@ class Seal:
         self.gateway, self.network = gateway, network
         self._traffic = traffic
         self.trusted: Trusted | None = None
-        self.opened: set[str] = set()
+        self.listening: set[str] = set()
+        self._opened: set[str] = set()
         self._sessions: dict[str, mcp.Session] = {}
         self._read_only: dict[str, dict[str, bool]] = {}
 
@@ -61,21 +62,23 @@ class Seal:
             **dict.fromkeys(_NO_PROXY_VARIABLES, ""),
             **authority.environment(env, root),
             "GOLDENTOOL_SEAL": json.dumps(settings | {"python": sys.executable, "folder": str(INSIDE)}),
+            "npm_config_update_notifier": "false",
             "PYTHONPATH": os.pathsep.join(filter(None, [str(INSIDE), env.get("PYTHONPATH")])),
-            "NODE_OPTIONS": f"--require {json.dumps(str(INSIDE / 'seal.cjs'))} {env.get('NODE_OPTIONS', '')}",
+            "NODE_OPTIONS": f"--require {to_json(str(INSIDE / 'seal.cjs'))} {env.get('NODE_OPTIONS', '')}",
         }
 
     def allows(self, address: str) -> bool:
         """What a recording could not hold is let through for the rest of its batch, and then listed."""
-        is_listed = self.network is not None and self.network.allows(address)
-        if address in self.opened and not is_listed and (traffic := self.traffic):
+        is_own = address.replace("127.0.0.1:", "localhost:") in self.listening
+        is_listed = is_own or (self.network is not None and self.network.allows(address))
+        if address in self._opened and not is_listed and (traffic := self.traffic):
             return traffic.permits(address)
         return is_listed
 
     def permits(self, address: str) -> bool:
         if not self.allows(address) and not ((traffic := self.traffic) and traffic.permits(address)):
             return False
-        self.opened.add(address)
+        self._opened.add(address)
         return True
 
     def session(self, endpoint: str) -> mcp.Session:

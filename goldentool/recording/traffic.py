@@ -12,7 +12,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core.errors import GoldenError, NoVerdict
-from goldentool.core.findings import Finding
+from goldentool.core.findings import Demand, Finding
 from goldentool.core.network import Network
 from goldentool.core.recording import Call
 from goldentool.core.values import brief, json_or_text, to_json
@@ -67,7 +67,9 @@ class Traffic:
         if wire.is_for_a_model(asked, host):
             return without_model_key(asked)
         if self.network is None:
-            return without_model_key(asked) if endpoint in ("gemini", "vertex") else asked
+            return (
+                without_model_key(asked) if endpoint in ("openai", "anthropic", "gemini", "vertex") else asked
+            )
         return with_headers(replace(asked, role="world"), request, self.gateway.secrets)
 
     @contextmanager
@@ -164,7 +166,7 @@ class Traffic:
             message += f"\nrecorded: {_shown(nearest)}\n{self.cassette.differences(asked, [nearest])}"
         else:
             message += "\nthe recording has no request but the model's"
-        return _finding("violation", asked, message, nearest, asked)
+        return _finding(asked, message, nearest, asked)
 
     def opened(self, address: str) -> None:
         """A connection on which nothing has been said yet."""
@@ -221,7 +223,7 @@ class Traffic:
             if call.optional:
                 self.cassette.add(replace(call, draw=self.cassette.draw))
             elif call.role == "world" and not network.lets_out(call) and _path(call) not in withheld:
-                self.findings.append(_finding("change", call, f"no longer sent: {_shown(call)}", call, None))
+                self.findings.append(_finding(call, f"no longer sent: {_shown(call)}", call, None))
 
 
 class _Withheld(NoVerdict):
@@ -236,16 +238,10 @@ def _path(call: Call) -> str:
     return f"{call.method} {call.tool or call.host + call.path}"
 
 
-def _finding(kind: str, about: Call, message: str, recorded: Call | None, made: Call | None) -> Finding:
+def _finding(about: Call, message: str, recorded: Call | None, made: Call | None) -> Finding:
+    """A request that was not sent is no change to accept: the run that followed it was not a real one."""
     expected, actual = ({"request": c.line, "body": c.request} if c else UNSET for c in (recorded, made))
-    return Finding(
-        kind="change" if kind == "change" else "violation",
-        technique="network",
-        place="effects",
-        path=_path(about),
-        severity="major",
-        requirement="network requests are the recorded ones",
-        expected=expected,
-        actual=actual,
-        message=message,
+    demand = Demand(
+        "violation" if made else "change", "network", "effects", "network requests are the recorded ones"
     )
+    return demand.broken(_path(about), message, expected, actual)

@@ -69,6 +69,14 @@ def test_any_other_new_request_is_not_sent_and_is_shown_beside_the_nearest(lab, 
     lab.checkout.refuses("review", "--accept", "bot", "-m", "why", code=1)
 
 
+def test_a_request_that_was_not_sent_shows_in_a_sample_and_in_every_report(lab, agent):
+    agent(REFUND.replace("20", "2000"))
+    assert "not sent: POST" in lab("sample", "bot", "-n", "2", "--live", code=1).text
+    lab.run("--live", code=1)
+    for format in ("text", "junit", "markdown", "html"):
+        assert "not sent" in lab("report", "--format", format, code=None, env={"GITHUB_ACTIONS": "true"}).out
+
+
 def test_a_recorded_change_that_is_no_longer_made_is_noticed(lab, agent):
     agent(LOOK)
     [finding] = lab.run("--live", code=1)["a"]["findings"]
@@ -79,7 +87,8 @@ def test_a_recorded_change_that_is_no_longer_made_is_noticed(lab, agent):
 
 
 def test_record_acts_only_for_what_it_lacks_and_again_acts_anew(lab, agent, shop):
-    assert "sent POST" not in lab.record().err
+    assert "sent POST" not in lab.record("--repeat", "2").err
+    lab.run("--repeat", "2")
     assert f"sent POST {shop.url}/refunds" in lab.record("--again").err
     assert shop.refunds == 1
 
@@ -96,7 +105,9 @@ def test_sealing_an_old_ruleset_needs_only_the_worlds_part_recorded(lab, sealed,
     assert (len(service.seen), shop.refunds) == (1, 2)
 
 
-@pytest.mark.parametrize(("answer", "code", "refunds"), [("n", 1, 0), ("y", 0, 2), ("--yes", 0, 2)])
+@pytest.mark.parametrize(
+    ("answer", "code", "refunds"), [("n", 1, 0), ("\x03", 130, 0), ("y", 0, 2), ("--yes", 0, 2)]
+)
 def test_on_a_terminal_it_asks_once_before_the_first_change(lab, agent, shop, answer, code, refunds):
     agent(LOOK, REFUND, REFUND)
     arguments = ["record", "--again", "-m", "why", *[answer] * (answer == "--yes")]
@@ -175,10 +186,10 @@ class Trickle(HTTPServer):
 
 def test_a_live_stream_is_passed_on_as_it_comes(lab, add):
     with Trickle(lab.root / "heard") as server:
-        lab.app(f"""
+        lab.app("""
 import json, os, urllib.request
 def run(_):
-    body = json.dumps({{"model": "m", "stream": True, "messages": [{{"role": "user", "content": "hi"}}]}})
+    body = json.dumps({"model": "m", "stream": True, "messages": [{"role": "user", "content": "hi"}]})
     reply = urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body.encode())
     first = reply.readline()
     open("heard", "w").close()

@@ -40,9 +40,11 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 async def run(_):
-    async with Client(URL or stdio_client(StdioServerParameters(command=sys.executable, args=["shop.py"])), mode=MODE) as shop:
+    server = URL or stdio_client(StdioServerParameters(command=sys.executable, args=["shop.py"]))
+    async with Client(server, mode=MODE) as shop:
         await shop.list_tools()
-        replies = [await shop.call_tool(name, {"order": order}) for name, order in json.loads(llm.ask("plan"))]
+        plan = json.loads(llm.ask("plan"))
+        replies = [await shop.call_tool(name, {"order": order}) for name, order in plan]
     return replies[-1].content[0].text
 """
 

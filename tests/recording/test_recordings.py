@@ -282,10 +282,8 @@ def test_a_new_recording_cannot_bless_a_truncation(lab, service, keys, first):
         service.answers(chat("ok"))
         lab.record()
     service.answers(chat("ok", "length"))
-    done = lab.record("--again", code=0 if first else 1)
-    assert ("will fail" in done.err) if first else ("finish_reason" in done.out)
-    [finding] = lab.run(code=1)["a"]["findings"]
-    assert (finding["in"], finding["expected"], finding["actual"]) == ("reply", "stop", "length")
+    assert "cut off by its token limit" in lab.record("--again", code=1).out
+    assert lab.run(code=int(first))["a"]["status"] == ("error" if first else "passed")
 
 
 def test_a_new_recording_cannot_bless_a_refusal_but_an_expected_failure_may_be_cut(lab, service):

@@ -22,9 +22,10 @@ def run(_):
     async def asynchronously(name):
         async with aiohttp.ClientSession() as session, httpx.AsyncClient(verify=context) as client:
             reply = await session.post(url, json={"by": name}, ssl=context)
-            return [await reply.json(content_type=None), (await client.post(url, json={"by": name + "x"})).json()]
+            other = await client.post(url, json={"by": name + "x"})
+            return [await reply.json(content_type=None), other.json()]
 
-    config = botocore.config.Config(s3={"addressing_style": "path"}, request_checksum_calculation="when_required")
+    config = botocore.config.Config(s3={"addressing_style": "path"})
     keys = {"aws_access_key_id": "an-id", "aws_secret_access_key": "a-key", "region_name": "eu-west-1"}
     s3 = boto3.client("s3", endpoint_url=URL, config=config, **own, **keys)
     return [
@@ -50,10 +51,12 @@ def test_each_python_client_is_replayed_and_acts_once(lab, sealed, add, request,
 
 NODE = """
 const https = require("node:https");
-const posted = (url) => new Promise((done) => https.request(url, {method: "POST"}, (r) => done(r.resume().statusCode)).end());
+const posted = (url) =>
+  new Promise((done) => https.request(url, {method: "POST"}, (r) => done(r.resume().statusCode)).end());
 (async () => {
   const replies = [];
-  for (const url of process.argv.slice(2)) replies.push(await (await fetch(url, {method: "POST", body: "{}"})).json());
+  for (const url of process.argv.slice(2))
+    replies.push(await (await fetch(url, {method: "POST", body: "{}"})).json());
   const curl = require("node:child_process").execFileSync("curl", ["-sd", "by=child", process.argv[2]]);
   console.log(JSON.stringify([replies, await posted(process.argv[3]), JSON.parse(curl)]));
 })();
@@ -150,6 +153,7 @@ def database():
         ("socket.create_connection(('127.0.0.1', {port})).sendall(b'DROP TABLE')", "127.0.0.1:{port}"),
         ("socket.create_connection(('127.0.0.1', {port})).recv(1)", "127.0.0.1:{port}"),
         ("socket.create_connection(('db.invalid', 5432)).close()", "db.invalid:5432"),
+        ("import _socket; _socket.socket().connect(('127.0.0.1', {port}))", "127.0.0.1:{port}"),
         ("socket.socket(socket.AF_UNIX).connect('../db.sock')", "db.sock"),
         (
             "import psycopg; psycopg.connect('host=127.0.0.1 port={port} connect_timeout=2')",
@@ -228,13 +232,16 @@ def test_a_server_that_the_target_does_not_trust_is_not_trusted_for_it(sealed, a
 
 def test_telemetry_is_dropped_and_a_target_may_talk_to_itself(lab, sealed, add, shop):
     sealed(f"""
-        import http.server, threading, urllib.request
+        import http.server, subprocess, sys, threading, urllib.request
         def run(_):
             for url in ("https://api.example.invalid/v1/traces/ingest", "{shop.url}/api/public/ingestion"):
                 urllib.request.urlopen(url, b"{{}}")
             own = http.server.HTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
-            threading.Thread(target=own.handle_request).start()
-            return urllib.request.urlopen(f"http://127.0.0.1:{{own.server_port}}/llm.py").status
+            threading.Thread(target=own.serve_forever, daemon=True).start()
+            url = f"http://127.0.0.1:{{own.server_port}}/llm.py"
+            script = "import sys, urllib.request; urllib.request.urlopen(sys.argv[1])"
+            subprocess.run([sys.executable, "-c", script, url], check=True)
+            return urllib.request.urlopen(url).status
     """)
     add()
     assert lab.run()["a"]["findings"] == shop.log == []

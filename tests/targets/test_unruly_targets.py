@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
@@ -107,12 +108,28 @@ def test_gits_hook_variables_do_not_reach_a_target(lab):
     lab.checkout("run", env=dict(zip(names, values, strict=True)))
 
 
-def test_a_rate_limit_is_waited_out_and_does_not_count_against_the_timeout(lab, service):
-    lab.app("from llm import ask as run", timeout=3)
+def test_a_rate_limit_is_the_targets_to_wait_out(lab, service):
+    lab.app("import llm\ndef run(x): llm.post({}); return llm.ask(x)")
     lab.fixture("a", "hi", "ok")
-    service.answers(Reply({}, 429, {"retry-after": 4}), chat("ok"))
-    assert "1 live call " in lab.record().err
-    assert [call["status"] for call in lab.recording("a")] == [200]
+    service.answers(Reply({}, 429, {"retry-after": 200}), chat("ok"))
+    lab.record()
+    assert [call["status"] for call in lab.recording("a")] == [429, 200]
+    lab.run()
+
+
+@pytest.mark.parametrize(
+    ("limited", "calls"),
+    [(Reply({}, 429), 3), (Reply({}, 529), 3), (Reply({"error": {"code": "insufficient_quota"}}, 429), 1)],
+)
+def test_goldentools_own_calls_back_off_where_no_time_is_named(lab, service, monkeypatch, limited, calls):
+    slept = []
+    monkeypatch.setattr(transport, "time", SimpleNamespace(sleep=slept.append, monotonic=time.monotonic))
+    lab.beside("prompt.md", "{{ input }}")
+    lab.ruleset(target={"prompt": {"file": "prompt.md", "model": "m"}})
+    lab.fixture("a", "hi", "ok")
+    service.answers(limited, limited, chat("ok"))
+    lab.run("--live", code=int(calls == 1))
+    assert (len(service.seen), len(slept), slept) == (calls, calls - 1, sorted(slept))
 
 
 @pytest.mark.parametrize(

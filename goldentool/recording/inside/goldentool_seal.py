@@ -26,7 +26,7 @@ _seal: dict[str, Any] = {}
 _names: dict[str, str] = {}  # by the stand-in addresses that they were given
 _numbers: dict[str, int] = {}
 _counter = iter(range(1, sys.maxsize))
-_direct: set[Any] = set()  # where this process listens, and the hosts that a driver may reach
+_direct: set[Any] = set()  # where this process listens, and the hosts that a driver may look up
 _patched: set[str] = set()
 
 
@@ -36,6 +36,7 @@ def install(settings: str | None) -> None:
     _seal.update(json.loads(settings) if settings else {})
     if not _patched:
         sys.meta_path.insert(0, _Patcher())
+        sys.addaudithook(_audit)
     for name in _PATCHES.keys() & sys.modules.keys():
         _patch(sys.modules[name])
 
@@ -78,8 +79,11 @@ def _ask(sock: Any, line: str, body: bytes = b"") -> bool:
 
 
 def _note(subject: str, text: str) -> bool:
-    with socket.socket() as sock:
+    sock = _socket.socket()
+    try:
         return _ask(sock, f"NOTE /{subject}", text.encode(errors="replace"))
+    finally:
+        sock.close()
 
 
 def _require(address: str) -> None:
@@ -90,6 +94,33 @@ def _require(address: str) -> None:
 
 def _text(host: Any) -> str:
     return host.decode() if isinstance(host, bytes) else str(host or "localhost")
+
+
+def _outside(sock: Any, address: Any) -> str | None:
+    """HOST:PORT or a socket's path, where a connection is to neither this process nor the seal."""
+    if sock.type != socket.SOCK_STREAM:
+        return None
+    if sock.family == socket.AF_UNIX:
+        return None if _path(address) in (*_direct, "/dev/log") else _path(address)
+    if sock.family not in (socket.AF_INET, socket.AF_INET6):
+        return None
+    host, port = _names.get(address[0]) or _text(address[0]), address[1]
+    is_here = host in ("localhost", "127.0.0.1", "::1", "::ffff:127.0.0.1", "0.0.0.0")
+    if is_here and (port in _direct or port == _seal["port"]):
+        return None
+    name = "localhost" if host == "::1" else f"[{host}]" if ":" in host else host.encode("idna").decode()
+    return f"{name}:{port}"
+
+
+def _path(address: Any) -> str:
+    path = os.fsdecode(address)
+    return "@" + path[1:] if path.startswith("\0") else os.path.abspath(path)
+
+
+def _audit(event: str, args: Any) -> None:
+    """For a socket that is not of the patched class, such as gevent's, and for one that has a path."""
+    if event == "socket.connect" and _is_sealed() and (address := _outside(*args)):
+        _require(address)
 
 
 def _socket_module(module: Any) -> None:
@@ -108,24 +139,18 @@ def _socket_module(module: Any) -> None:
     @_instead(module.socket, "listen")
     def _(original: Any, sock: Any, *args: Any) -> None:
         original(sock, *args)
+        # The target's other processes may connect to it too.
         place = sock.getsockname()
-        _direct.add(place[1] if isinstance(place, tuple) else os.fsdecode(place))
+        _direct.add(place[1] if isinstance(place, tuple) else _path(place))
+        _note("listening", f"localhost:{place[1]}" if isinstance(place, tuple) else _path(place))
 
     @_instead(module.socket, "connect")
     def _(original: Any, sock: Any, address: Any) -> None:
-        if sock.type == socket.SOCK_STREAM and sock.family == socket.AF_UNIX:
-            path = os.fsdecode(address)
-            if path not in _direct and path != "/dev/log" and "/pymp-" not in path:
-                _require(path)
-        elif sock.type == socket.SOCK_STREAM and sock.family in (socket.AF_INET, socket.AF_INET6):
-            host, port = _names.get(address[0]) or _text(address[0]), address[1]
-            is_here = host in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
-            if not (is_here and (port in _direct or port == _seal["port"])):
-                name = "localhost" if host == "::1" else f"[{host}]" if ":" in host else host
-                if not _ask(sock, f"CONNECT {name.encode('idna').decode()}:{port}"):
-                    raise ConnectionRefusedError(errno.ECONNREFUSED, f"cannot connect to {name}:{port}")
-                return
-        original(sock, address)
+        name = None if sock.family == socket.AF_UNIX else _outside(sock, address)
+        if name is None:
+            original(sock, address)
+        elif not _ask(sock, f"CONNECT {name}"):
+            raise ConnectionRefusedError(errno.ECONNREFUSED, f"cannot connect to {name}")
 
     @_instead(module.socket, "connect_ex")
     def _(original: Any, sock: Any, address: Any) -> int:
@@ -162,8 +187,13 @@ def _ssl(module: Any) -> None:
 
 
 def _urllib(module: Any) -> None:
-    """The proxy variables are for other programs. Here they would hide which port a connection is for."""
-    _instead(module, "getproxies")(lambda original: {})
+    """The proxy variables are for other programs, and for gevent, whose sockets are its own."""
+    _instead(module, "getproxies")(lambda original: original() if "gevent" in sys.modules else {})
+
+
+def _aiohttp(module: Any) -> None:
+    """With aiodns installed, names would be looked up for real."""
+    module.DefaultResolver = module.ThreadedResolver
 
 
 def _uvloop(module: Any) -> None:
@@ -223,6 +253,7 @@ _PATCHES: dict[str, Callable[[Any], None]] = {
     "socket": _socket_module,
     "ssl": _ssl,
     "urllib.request": _urllib,
+    "aiohttp.resolver": _aiohttp,
     "uvloop": _uvloop,
     "anyio": _anyio,
     "psycopg2": _psycopg2,

@@ -17,7 +17,12 @@ for (const name of Object.keys(process.env).filter((name) => /^(https?|all)_prox
 
 const listen = net.Server.prototype.listen;
 net.Server.prototype.listen = function (...args) {
-  this.once("listening", () => listening.add(this.address()?.port ?? this.address()));
+  this.once("listening", () => {
+    const place = this.address();
+    listening.add(place?.port ?? place);
+    // The target's other processes may connect to it too.
+    if (place) note("listening", place.port ? `localhost:${place.port}` : path.resolve(place), () => {});
+  });
   return listen.apply(this, args);
 };
 
@@ -41,7 +46,7 @@ net.Socket.prototype.connect = function (...args) {
   if (options.path ? listening.has(options.path) : isHere && (listening.has(port) || port === seal.port)) {
     return connect.apply(this, args);
   }
-  const address = options.path || `${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const address = options.path ? path.resolve(options.path) : `${host.includes(":") ? `[${host}]` : host}:${port}`;
   if (callback) this.once("connect", callback);
   this.connecting = true;
   note(options.path ? "connection" : "door", address, (isAllowed, door) => {
