@@ -99,7 +99,7 @@ def _keep(editor: Editor, raws: list[RawRun], replacing: bool, batch: str) -> in
         good = [raw for raw in draws if not raw.error]
         if not good or (replacing and len(good) < len(draws)):
             editor.written.warnings.append(f"{subject.label} was not recorded: its run ended in an error")
-        elif any(f.technique == "network" and f.kind == "violation" for raw in good for f in raw.findings):
+        elif any(f.is_unsent for raw in good for f in raw.findings):
             editor.written.warnings.append(
                 f"{subject.label} was not recorded: one of its requests was not sent; use record --again"
             )

@@ -8,12 +8,14 @@ from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.cli.listing import TextOrJson
 from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Reader, Selectors
-from goldentool.cli.progress import outputs_file, progress_bar, say_usage
+from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
+from goldentool.core.plain import Paint, one_line
 from goldentool.learning.sampling import draw_samples
 from goldentool.learning.text import samples_json, samples_text
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch import BatchOptions
 from goldentool.runner.selection import select
+from goldentool.runner.text import finding_lines
 from goldentool.store.project import Project
 
 
@@ -43,7 +45,11 @@ def sample(
     with progress_bar() as progress:
         samples, report = draw_samples(project, select(project, selectors or []), options, progress)
     terminal.out(samples_json(samples) if format == "json" else samples_text(samples))
-    say_usage(report.usage)
-    if not report.summary.errors:
+    unsent = [result for result in report.results if any(finding.is_unsent for finding in result.findings)]
+    for result in unsent:
+        lines = finding_lines([finding for finding in result.findings if finding.is_unsent], Paint())
+        terminal.show("\n".join([one_line(f"{result.fixture}, draw {result.draw}"), *lines]))
+    say_afterword(report)
+    if not (report.summary.errors or unsent):
         terminal.say("`goldentool learn` takes each of these draws as right; --without DRAW leaves one out.")
-    raise Exit(INTERRUPTED if report.interrupted else 1 if report.summary.errors else 0)
+    raise Exit(INTERRUPTED if report.interrupted else 1 if report.summary.errors or unsent else 0)

@@ -26,6 +26,11 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     figures: dict[str, Json] | None = None
 
     @property
+    def is_unsent(self) -> bool:
+        """It is of a request that the seal held back, so the rest of the run was not a real one."""
+        return (self.technique, self.kind) == ("network", "violation")
+
+    @property
     def fails(self) -> bool:
         return self.severity != "minor"
 

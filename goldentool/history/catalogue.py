@@ -140,4 +140,6 @@ def obstacle(raw: RawRun) -> str | None:
     """Why a run whose content is kept cannot become a fixture."""
     if raw.error:
         return "its failure code is not registered" if raw.outcome.failure else "it ended in an error"
+    if any(finding.is_unsent for finding in raw.findings):
+        return "one of its requests was not sent"
     return "it has no input" if raw.input is UNSET else None

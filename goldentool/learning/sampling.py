@@ -1,5 +1,7 @@
 """Drawing several outputs of each fixture, to see how much they vary."""
 
+from msgspec.structs import replace
+
 from goldentool.core.outcome import Outcome
 from goldentool.core.report import Report
 from goldentool.core.run import Finished, RawRun
@@ -17,7 +19,10 @@ def draw_samples(
 
     def collect(finished: Finished) -> None:
         if finished.result.status != "erased":
-            draws.setdefault(finished.result.fixture, []).append(finished.raw)
+            raw = finished.raw
+            if not raw.error and any(finding.is_unsent for finding in raw.findings):
+                raw = replace(raw, error="a request was not sent")
+            draws.setdefault(finished.result.fixture, []).append(raw)
 
     report = run_batch(project, groups, options, progress, collect)
     samples = []

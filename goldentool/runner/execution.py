@@ -126,21 +126,20 @@ def observed(
 def concluded(job: Job, traffic: Traffic, outcome: Outcome, error: NoVerdict | None) -> Execution:
     """A request that went wrong is the cause, whatever the target made of it."""
     cassette, findings, warnings = traffic.cassette, traffic.findings, []
-    calls, was_withheld = cassette.calls, any(finding.kind == "violation" for finding in findings)
+    calls, unsent = cassette.calls, [finding for finding in findings if finding.is_unsent]
     try:
         if traffic.faults:
             raise NoVerdict(traffic.faults[0])
         if cassette.mode is not Mode.REPLAY:
             require_answers(calls, outcome, job.fixture.expect)
-        if error and not was_withheld:
+        if error and not unsent:
             raise error
         if not error:
             cassette.require_used()
             outcome = with_structure(outcome, calls, cassette.in_recorded_order())
             _require_an_ending(job, outcome)
     except NoVerdict as fault:
-        withheld = [finding for finding in findings if finding.kind == "violation"]
-        return Execution(outcome, calls, error=fault, findings=withheld)
+        return Execution(outcome, calls, error=fault, findings=unsent)
     if cassette.mode is Mode.LIVE and not any(call.role == "target" for call in calls):
         warnings.append(f"{job.ruleset.name}: a live run made no model call that goldentool could see")
     return Execution(
