@@ -122,4 +122,9 @@ def response_of(call: Call) -> Response:
 
 
 def reply_of(call: Call) -> ModelReply | None:
-    return None if call.role == "world" else read_reply(_whole_path(call), call.status, call.body)
+    if call.role == "world":
+        return None
+    reply = read_reply(_whole_path(call), call.status, call.body)
+    if reply is None and call.status < 300 and is_for_a_generation(call):
+        return ModelReply(error="its API is not one that goldentool reads", unreadable=True)
+    return reply

@@ -274,8 +274,8 @@ class _Handler(BaseHTTPRequestHandler):
                 origin = origin.replace("127.0.0.1", "localhost")
         seal = self._seal()
         if origin in ("", f"http://{proxy.address}"):
-            _, token, origin, rest = [*path.split("/", 3), "", "", ""][:4]
-            seal, path = proxy.seals.get(token), "/" + rest.lstrip("/")
+            token, origin, rest = re.findall(r"^/*([^/?]*)/?([^/?]*)/*(.*)", path)[0]
+            seal, path = proxy.seals.get(token), rest if rest.startswith("?") else f"/{rest}"
             if seal is None:
                 self._body()
                 return self._reply(refusal("this is not the URL of a running target"))

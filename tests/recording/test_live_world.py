@@ -159,6 +159,18 @@ def test_unless_the_app_recovers_or_the_fixture_expects_it(lab, service):
         lab.run("--live")
 
 
+def test_a_model_whose_api_is_not_read_is_live_and_passes_no_check_of_its_tools(lab, sealed, add, service):
+    sealed(
+        "import llm\ndef run(_): return llm.post({'model': 'm', 'messages': [{'role': 'user'}]}, '/api/chat')"
+    )
+    service.answer = lambda _: {"message": {"tool_calls": [{"function": {"name": "refund"}}]}}
+    add()
+    lab.run("--live")
+    assert len(service.seen) == 2
+    lab.checkout.set(f"{HOME}/fixtures/a.yaml", checks=[{"not": {"tool_called": "refund"}}])
+    assert "tool calls are unknown" in lab.run(code=1)["a"]["error"]
+
+
 def test_a_live_run_that_called_no_model_is_warned_of(lab):
     lab.app("def run(_): return 1")
     lab.fixture("a", 1, 1)

@@ -281,6 +281,31 @@ def test_what_a_process_asks_once_is_in_every_recording_and_need_not_be_repeated
     assert shop.log == []
 
 
+@pytest.mark.parametrize("name", ["keyword", "max_tokens"])
+def test_an_endpoints_query_is_pinned_though_its_name_suggests_a_credential(lab, add, shop, name):
+    lab.config(endpoints={"search": {"url": f"{shop.url}/books", "base_url_env": ["SEARCH"]}})
+    source = (
+        "import os, urllib.request as web\ndef run(_): return web.urlopen(os.environ['SEARCH'] + {!r}).status"
+    )
+    lab.app(source.format(f"?{name}=1"))
+    lab("justify", "-m", "set up")
+    add()
+    lab.app(source.format(f"?{name}=2"))
+    assert f'query {name}: recorded "1", sent "2"' in lab.run(code=1)["a"]["error"]
+    assert shop.log == [f"GET /books?{name}=1"]
+
+
+def test_a_clouds_token_needs_no_recording(lab, sealed):
+    sealed("""
+        import requests
+        def run(_):
+            grant = {"grant_type": "refresh_token", "refresh_token": "dummy"}
+            return "access_token" in requests.post("https://oauth2.googleapis.com/token", grant).json()
+    """)
+    lab.fixture("a", 1, True)
+    lab.run()
+
+
 def test_the_projects_own_sitecustomize_still_runs(lab, sealed, add):
     lab.write("own/sitecustomize.py", "import builtins; builtins.MARK = 'ran'")
     sealed("def run(_): return MARK", target={"python": "app:run", "env": {"PYTHONPATH": "own"}})

@@ -109,7 +109,7 @@ def test_gits_hook_variables_do_not_reach_a_target(lab):
 
 
 def test_a_rate_limit_is_the_targets_to_wait_out(lab, service):
-    lab.app("import llm\ndef run(x): llm.post({}); return llm.ask(x)")
+    lab.app("import llm\ndef run(x): llm.post({'messages': [{'role': 'user'}]}); return llm.ask(x)")
     lab.fixture("a", "hi", "ok")
     service.answers(Reply({}, 429, {"retry-after": 200}), chat("ok"))
     lab.record()

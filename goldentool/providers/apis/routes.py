@@ -88,8 +88,12 @@ _GENERATIONS = (
     _Route("POST", rf"{_BEDROCK}/converse(-stream)?$"),
     _Route("POST", rf"^{_MAKES_NO_TEXT}.*{_BEDROCK}/invoke(-with-response-stream)?$", _prompts),
     _Route("POST", r"/model/amazon\.titan-t(ext|g1)[^/]*/invoke(-with-response-stream)?$"),
+    # Ollama's and Cohere's, which are known so that they are live in a live run, and are not read.
+    _Route("POST", r"/(api|v[12])/chat$", lambda body: "model" in body and _chats(body)),
+    _Route("POST", r"/api/generate$", _has("model", "prompt")),
 )
 _OTHERS = (
+    _Route("POST", r"/api/embed$", _has("model", "input")),
     _Route("POST", rf"{_BASE}/embeddings$", _has("model", "input")),
     _Route("POST", rf"{_AZURE}/(embeddings|images/(generations|edits)|audio/\w+)$"),
     _Route("POST", rf"{_BASE}/moderations$", lambda body: body.keys() - {"model"} == {"input"}),
