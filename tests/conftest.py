@@ -33,7 +33,7 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_modifyitems(items):
     # A long test that starts last leaves the other workers idle.
-    costly = {"wheel", "local_model", "shared_data"}
+    costly = {"wheel", "local_model", "shared_data", "frameworks"}
     items.sort(key=lambda item: costly.isdisjoint(getattr(item, "fixturenames", ())))
 
 

@@ -44,8 +44,8 @@ class Service(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.seen, self.connections = [], 0
         self.answer = lambda seen: chat(f"re: {seen.prompt}")
