@@ -2,14 +2,19 @@
 
 import argparse
 import os
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from goldentool.pytest_plugin.places import is_asked_for, place_of
+from goldentool.pytest_plugin.places import COLLECTED, SERVER, is_asked_for, place_of, update_reason
+
+if TYPE_CHECKING:
+    from goldentool.pytest_plugin.comparisons import Golden
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,6 +27,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--golden-as", metavar="NAME", help="The format of that file.")
     group.addoption("--golden-max-calls", type=int, metavar="N", help="Make no more live calls than this.")
     group.addoption("--golden-path", action="append", default=[], help=argparse.SUPPRESS)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, object, object]:
+    """This option comes last, so that a project or a plugin that has one of its name keeps it."""
+    try:
+        return (yield)
+    finally:
+        with suppress(ValueError, argparse.ArgumentError):
+            parser.getgroup("goldentool").addoption(
+                "--golden-update",
+                dest="goldentool_update",
+                metavar="REASON",
+                help="Write the goldens of tests that use `golden`. What has no recording is sent for real.",
+            )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -37,6 +57,16 @@ def pytest_configure(config: pytest.Config) -> None:
         )
     if option.golden_outputs == "-":
         raise pytest.UsageError("--golden-outputs takes a file: pytest keeps standard input for itself")
+    if (reason := update_reason(config)) is not None:
+        if not reason.strip() or os.path.exists(reason.partition("::")[0]):
+            raise pytest.UsageError(
+                '--golden-update takes the reason for the change: --golden-update="REASON"'
+            )
+        if option.golden_live:
+            raise pytest.UsageError(
+                "--golden-update does not go with --golden-live; keep a live run with `goldentool review`, "
+                "or record anew with `goldentool record --again`"
+            )
     if option.golden_path:
         given = config.args if config.args_source is pytest.Config.ArgsSource.ARGS else []
         config.args = [*given, *option.golden_path]
@@ -49,6 +79,8 @@ def pytest_xdist_setupnodes(config: pytest.Config, specs: list[Any]) -> None:
     """xdist refuses a path for a worker that has its own checkout, so ours go as an option."""
     if config.option.rsyncdir or config.getini("rsyncdirs") or all(s.popen and not s.chdir for s in specs):
         return
+    if update_reason(config):
+        raise pytest.UsageError("--golden-update would write to the workers' own checkouts; use -n")
     called = config.invocation_params
     args = [str(arg) for arg in called.args]
     for index, arg in enumerate(args):
@@ -83,6 +115,51 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     return collector(parent, file_path, place)
 
 
+def pytest_itemcollected(item: pytest.Item) -> None:
+    item.config.stash.setdefault(COLLECTED, []).append(item)
+
+
+@pytest.fixture
+def golden(request: pytest.FixtureRequest) -> object:
+    """`assert value == golden` holds a value to the approved one, and replays the test's network."""
+    try:
+        return request.getfixturevalue("golden")  # Another plugin's, which this one would hide.
+    except pytest.FixtureLookupError as error:
+        if error.argname != "golden":
+            raise
+    return request.getfixturevalue("goldentool_golden")
+
+
+@pytest.fixture
+def goldentool_golden(request: pytest.FixtureRequest) -> "Iterator[Golden]":
+    """goldentool's `golden`, for a project in which that name is taken."""
+    from goldentool.core.errors import GoldenError
+    from goldentool.pytest_plugin.comparisons import Golden
+    from goldentool.pytest_plugin.in_process import InProcessRun
+    from goldentool.pytest_plugin.watching import failure, watcher_of
+
+    server: Any = request.config.pluginmanager.get_plugin(SERVER)
+    try:
+        run = server.start(request.node) if server else InProcessRun(request.node)
+    except GoldenError as error:
+        raise failure(str(error)) from None
+    watcher_of(request.config).watch(request.node, run)
+    with run.sealed():
+        yield Golden(run.comparisons)
+
+
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+    known = item._fixtureinfo.name2fixturedefs if isinstance(item, pytest.Function) else {}
+    ours = [each.func.__module__ == __name__ or "golden" in each.argnames for each in known.get("golden", ())]
+    is_ours = bool(ours) and all(ours)
+    if not (is_ours or "goldentool_golden" in known):
+        return None
+    from goldentool.pytest_plugin.watching import watcher_of
+
+    watcher_of(item.config).run(item, nextitem)
+    return True
+
+
 class _Arrivals:
     """Under xdist the controller collects nothing, and first hears of a fixture from its report."""
 
@@ -91,7 +168,7 @@ class _Arrivals:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if "goldentool" in vars(report):
+        if "goldentool_news" in vars(report):
             from goldentool.pytest_plugin.keeper import keeper_of
 
             keeper_of(self._config).take(report)

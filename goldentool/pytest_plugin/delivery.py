@@ -10,10 +10,7 @@ from goldentool.store.suite import Suite
 
 
 class Delivery(Struct, frozen=True):
-    """`root` is the repository, from pytest's rootdir.
-
-    `usage` is all that `worker` has spent so far, and `stamp` is set by an xdist worker.
-    """
+    """`root` is the repository, from pytest's rootdir. `stamp` is set by an xdist worker."""
 
     root: str
     subject: Subject
@@ -22,8 +19,18 @@ class Delivery(Struct, frozen=True):
     draws: list[Finished]
     warnings: list[str]
     worker: str
-    usage: Usage | None
     stamp: str | None
+
+
+class News(Struct, frozen=True):
+    """What a process has to tell, even of a test with no verdict. `usage` is all that it has spent so far."""
+
+    lines: list[str]
+    entries: int
+    unused: list[str]
+    advice: str | None
+    worker: str
+    usage: Usage | None
 
 
 def stamp_of(suite: Suite, subject: Subject) -> str:

@@ -8,11 +8,11 @@ import pytest
 from msgspec.structs import astuple, replace
 
 from goldentool.core.errors import GoldenError
-from goldentool.core.plain import Paint, count, indented
+from goldentool.core.plain import Paint, count, indented, one_line
 from goldentool.core.report import Usage, summarize
 from goldentool.core.run import Finished, Remarks
 from goldentool.pytest_plugin.checkout import Checkout
-from goldentool.pytest_plugin.delivery import Delivery, stamp_of
+from goldentool.pytest_plugin.delivery import Delivery, News, stamp_of
 from goldentool.pytest_plugin.registration import registered
 from goldentool.runner.saving import ResultWriter, sweep_runs
 from goldentool.runner.settling import BatchRemarks
@@ -54,12 +54,23 @@ class Keeper:
         self._config = config
         self._batches: dict[str, _Batch] = {}
         self._noticed = BatchRemarks()
-        self._usage: dict[tuple[str, str], Usage] = {}
+        self._usage: dict[str, Usage] = {}
         self._remarks: dict[int, str] = {}
         self._reviewable = False
         self._fault: str | None = None
+        self._news: list[News] = []
+        self._used: set[str] = set()
+        self._was_stopped = False
 
     def take(self, report: pytest.TestReport) -> None:
+        if told := vars(report).pop("goldentool_news", None):
+            news = msgspec.json.decode(told, type=News)
+            self._news += [news] if news.lines or news.unused or news.advice else []
+            self._usage |= {news.worker: news.usage} if news.usage else {}
+        if "goldentool" in vars(report):
+            self._store(report)
+
+    def _store(self, report: pytest.TestReport) -> None:
         delivery = msgspec.json.decode(vars(report).pop("goldentool"), type=Delivery)
         try:
             if delivery.root not in self._batches:
@@ -78,9 +89,8 @@ class Keeper:
     def _note(self, delivery: Delivery) -> None:
         for remarks in (Remarks(tuple(delivery.warnings)), *(draw.remarks for draw in delivery.draws)):
             self._noticed.add(delivery.subject.ruleset, remarks)
-        if delivery.usage:
-            self._usage[delivery.root, delivery.worker] = delivery.usage
         fixture = delivery.fixture
+        self._used.add(fixture.fixture)
         findings = [finding for draw in delivery.draws for finding in draw.result.findings]
         if fixture.status == "failed":
             self._reviewable |= any(finding.kind == "change" and finding.fails for finding in findings)
@@ -89,6 +99,7 @@ class Keeper:
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         stopped = exitstatus == pytest.ExitCode.INTERRUPTED or session.shouldfail or session.shouldstop
+        self._was_stopped = bool(stopped)
         for batch in self._batches.values():
             try:
                 batch.close(finished=not (stopped or self._fault))
@@ -99,10 +110,15 @@ class Keeper:
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         lines = [self._remarks[position] for position in sorted(self._remarks)]
+        lines += [line for news in self._news for line in news.lines]
+        lines += self._unused()
         lines += [f"warning   {indented(warning, 10)}" for warning in sorted(self._noticed.warnings())]
         if self._usage:
             calls, sent, received = astuple(Usage.total(self._usage.values()))
             lines.append(f"{count(calls, 'live call')} used {sent} input and {received} output tokens")
+        if entries := sum(news.entries for news in self._news):
+            lines.append(f"Staged with {count(entries, 'audit entry', 'audit entries')}; commit when ready.")
+        lines += {news.advice for news in self._news if news.advice}
         if self._fault:
             lines.append(f"error: the batch could not be stored: {indented(self._fault, 7)}")
         elif self._reviewable:
@@ -110,6 +126,13 @@ class Keeper:
         if lines:
             terminalreporter.section("goldentool")
             terminalreporter.write_line("\n".join(lines))
+
+    def _unused(self) -> list[str]:
+        unused = sorted({label for news in self._news for label in news.unused} - self._used)
+        if self._was_stopped or not unused:
+            return []
+        advice = 'No test uses these goldens. To remove one: goldentool rm RULESET/ID -m "REASON"'
+        return [*(f"unused    {one_line(label)}" for label in unused), advice]
 
 
 def _text(delivery: Delivery) -> str:

@@ -1,4 +1,4 @@
-"""Where a path lies in a golden/ folder, told without importing the rest of goldentool."""
+"""What a session asks for, and where in a golden/ folder, told without importing the rest of goldentool."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import pytest
 
+SERVER = "goldentool-server"  # the plugin of a process that is a `pytest` target
+FIXTURE_NAMES = {"golden", "goldentool_golden"}
+COLLECTED = pytest.StashKey[list[pytest.Item]]()  # before any is deselected
 _ASKED = pytest.StashKey[frozenset[Path]]()
 _ARCHIVES = ("audit", "documents", "recordings", "tombstones", "versions")
 
@@ -45,3 +48,8 @@ def is_asked_for(path: Path, config: pytest.Config) -> bool:
         given = (Path(os.path.abspath(folder / arg.partition("::")[0])) for arg in config.args)
         config.stash[_ASKED] = frozenset(filter(place_of, given))
     return not config.stash[_ASKED].isdisjoint((path, *path.parents))
+
+
+def update_reason(config: pytest.Config) -> str | None:
+    """None too in a project that has a `--golden-update` of its own."""
+    return getattr(config.option, "goldentool_update", None)

@@ -174,6 +174,8 @@ class _Handler(BaseHTTPRequestHandler):
             seal.listening.add(text)
         elif seal and self.path == "/door":
             answer = str(self.server.proxy.door(seal, text.lower()))
+        elif seal and self.path == "/endpoints":
+            seal.endpoints = json.loads(text)
         elif seal and seal.trusted and self.path == "/trust":
             seal.trusted.add(*json.loads(text))
         elif seal and seal.trusted:

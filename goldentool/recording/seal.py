@@ -44,6 +44,7 @@ class Seal:
         self.trusted: Trusted | None = None
         self.listening: set[str] = set()
         self._opened: set[str] = set()
+        self.endpoints: dict[str, str] = {}  # the real URLs that the target has, by name
         self._sessions: dict[str, mcp.Session] = {}
         self._read_only: dict[str, dict[str, bool]] = {}
 
@@ -126,6 +127,10 @@ class Seal:
             return response
         vouching = {"openai": "api.openai.com", "anthropic": "api.anthropic.com"}.get(endpoint, host)
         asked = traffic.asked_for(endpoint, vouching, request)
+        for name, base in self.endpoints.items() if asked.role == "target" else ():
+            if url.startswith(base + "/"):
+                asked = traffic.asked_for(name, vouching, request._replace(path=url.removeprefix(base)))
+                break
         return traffic.exchange(Outgoing(asked, request, send, request.method in ("GET", "HEAD"), is_awaited))
 
     def _mcp(

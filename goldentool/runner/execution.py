@@ -72,18 +72,25 @@ def staged(job: Job, processes: Processes, errors: list[str]) -> Iterator[None]:
             errors.append(str(error))
 
 
+def look_before(content: JobContent, slot: JobSlot) -> dict[int, Json]:
+    """The world as each effect check finds it, before the target runs."""
+    job, outcome = content.job, Outcome()
+    return {
+        id(check): check.look_before(Evidence(job.input, outcome, JobWorld(content, slot, outcome)))
+        for check in map(check_of, job.checks)
+        if check.layer is Layer.EFFECTS
+    }
+
+
 def execute(content: JobContent, slot: JobSlot) -> Execution:
-    job, before = content.job, dict[int, Json]()
+    job = content.job
     outcome = job.given.outcome if job.given else Outcome()
     try:
         if job.given:
             _ = content.datasets
             _require_an_ending(job, outcome)
             return Execution(outcome)
-        for check in (check for check in map(check_of, job.checks) if check.layer is Layer.EFFECTS):
-            before[id(check)] = check.look_before(
-                Evidence(job.input, outcome, JobWorld(content, slot, outcome))
-            )
+        before = look_before(content, slot)
         return _call_target(content, slot)._replace(before=before)
     except GoldenError as error:
         return Execution(outcome, error=error)

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
@@ -32,10 +33,10 @@ def interpreter(root: str, chosen: str | None) -> str:
 class Worker(AbstractContextManager["Worker"]):
     """It lives from run to run, so that imports are paid once, and is replaced when it dies."""
 
-    def __init__(self, site: Site, env: dict[str, str]) -> None:
+    def __init__(self, site: Site, env: dict[str, str], program: Sequence[str] = ()) -> None:
         self._processes, self._env = site.processes, env
         python = interpreter(site.root, site.settings.interpreter if site.ruleset.target else None)
-        self._argv = [python, "-c", _source(), layout.folder(site.folder.ruleset)]
+        self._argv = [python, *(program or ["-c", _source(), layout.folder(site.folder.ruleset)])]
         self._child: Child | None = None
 
     @property

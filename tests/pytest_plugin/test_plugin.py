@@ -1,11 +1,11 @@
 import json
-import xml.etree.ElementTree as ElementTree
 
 import pytest
 
 from goldentool.store.project import Project
 from goldentool.store.results import Results
 from tests.checkout import ANSWER, FIXTURE, RULESET, TICKET
+from tests.pytest_plugin.session import run_pytest, statuses
 
 FIXTURES = "golden/rulesets/triage/fixtures"
 WRONG = ANSWER | {"next_action": "reply"}
@@ -14,24 +14,6 @@ WRONG = ANSWER | {"next_action": "reply"}
 def add(checkout, name, output=ANSWER, **keys):
     value = {"input": TICKET, "expect": {"output": output}} | keys
     checkout.write(f"{FIXTURES}/{name}.yaml", json.dumps(value).encode())
-
-
-def run_pytest(checkout, *args, code, **options):
-    """The run, and each test's outcome and text from the JUnit file."""
-    report = checkout.root.parent / "junit.xml"
-    plugins = ("-p", "goldentool", "-p", "xdist", "--disable-plugin-autoload")
-    done = checkout.sh("pytest", *plugins, f"--junitxml={report}", *args, code=code, **options)
-    assert "INTERNALERROR" not in done.text
-    outcomes = {}
-    for case in ElementTree.parse(report).iter("testcase") if report.exists() else ():
-        note = next(iter(case), None)
-        outcome = "passed" if note is None else note.get("type", note.tag).removeprefix("pytest.")
-        outcomes[case.get("name").removeprefix("triage/")] = outcome, None if note is None else note.text
-    return done, outcomes
-
-
-def statuses(outcomes):
-    return {name: outcome for name, (outcome, _) in outcomes.items()}
 
 
 def last_batch(checkout):

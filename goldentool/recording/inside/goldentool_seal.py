@@ -33,12 +33,18 @@ _patched: set[str] = set()
 def install(settings: str | None) -> None:
     """`settings` is JSON, with the seal's port, login and certificate. None lifts the seal."""
     _seal.clear()
+    _direct.clear()
     _seal.update(json.loads(settings) if settings else {})
     if not _patched:
         sys.meta_path.insert(0, _Patcher())
         sys.addaudithook(_audit)
     for name in _PATCHES.keys() & sys.modules.keys():
         _patch(sys.modules[name])
+
+
+def name_endpoints(urls: dict[str, str]) -> None:
+    """For a process whose clients have the endpoints' real URLs. Its recordings hold these names instead."""
+    _note("endpoints", json.dumps(urls))
 
 
 def _is_sealed() -> bool:
@@ -171,8 +177,11 @@ def _ssl(module: Any) -> None:
         self._goldentool_trusts = [*getattr(self, "_goldentool_trusts", ()), (cafile, capath, cadata)]
 
     def wrap(original: Any, self: Any, *args: Any, **keywords: Any) -> Any:
-        if not keywords.get("server_side") and getattr(self, "_goldentool_seal", "") != _seal["certificate"]:
-            self._goldentool_seal = _seal["certificate"]
+        if not keywords.get("server_side") and getattr(self, "_goldentool_seal", "") != _seal["login"]:
+            self._goldentool_seal = _seal["login"]
+            if __name__ != "goldentool_seal":  # The context may be older than the seal.
+                known = "".join(map(module.DER_cert_to_PEM_cert, self.get_ca_certs(True)))
+                _note("trust", json.dumps([None, None, known])) if known else None
             for cafile, capath, cadata in getattr(self, "_goldentool_trusts", ()):
                 pem = module.DER_cert_to_PEM_cert(cadata) if isinstance(cadata, bytes) else cadata
                 places = [place and os.path.abspath(os.fsdecode(place)) for place in (cafile, capath)]

@@ -1,0 +1,69 @@
+"""Sealing this process, and the programs that it starts, for as long as one test lasts."""
+
+import inspect
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+import pytest
+
+from goldentool.core.config import Config
+from goldentool.providers.endpoints import DUMMY_KEY, upstreams
+from goldentool.pytest_plugin.connections import hang_up
+from goldentool.recording.inside import goldentool_seal
+from goldentool.recording.seal import Seal
+
+
+@contextmanager
+def sealed(environment: Mapping[str, str], config: Config, may_lack_keys: bool) -> Iterator[None]:
+    """`environment` is what a target's process would get.
+
+    No address of the seal goes into `os.environ`: a client that read one would keep it after the test.
+    """
+    if "GOLDENTOOL_SEAL" not in environment:
+        yield
+        return
+    endpoints = upstreams(config)
+    urls = {name: upstream.url.rstrip("/") for name, upstream in endpoints.items()}
+    with pytest.MonkeyPatch.context() as patch, _inherited(environment, patch):
+        for upstream in endpoints.values():
+            if (may_lack_keys or upstream.is_local) and not any(map(os.environ.get, upstream.key_env)):
+                for name in upstream.key_env:
+                    patch.setenv(name, DUMMY_KEY)
+        hang_up()
+        goldentool_seal.install(environment["GOLDENTOOL_SEAL"])
+        try:
+            goldentool_seal.name_endpoints(dict(sorted(urls.items(), key=lambda pair: -len(pair[1]))))
+            yield
+        finally:
+            goldentool_seal.install(None)
+            hang_up()
+
+
+@contextmanager
+def _inherited(environment: Mapping[str, str], patch: pytest.MonkeyPatch) -> Iterator[None]:
+    """`putenv` reaches child processes and libraries in C, and leaves `os.environ` as it is."""
+    variables = {name: environment[name] for name in Seal.VARIABLES if name in environment}
+    start = subprocess.Popen.__init__
+    signature = inspect.signature(start)
+
+    @wraps(start)
+    def start_sealed(*args: Any, **keywords: Any) -> None:
+        given = signature.bind(*args, **keywords)
+        own = given.arguments.get("env")
+        if own is not None and not getattr(goldentool_seal.this_thread, "outside", False):
+            path = os.pathsep.join(filter(None, [variables["PYTHONPATH"], own.get("PYTHONPATH")]))
+            given.arguments["env"] = {**own, **variables, "PYTHONPATH": path}
+        start(*given.args, **given.kwargs)
+
+    patch.setattr(subprocess.Popen, "__init__", start_sealed)
+    for name, value in variables.items():
+        os.putenv(name, value)
+    try:
+        yield
+    finally:
+        for name in variables:
+            os.putenv(name, os.environ[name]) if name in os.environ else os.unsetenv(name)

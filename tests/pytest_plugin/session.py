@@ -1,0 +1,22 @@
+"""pytest, run in a checkout as its user would."""
+
+import xml.etree.ElementTree as ElementTree
+
+
+def run_pytest(checkout, *args, code, **options):
+    """The run, and each test's outcome and text from the JUnit file."""
+    report = checkout.root.parent / "junit.xml"
+    report.unlink(missing_ok=True)
+    plugins = ("-p", "goldentool", "-p", "xdist", "--disable-plugin-autoload")
+    done = checkout.sh("pytest", *plugins, f"--junitxml={report}", *args, code=code, **options)
+    assert "INTERNALERROR" not in done.text
+    outcomes = {}
+    for case in ElementTree.parse(report).iter("testcase") if report.exists() else ():
+        note = next(iter(case), None)
+        outcome = "passed" if note is None else note.get("type", note.tag).removeprefix("pytest.")
+        outcomes[case.get("name").removeprefix("triage/")] = outcome, None if note is None else note.text
+    return done, outcomes
+
+
+def statuses(outcomes):
+    return {name: outcome for name, (outcome, _) in outcomes.items()}
