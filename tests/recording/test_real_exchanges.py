@@ -19,6 +19,7 @@ def run(n):
     read = json.dumps(json.loads(text), sort_keys=True) if text[0] == "{" else text
     return hashlib.sha256(read.encode()).hexdigest()
 """
+FAILURES = {"truncated": "length", "error": "error", "stream_error": "error"}
 
 
 def test_every_exchange_replays_equal_with_the_right_structure(lab, service, shared_data):
@@ -29,7 +30,11 @@ def test_every_exchange_replays_equal_with_the_right_structure(lab, service, sha
         uri, body = urlsplit(exchange["uri"] or "/v1/chat/completions"), exchange["body"]
         requests.append([uri._replace(scheme="", netloc="").geturl(), exchange["request"] or {}])
         read = body if isinstance(body, str) else json.dumps(body, sort_keys=True)
-        lab.fixture(f"n{n}", n, hashlib.sha256(read.encode()).hexdigest())
+        expect = {"output": hashlib.sha256(read.encode()).hexdigest()}
+        # A provider's failure is recorded only for a fixture that expects it.
+        for tag in FAILURES.keys() & exchange["tags"]:
+            expect["reply"] = {"finish_reason": FAILURES[tag]}
+        lab.fixture(f"n{n}", n, expect=expect)
 
     def answer(seen):
         exchange = exchanges[int(seen.headers["x-number"])]
@@ -43,7 +48,7 @@ def test_every_exchange_replays_equal_with_the_right_structure(lab, service, sha
     assert "68 passed" in lab.record("--jobs", 1).out
     results, runs = lab.run("--jobs", 1, code=1), Runs(Project())
     assert len(service.seen) == len(results) == 68
-    unapproved = {"truncated", "safety_block", "error", "stream_error"}
+    unapproved = {"safety_block"}
     for n, exchange in enumerate(exchanges):
         result, tags = results[f"n{n}"], set(exchange["tags"])
         assert {f["in"] for f in result["findings"]} == ({"reply"} if tags & unapproved else set()), (
