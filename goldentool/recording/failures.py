@@ -17,7 +17,7 @@ def _failure(call: Call) -> tuple[str, str] | None:
         return "error", f"was HTTP {call.status}: {excerpt(as_text(call.body), 200)}"
     # JSON of an unknown form may be a good answer, and the rules that need to read it will object.
     if reply and reply.error and not (reply.unreadable and as_text(call.body).startswith(("{", "["))):
-        return "error", f"was an error: {excerpt(reply.error, 200)}"
+        return reply.finish_reason or "error", f"was an error: {excerpt(reply.error, 200)}"
     if reply and reply.finish_reason == "length":
         return "length", "was cut off by its token limit"
     return None

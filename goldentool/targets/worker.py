@@ -5,6 +5,7 @@ One JSON message a line comes in on stdin, and one answer a line goes out on std
 
 from __future__ import annotations
 
+import _thread
 import importlib
 import importlib.machinery
 import inspect
@@ -12,7 +13,6 @@ import json
 import os
 import signal
 import sys
-import threading
 import time
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -186,7 +186,8 @@ def main() -> None:
     loader: Any = importlib.machinery.SourceFileLoader
     write = loader.set_data
     loader.set_data = lambda self, path, *a, **k: is_the_projects(path) or write(self, path, *a, **k)
-    threading.Thread(target=leave_with, args=(os.getppid(),), daemon=True).start()
+    # Not a `threading.Thread`: gevent cannot patch a process that has a second one.
+    _thread.start_new_thread(leave_with, (os.getppid(),))
     me = os.getpid()
     for line in questions:
         result = answer(json.loads(line))

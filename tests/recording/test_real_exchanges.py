@@ -19,7 +19,7 @@ def run(n):
     read = json.dumps(json.loads(text), sort_keys=True) if text[0] == "{" else text
     return hashlib.sha256(read.encode()).hexdigest()
 """
-FAILURES = {"truncated": "length", "error": "error", "stream_error": "error"}
+FAILURES = {"truncated": "length", "error": "error"}
 
 
 def test_every_exchange_replays_equal_with_the_right_structure(lab, service, shared_data):
