@@ -129,17 +129,23 @@ class Cassette:
         world = [call for call in self.unused + self.recorded if call.role == "world"]
         return nearest(asked, world, self._volatile) if world else None
 
-    def require_new(self, asked: Call) -> None:
+    @property
+    def _anew(self) -> str:
+        """The way to new model calls that does not act on the world again."""
+        has_acted = any(call.role == "world" and not call.optional for call in self.recorded)
+        return "goldentool run --live, then record --from-batch" if has_acted else "goldentool record --again"
+
+    def require_new(self, asked: Call, is_harmless: bool = False) -> None:
         """For a call that has no recording. Raises unless the mode lets such a call be made."""
-        rivals = self.rivals(asked)
+        rivals = [] if is_harmless else self.rivals(asked)
         if self.mode is not Mode.REPLAY and not (self.mode is Mode.FILL and asked.by_target and rivals):
             return
-        who, again = ("target", " --again") if asked.by_target else (asked.role, "")
+        who, again = ("target", self._anew) if asked.by_target else (asked.role, "goldentool record")
         if asked.role == "world":
             near = [call for call in self.unused + self.recorded if call.endpoint == asked.endpoint]
             raise NoVerdict(
                 f"the target's request to {asked.host} has no recording, and was not sent: {asked.line}\n"
-                f"if it is intended: goldentool record{again if rivals else ''}"
+                f"if it is intended: goldentool record{' --again' if rivals else ''}"
                 + (f"\n{self.differences(asked, near)}" if near else "")
             )
         if not rivals:
@@ -150,7 +156,7 @@ class Cassette:
         where = f" to {asked.host}" if asked.host != asked.endpoint else ""
         raise NoVerdict(
             f"the {who}'s request{where} differs from its recording; "
-            f"if that is intended: goldentool record{again}\n{self.differences(asked, rivals)}"
+            f"if that is intended: {again}\n{self.differences(asked, rivals)}"
         )
 
     def require_used(self) -> None:
@@ -159,7 +165,7 @@ class Cassette:
             what = "requests" if any(call.role == "world" for call in left) else "model calls"
             raise NoVerdict(
                 f"the target never made {len(left)} of its recorded {what}, the first to "
-                f"{left[0].endpoint}{left[0].path}; if that is intended: goldentool record --again"
+                f"{left[0].endpoint}{left[0].path}; if that is intended: {self._anew}"
             )
 
 

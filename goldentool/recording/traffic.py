@@ -105,7 +105,7 @@ class Traffic:
             return wire.response_of(call)
         if mode is Mode.REPLAY and (token := dummy_token(asked.method, asked.host, asked.path)):
             return Response(200, {"content-type": "application/json"}, to_json(token).encode())
-        self.cassette.require_new(asked)
+        self.cassette.require_new(asked, is_harmless)
         if not is_world:
             self.gateway.spend()
         elif not is_harmless:

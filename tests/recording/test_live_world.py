@@ -93,6 +93,16 @@ def test_record_acts_only_for_what_it_lacks_and_again_acts_anew(lab, agent, shop
     assert shop.refunds == 1
 
 
+def test_a_new_read_or_prompt_is_recorded_without_acting_again(lab, agent, shop):
+    lab.checkout.replace(
+        "app.py", "    replies = []", "    replies = [urllib.request.urlopen(URL + '/prices')]"
+    )
+    lab.record()
+    lab.checkout.replace("app.py", "what now?", "what next?")
+    assert "goldentool run --live, then record --from-batch" in lab.run(code=1)["a"]["error"]
+    assert shop.log == ["GET /prices"]
+
+
 def test_sealing_an_old_ruleset_needs_only_the_worlds_part_recorded(lab, sealed, add, shop, service):
     service.answer = lambda _: chat(f"[{REFUND}]")
     lab.app(f"URL = {shop.url!r}" + AGENT)

@@ -1,5 +1,6 @@
 version: 1
 target: {python: 'agent:handle'}
+network: {mode: sealed}
 setup: [python3, reset_shop.py]
 teardown: [rm, -f, shop.db]
 compare:

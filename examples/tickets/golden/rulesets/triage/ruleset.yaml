@@ -1,5 +1,6 @@
 version: 1
 target: {python: 'app.triage:handle'}
+network: {mode: sealed}
 contract:
   output: /app/schemas/triage.json
 failure_codes:
