@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 from goldentool.core.config import Config
+from goldentool.providers.cloud_logins import dummy_logins
 from goldentool.providers.endpoints import DUMMY_KEY, upstreams
 from goldentool.pytest_plugin.connections import hang_up
 from goldentool.recording.inside import goldentool_seal
@@ -33,6 +34,8 @@ def sealed(environment: Mapping[str, str], config: Config, may_lack_keys: bool) 
             if (may_lack_keys or upstream.is_local) and not any(map(os.environ.get, upstream.key_env)):
                 for name in upstream.key_env:
                     patch.setenv(name, DUMMY_KEY)
+        for name in (dummy_logins().keys() & environment.keys()) - os.environ.keys():
+            patch.setenv(name, environment[name])
         hang_up()
         goldentool_seal.install(environment["GOLDENTOOL_SEAL"])
         try:

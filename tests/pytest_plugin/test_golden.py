@@ -63,7 +63,7 @@ def failed(outcomes):
     return {name: text for name, (outcome, text) in outcomes.items() if outcome != "passed"}
 
 
-def test_an_sdk_is_recorded_once_and_replayed_by_pytest_and_by_run(app, service, shop):
+def test_an_sdk_is_recorded_once_and_replayed_by_pytest_and_by_the_gate(app, service, shop):
     keeping_alive(service)
     write_tests(
         app,
@@ -77,16 +77,12 @@ def test_an_sdk_is_recorded_once_and_replayed_by_pytest_and_by_run(app, service,
 
         def test_refund(golden):
             assert handle(openai.OpenAI(), "refund 1") == golden
+            openai.AzureOpenAI(azure_endpoint=os.environ["SHOP"], api_version="1")
         """,
     )
     app("init")
-    before = app.files()
-    _, outcomes = run_pytest(app, code=1)
-    assert "has no golden yet" in outcomes["test_refund"][1]
-    assert (service.seen, shop.log, app.git("ls-files", "-s").out) == ([], [], before[1])
-
     key = "sk-synthetic-0123456789abcdef"
-    done, _ = run_pytest(app, UPDATE, code=0, env={"OPENAI_API_KEY": key})
+    done, _ = run_pytest(app, UPDATE, code=0, env={"OPENAI_API_KEY": key, "AZURE_OPENAI_API_KEY": key})
     assert f"sent POST {shop.url}/refunds" in done.out and "1 live call" in done.out
     assert service.seen[0].headers["authorization"] == f"Bearer {key}"
     assert app.load(f"{HOME}/fixtures/test_refund.yaml")["expect"]["output"]["said"] == "re: refund 1"
@@ -100,10 +96,10 @@ def test_an_sdk_is_recorded_once_and_replayed_by_pytest_and_by_run(app, service,
     assert [(f["fixture"], f["status"]) for f in app("report", "--format", "json").json["fixtures"]] == [
         ("tests.test_app/test_refund", "passed")
     ]
-    assert app.report()["summary"]["passed"] == 1
-    assert (len(service.seen), shop.log) == (1, ["POST /refunds"])
-    assert "pytest target" in app("status").out
     assert app.git("status", "--short").out == ""
+    assert "pytest target" in app("status").out
+    assert "1 passed" in app("request", "tests.test_app", "-m", "the gate runs the test").text
+    assert (len(service.seen), shop.log) == (1, ["POST /refunds"])
 
 
 SHAPES = """
@@ -261,9 +257,13 @@ def test_failures_are_those_of_run_and_go_to_review(changing, service, shop):
         '{"note": "new", "extra": 1, "prompt": "c", "rules": {"ignore": ["$.at"]}, "crash": 1}'
     )
     printed = changing("run", "--jobs", "1", code=1).out
+    changing.write(
+        "tests/test_new.py", "import app\ndef test_new(golden):\n    assert app.refund(9) == golden\n"
+    )
     done, outcomes = run_pytest(changing, code=1)
-    assert set(statuses(outcomes).values()) == {"failure"} and "7 failed in" in done.out
+    assert set(statuses(outcomes).values()) == {"failure"} and "8 failed in" in done.out
     texts = failed(outcomes)
+    assert "has no golden yet" in texts.pop("test_new") and not (changing.root / f"{HOME[:-3]}new").exists()
     assert "assert 'crash' not in" in texts.pop("test_own_failure")
     assert [name for name, text in texts.items() if text.strip() not in printed] == []
     assert all(
@@ -309,6 +309,21 @@ def test_a_live_model_meets_a_replayed_world(app, service, shop):
     assert "1 live call" in run_pytest(app, "--golden-live", code=0)[0].out
     assert "not sent: POST" in run_pytest(app, "--golden-live", code=1)[1]["test_agent"][1]
     assert (len(service.seen), shop.refunds) == (3, 1)
+
+
+def test_an_update_records_a_judge_and_keeps_what_it_passes_unless_the_version_is_frozen(app, service):
+    write_tests(app, "def test_it(golden):\n    assert os.environ['SAID'] == golden\n")
+    service.answers(chat('{"reason": "it means the same", "pass": true}'))
+    run_pytest(app, UPDATE, code=0, env={"SAID": "yes"})
+    app.write(f"{HOME}/judges/same.yaml", "model: m-2025-01-01\nprompt: '{{ approved }} or {{ actual }}'\n")
+    app.set(f"{HOME}/ruleset.yaml", compare={"$": {"judge": "same"}})
+    app("justify", "-m", "wording varies")
+    run_pytest(app, UPDATE, code=0, env={"SAID": "aye"})
+    app("request", "tests.test_app", "-m", "it replays the judge", env={"SAID": "aye"})
+    assert app.load(f"{HOME}/fixtures/test_it.yaml")["expect"] == {"output": "yes"}
+    app.replace("tests/test_app.py", "os.environ['SAID']", "ask('more')")
+    assert "could not be kept" in run_pytest(app, UPDATE, code=1)[1]["test_it"][1]
+    assert len(service.seen) == 1
 
 
 def test_misuse_has_a_clear_message_and_writes_nothing(app):

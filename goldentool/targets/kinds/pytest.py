@@ -6,7 +6,7 @@ from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome
 from goldentool.core.record import Text
 from goldentool.core.values import Json, equal, to_json
-from goldentool.providers.endpoints import DUMMY_KEY
+from goldentool.providers.cloud_logins import DUMMY_KEY, dummy_logins
 from goldentool.targets.interpreter import Worker
 from goldentool.targets.target import Site, Target, TargetCall
 
@@ -16,7 +16,8 @@ UPDATE = 'pytest --golden-update="REASON"'
 def _worker(site: Site) -> Worker:
     """It starts unsealed, as pytest does, and the fixture seals it for each test."""
     assert site.ruleset.target
-    keys = {name: value for name, value in site.env.items() if value == DUMMY_KEY}
+    logins = dummy_logins()
+    keys = {name: value for name, value in site.env.items() if value == DUMMY_KEY or name in logins}
     program = ["-m", "goldentool.pytest_plugin.serving", site.ruleset.target.kind.spelt()]
     return Worker(site, keys | site.settings.env, program)
 
