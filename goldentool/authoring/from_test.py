@@ -65,7 +65,7 @@ class MendingCassette(Cassette):
                 )
         return call
 
-    def require_new(self, asked: Call) -> None:
+    def require_new(self, asked: Call, is_harmless: bool = False) -> None:
         if self._obstacle:
             raise NoVerdict(
                 f"{self.concealed(asked).line} was not sent, as it could not be kept: {self._obstacle}"
