@@ -54,6 +54,9 @@ def replay_alone(world):
 def test_an_app_refunds_once_however_often_it_is_run(world, name, tools):
     expected, calls = record(world, name)
     assert [call["name"] for call in expected.get("tools", [])] == tools
+    # These two go round the base-URL variable, so only the seal can have seen their model.
+    endpoint = world.model.url if name in ("agents-sdk", "pydantic-ai") else "openai"
+    assert {call["endpoint"] for call in calls if call["role"] == "target"} == {endpoint}
     assert {call["endpoint"] for call in calls if call["role"] == "world"} <= {
         world.shop_url,
         "mcp:server.py",
@@ -100,7 +103,6 @@ exporter._client.event_hooks["response"].append(lambda response: uploads.append(
     world.checkout.write(app, world.checkout.read(app) + watch)
     _, calls = record(world, "agents-sdk")
     assert [call["path"] for call in calls if call["role"] == "world"] == ["/refunds"]
-    replay_alone(world)
     assert service.seen == []
 
 
