@@ -7,9 +7,8 @@ import re
 import socket
 import ssl
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,10 +17,11 @@ import msgspec
 
 from goldentool.core.limits import FILE_BYTES
 from goldentool.core.network import Network
-from goldentool.providers.transport import HOP_HEADERS, Request, Response, refusal
+from goldentool.providers.transport import Request, Response, refusal
 from goldentool.recording import mcp_stdio
 from goldentool.recording.authority import Authority
 from goldentool.recording.gateway import Gateway
+from goldentool.recording.http_connection import HttpConnection
 from goldentool.recording.inside.goldentool_seal import this_thread
 from goldentool.recording.seal import Seal
 from goldentool.recording.traffic import Traffic
@@ -31,7 +31,6 @@ _HTTP = re.compile(rb"(?!PRI )[A-Z]{3,12} (?:/|https?://|\* HTTP)|CONNECT ")
 _TLS_HANDSHAKE = b"\x16"
 # How long a connection may be silent before it is taken to be waiting for the server to speak first.
 _SILENCE = 2.0
-_IDLE = 60
 
 
 class Listener(ThreadingTCPServer):
@@ -103,11 +102,9 @@ class Proxy:
                 self._authority.close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(HttpConnection):
     """Once a connection is a tunnel, `seal` and `origin` say whose it is and where it was meant to go."""
 
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
     server: Listener
     seal: Seal | None = None
     origin = ""
@@ -120,14 +117,6 @@ class _Handler(BaseHTTPRequestHandler):
         while not self.close_connection and self._has_more():
             self.handle_one_request()
 
-    def _has_more(self) -> bool:
-        """An idle connection is closed in the end, as by any server: a client may wait for that to exit."""
-        self.connection.settimeout(_IDLE)
-        try:
-            return bool(self.rfile.peek(1))  # type: ignore[attr-defined]
-        finally:
-            self.connection.settimeout(None)
-
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("do_"):
             raise AttributeError(name)
@@ -136,26 +125,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _seal(self) -> Seal | None:
         return self.seal or self.server.proxy.seals.get(self.headers.get("proxy-authorization", ""))
 
-    def _body(self) -> bytes:
-        if "chunked" not in self.headers.get("transfer-encoding", "").lower():
-            return self._read(int(self.headers.get("content-length", 0)))
-        body = bytearray()
-        while size := int(self.rfile.readline().split(b";")[0], 16):
-            body += self._read(size + 2, len(body))[:-2]
-        while self.rfile.readline().strip():
-            pass
-        return bytes(body)
-
-    def _read(self, size: int, so_far: int = 0) -> bytes:
-        """A part of a body is never sent on for the whole."""
-        data = self.rfile.read(size) if size + so_far <= FILE_BYTES else b""
-        if len(data) < size:
-            if size + so_far > FILE_BYTES and (seal := self._seal()) and seal.traffic:
-                seal.traffic.faults.append(
-                    f"a request of the target is over the limit of {FILE_BYTES >> 20} MiB"
-                )
-            raise ConnectionAbortedError
-        return data
+    def _note_oversize(self) -> None:
+        if (seal := self._seal()) and seal.traffic:
+            seal.traffic.faults.append(f"a request of the target is over the limit of {FILE_BYTES >> 20} MiB")
 
     def do_CONNECT(self) -> None:
         self.close_connection = True
@@ -214,11 +186,12 @@ class _Handler(BaseHTTPRequestHandler):
                 greeter = greeted_by(address, self.connection)
             first = None if greeter else self._first_bytes(patience)
             if first and first.startswith(_TLS_HANDSHAKE):
-                is_tls = self._start_tls(seal, address)
-                first = self._first_bytes(patience) if is_tls else b""
+                is_tls = True
+                first = self._first_bytes(patience) if self._start_tls(seal, address) else b""
         finally:
             if traffic:
-                traffic.heard(address, bool(first and _HTTP.match(first)))
+                # A TLS client that left without a word gave up a request, and has said nothing to refuse.
+                traffic.heard(address, bool(_HTTP.match(first)) if first else is_tls and first == b"")
         if first and _HTTP.match(first):
             default = ":443" if is_tls else ":80"
             self.seal, self.close_connection = seal, False
@@ -241,10 +214,8 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             self.request = context.wrap_socket(self.connection.dup(), server_side=True)
         except OSError as error:
-            if traffic := seal.traffic:
-                traffic.opened(address)
-                traffic.heard(address, True)
-                why = getattr(error, "reason", "it hung up")
+            why = str(getattr(error, "reason", ""))
+            if (traffic := seal.traffic) and isinstance(error, ssl.SSLError) and "EOF" not in why:
                 traffic.faults.append(
                     f"the target's TLS client for {address} refused the seal ({why}); "
                     f"let it trust SSL_CERT_FILE, or list {address} under network.allow in ruleset.yaml"
@@ -286,15 +257,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._demand_login()
         elif self._passes_through(seal, origin, path):
             return None
-        headers: dict[str, str] = {}
-        for name, value in self.headers.items():
-            if (name := name.lower()) not in HOP_HEADERS or name == "host":
-                headers[name] = (
-                    f"{headers[name]}{'; ' if name == 'cookie' else ', '}{value}"
-                    if name in headers
-                    else value
-                )
-        request = Request(self.command, path, headers, self._body())
+        request = Request(self.command, path, self._headers(), self._body())
         return seal.answer(origin, request, self._reply, self._is_awaited)
 
     def _passes_through(self, seal: Seal, origin: str, path: str) -> bool:
@@ -316,33 +279,3 @@ class _Handler(BaseHTTPRequestHandler):
             head = "\r\n".join(lines if "" in lines else [*lines, "", ""]).encode("latin-1")
             self._pass_on(seal, address, parts.scheme == "https", head)
         return True
-
-    def _is_awaited(self) -> bool:
-        """A client that waits for a reply sends nothing, so anything to read is its leaving."""
-        return not is_readable(self.connection, 0)
-
-    def _reply(self, response: Response) -> None:
-        """A stream is read to its end even if the target has left, so that all of it is recorded."""
-        lines = [f"HTTP/1.1 {response.status} {self.responses.get(response.status, ('',))[0]}"]
-        for name, values in response.headers.items():
-            lines += [f"{name}: {value}" for value in values.split("\n") if name not in HOP_HEADERS]
-        has_body = self.command != "HEAD" and response.status not in (204, 304)
-        if response.rest and has_body:
-            lines.append("transfer-encoding: chunked")
-        elif has_body or "content-length" in response.headers:
-            size = len(response.body) if has_body else response.headers["content-length"]
-            lines.append(f"content-length: {size}")
-        head = "\r\n".join([*lines, "", ""]).encode("latin-1", "replace")
-        for data in _framed(head, response, has_body):
-            with suppress(OSError):
-                self.wfile.write(data)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
-
-
-def _framed(head: bytes, response: Response, has_body: bool) -> Iterator[bytes]:
-    yield head + response.body * has_body
-    if response.rest:
-        yield from (b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in response.rest if has_body)
-        yield b"0\r\n\r\n" * has_body

@@ -120,7 +120,7 @@ class Traffic:
             self.findings.append(self._not_sent(asked))
             raise _Withheld(f"{asked.line} is not in the recording, and was not sent")
         self._require_consent(_shown(self.cassette.concealed(asked)))
-        if not out.is_awaited():
+        if self._waited > 0.5 and not out.is_awaited():
             raise NoVerdict(f"the target stopped waiting for {asked.line}, so it was not sent; pass --yes")
         self.gateway.announce(f"sent {self.cassette.concealed(asked).line}")
 

@@ -130,6 +130,23 @@ def test_on_a_terminal_it_asks_once_before_the_first_change(lab, agent, shop, an
     assert (child.wait(), shop.refunds) == (code, refunds)
 
 
+def test_a_request_that_the_target_gave_up_while_it_was_asked_about_is_not_sent(lab, sealed, shop):
+    sealed(f"""
+        import urllib.request
+        def run(_):
+            try: urllib.request.urlopen("{shop.url}/refunds", b"1", timeout=0.6)
+            finally: open("../gave-up", "w")
+    """)
+    child = pexpect.spawn("goldentool call bot --input 1", cwd=lab.root, env=lab.checkout.env, timeout=120)
+    child.expect("Send it")
+    while not (lab.root / "../gave-up").exists():
+        time.sleep(0.05)
+    time.sleep(1.5)
+    child.sendline("y")
+    child.expect("stopped waiting")
+    assert shop.log == []
+
+
 SWALLOWS = """
 import llm
 def run(tries):

@@ -205,6 +205,23 @@ def test_a_client_that_is_slow_to_speak_http_is_still_recorded(lab, sealed, add,
     assert (shop.refunds, lab.load(f"{HOME}/ruleset.yaml")["network"]) == (1, {"mode": "sealed"})
 
 
+def test_a_tls_client_that_gives_up_lists_no_host_and_one_that_refuses_the_seal_is_an_error(
+    lab, sealed, add, tls_shop
+):
+    need_program("curl")
+    sealed(f"""
+        import http.client, subprocess
+        def run(pins):
+            web = http.client.HTTPSConnection("{tls_shop.address}")
+            web.connect()
+            web.close()
+            return pins and subprocess.call(["curl", "-s", "--cacert", "../shop.pem", "{tls_shop.url}"])
+    """)
+    add(input="false")
+    assert lab.load(f"{HOME}/ruleset.yaml")["network"] == {"mode": "sealed"}
+    assert f"TLS client for {tls_shop.address} refused the seal" in add("b", "true", code=1).err
+
+
 def test_what_allow_lists_is_reached_in_every_run_and_not_recorded(lab, sealed, add, shop, tls_shop):
     need_program("curl")
     source = f"""
