@@ -1,7 +1,6 @@
 """Writing the fixture of a pytest test from one run of it."""
 
 from collections.abc import Sequence
-from urllib.parse import unquote
 
 from goldentool.audit.editor import Editor, Written, editing, ruleset_subject
 from goldentool.authoring.rulesets import allow, first_version
@@ -10,10 +9,8 @@ from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.recording import Call
 from goldentool.core.values import Json, to_json
-from goldentool.providers.transport import Request
 from goldentool.recording.cassette import Cassette
 from goldentool.recording.mode import Mode
-from goldentool.redaction.redactor import PLACEHOLDER
 from goldentool.redaction.runs import call_values, changed_calls, outcome_values
 from goldentool.runner.evaluation import Evaluation, evaluate
 from goldentool.runner.execution import Execution
@@ -52,18 +49,6 @@ class MendingCassette(Cassette):
     @property
     def is_outdated(self) -> bool:
         return self._has_grown or any(not call.optional for call in self.unused)
-
-    def replay(self, asked: Call, request: Request | None = None, may_repeat: bool = False) -> Call | None:
-        """A replayed token is a placeholder, and the server's refusal of it must not become the recording."""
-        call = super().replay(asked, request, may_repeat)
-        if call is None and request:
-            sent = [request.path, request.headers, asked.request if asked.role == "world" else None]
-            if PLACEHOLDER.search(unquote(to_json(sent))):
-                raise NoVerdict(
-                    f"{self.concealed(asked).line} was not sent: it holds the placeholder of a value "
-                    "redacted from a replayed reply. Record the whole test anew: goldentool record --again"
-                )
-        return call
 
     def require_new(self, asked: Call, is_harmless: bool = False) -> None:
         if self._obstacle:

@@ -4,6 +4,7 @@ import itertools
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -158,6 +159,17 @@ class Cassette:
             f"the {who}'s request{where} differs from its recording; "
             f"if that is intended: {again}\n{self.differences(asked, rivals)}"
         )
+
+    def require_real(self, asked: Call, request: Request) -> None:
+        """A replayed token is a placeholder, and the server's refusal of it must not pass for its answer."""
+        sent = [request.path, request.headers, asked.request if asked.role == "world" else None]
+        for hole in PLACEHOLDER.finditer(unquote(to_json(sent))):
+            replayed = [call for call in self.recorded if call not in self.unused]
+            if hole[0] in to_json([[call.reply_headers, call.body, call.text] for call in replayed]):
+                raise NoVerdict(
+                    f"{self.concealed(asked).line} was not sent: it holds the placeholder of a value "
+                    "redacted from a replayed reply. Record the whole run anew: goldentool record --again"
+                )
 
     def require_used(self) -> None:
         """For when a replayed target has returned."""

@@ -106,6 +106,8 @@ class Traffic:
         if mode is Mode.REPLAY and (token := dummy_token(asked.method, asked.host, asked.path)):
             return Response(200, {"content-type": "application/json"}, to_json(token).encode())
         self.cassette.require_new(asked, is_harmless)
+        if mode.acts or is_harmless:
+            self.cassette.require_real(asked, out.request)
         if not is_world:
             self.gateway.spend()
         elif not is_harmless:
@@ -119,6 +121,8 @@ class Traffic:
         if not self.cassette.mode.acts:
             self.findings.append(self._not_sent(asked))
             raise _Withheld(f"{asked.line} is not in the recording, and was not sent")
+        if self.faults:
+            raise _Withheld(f"{asked.line} was not sent, as this run can no longer be recorded")
         self._require_consent(_shown(self.cassette.concealed(asked)))
         if self._waited > 0.5 and not out.is_awaited():
             raise NoVerdict(f"the target stopped waiting for {asked.line}, so it was not sent; pass --yes")
@@ -227,7 +231,7 @@ class Traffic:
 
 
 class _Withheld(NoVerdict):
-    """It is reported as a finding."""
+    """It is reported as a finding, or follows from an earlier fault."""
 
 
 def _shown(call: Call) -> str:

@@ -103,6 +103,39 @@ def test_a_new_read_or_prompt_is_recorded_without_acting_again(lab, agent, shop)
     assert shop.log == ["GET /prices"]
 
 
+def test_nothing_more_is_changed_once_a_run_cannot_be_recorded(lab, sealed, add, shop):
+    app = f"""
+        import contextlib, urllib.request
+        def run(_):
+            for path in PATHS:
+                with contextlib.suppress(OSError): urllib.request.urlopen("{shop.url}" + path, b"1")
+    """
+    sealed(app.replace("PATHS", "['/holds']"))
+    add()
+    sealed(app.replace("PATHS", "['/locks', '/holds', '/refunds']"))
+    lab.record(code=1)
+    assert shop.log == ["POST /holds"]
+
+
+def test_a_replayed_secret_is_not_sent_as_its_placeholder(lab, sealed, add, service):
+    service.answer = lambda _: {"api_key": "k" * 24}
+    app = f"""
+        import json, urllib.request
+        def run(_):
+            key = json.load(urllib.request.urlopen("{service.url}/account"))["api_key"]
+            for path in PATHS:
+                request = urllib.request.Request("{service.url}" + path, None, {{"x-api-key": key}})
+                urllib.request.urlopen(request)
+    """
+    sealed(app.replace("PATHS", "[]"))
+    add()
+    sealed(app.replace("PATHS", "['/orders']"))
+    assert "holds the placeholder" in lab.run("--live", code=1)["a"]["error"]
+    lab.record(code=1)
+    assert len(service.seen) == 1
+    lab.record("--again")
+
+
 def test_sealing_an_old_ruleset_needs_only_the_worlds_part_recorded(lab, sealed, add, shop, service):
     service.answer = lambda _: chat(f"[{REFUND}]")
     lab.app(f"URL = {shop.url!r}" + AGENT)
