@@ -60,6 +60,14 @@ SAME = [
     ("https://example.com/a?b=1.", "[here](https://www.example.com/a?b=1)"),
     ("1. Pack it\n2. Post it\n3. Wait", "Pack it, post it and wait"),
     ("Pack it and post it", "(1) pack it, (2) post it [3]"),
+    ("It rains [1, 2], as shown in [3].[41][42]\nSources: [1], [2]\n[3] Smith", "It rains [^7]"),
+    ("It has rained¹ since 2020².³", "It has rained since 2020"),
+    ("The shelves are [12, 30]", "The shelves are 12 and 30"),
+    ("The sides are [12,30,45]", "The sides are 12, 30 and 45"),
+    ("10³ pages", "10^3 pages"),
+    ("5 m²", "5 square metres"),
+    ("1½ cups of H₂O", "1 1/2 cups of H2O"),
+    ("① Pack it ② Post it", "Pack it and post it"),
     ("Step 1: pack\nStep 2: post", "Pack, then post"),
     ("订单4471已退款", "已为订单４４７１退款"),
     ("Bestellung 4471: 38,50 €", "38,50 € für Bestellung ٤٤٧١"),
@@ -109,6 +117,33 @@ def test_another_wording_of_the_same_facts_passes(a, b):
 )
 def test_a_changed_fact_is_named_as_lost_and_invented(approved, actual, kind):
     assert messages(approved, actual) == [f"lost the {kind} {approved}", f"invented the {kind} {actual}"]
+
+
+@pytest.mark.parametrize(
+    ("form", "approved", "actual"),
+    [
+        ("The free shelves are [{}].", "12, 30, 45", "12, 31, 99"),
+        ("I picked the shelves [{}].", "12, 30, 45", "12, 31, 99"),
+        ("I picked the shelves [{}].", "3, 1", "3, 2"),
+        ("Order [{}] was cancelled.", "44", "45"),
+        ("The answer is **[{}]**.", "3", "4"),
+        ("Sorted: [{}]", "1, 2, 3", "1, 2, 4"),
+        ("range = [{}]", "1-5", "1-6"),
+        ("It returns `[{}]`", "1, 2", "1, 3"),
+        ("[{}]", "1, 2", "1, 3"),
+        ("[[1, 2], [{}]]", "3, 4", "3, 5"),
+        ("It is [1, 2] or [{}]", "3, 4", "3, 5"),
+        ("The archive has 10{} pages.", "³", "⁶"),
+        ("A dose of 10{} g", "⁻³", "³"),
+        ("It grows as n{}.", "²", "³"),
+        ("It takes 5 m{}.", "²", "³"),
+        ("It gives off NO{}.", "₂", "₃"),
+        ("Add {} cup.", "½", "¾"),
+        ("Go to gate {}.", "③", "④"),
+    ],
+)
+def test_a_number_in_brackets_or_in_small_type_is_a_fact(form, approved, actual):
+    assert messages(form.format(approved), form.format(actual))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 
-from goldentool.compare.text import dates, identifiers, quantities
+from goldentool.compare.text import dates, identifiers, marks, quantities
 from goldentool.compare.text.fact import Fact
 from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, is_number, nodes
@@ -23,38 +23,15 @@ _READERS: tuple[tuple[re.Pattern[str], _Reader], ...] = (
     (identifiers.CODE, identifiers.read_code),
     (quantities.PATTERN, quantities.read),
 )
-_HIDDEN = "\0"
 _PLAIN_FORMS = str.maketrans("−‑‐’\xa0\u2009％＄￥￡：", "---' \u202f%$¥£:")
 _FOREIGN_DIGIT = deferred(r"(?![0-9])\d")
-_MARKER = deferred(
-    r"(?:(?P<line>^[ \t>#*_-]{0,12})|(?<=\s))\(?(?P<n>[0-9]{1,3})[.)][*_]{0,2}(?=[ \t]+\S)", re.MULTILINE
-)
-_LABEL = deferred(
-    r"^[ \t>#*_-]{0,12}(?:step|option|part|tip) [0-9]{1,2}\b(?=[*_]{0,2} ?[:.)–—-])"
-    r"|\[\^?[0-9]{1,2}(?:[,–-] ?[0-9]{1,2}){0,9}\](?<!^\[[0-9]\])",
-    re.MULTILINE | re.IGNORECASE,
-)
-
-
-def _without_numbering(text: str) -> str:
-    numbers = {int(match["n"]) for match in _MARKER.finditer(text)}
-
-    def hide(match: re.Match[str]) -> str:
-        n = int(match["n"])
-        if match["line"] is not None:
-            listed = n == 1 or n - 1 in numbers or n + 1 in numbers
-        else:
-            listed = n < 20 and numbers.issuperset(range(1, max(n, 2) + 1))
-        return _HIDDEN if listed else match[0]
-
-    return _LABEL.sub(_HIDDEN, _MARKER.sub(hide, text) if numbers else text)
 
 
 def _take(pattern: re.Pattern[str], read: _Reader, text: str, found: list[Fact]) -> str:
     def hide(match: re.Match[str]) -> str:
         before = len(found)
         found.extend(read(match))
-        return _HIDDEN if len(found) > before else match[0]
+        return marks.HIDDEN if len(found) > before else match[0]
 
     return pattern.sub(hide, text)
 
@@ -63,9 +40,9 @@ def _take(pattern: re.Pattern[str], read: _Reader, text: str, found: list[Fact])
 def facts(text: str) -> tuple[Fact, ...]:
     """Each fact once, in its first spelling."""
     if not text.isascii():
-        text = text.translate(_PLAIN_FORMS)
+        text = marks.in_plain_digits(text.translate(_PLAIN_FORMS))
         text = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
-    text = _without_numbering(text)
+    text = marks.without_marks(text)
     found: list[Fact] = []
     for pattern, read in _READERS:
         text = _take(pattern, read, text, found)

@@ -47,6 +47,7 @@ _SPELLINGS = {
 }
 _UNITS = _CURRENCIES | {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
 _UNITS |= {"per cent": "%", "us dollars": "USD", "canadian dollars": "CAD", "australian dollars": "AUD"}
+_UNITS |= {length + power: length + power for length in ("mm", "cm", "m", "km", "ft") for power in "²³"}
 _MONEY = set(_CURRENCIES.values())
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _MONTHS = {"month": 1, "year": 12}
