@@ -9,6 +9,7 @@ from functools import cached_property
 from goldentool.audit import attachments
 from goldentool.audit.attachments import Parts
 from goldentool.audit.differences import differences
+from goldentool.audit.factless import factless_warnings
 from goldentool.audit.rule import JUSTIFY, frozen_message
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive, require_runnable
 from goldentool.core import clock, digest, layout
@@ -76,6 +77,7 @@ class Editor:
         self._files: dict[str, bytes | None] = {}
         self._stage: list[str] = []
         self._content_after: dict[Subject, list[str]] = {}
+        self._validated: dict[Subject, FixtureFile | None] = {}
         self._open_rulesets = {""}
         self._rules = Validator(self.pending())
 
@@ -276,7 +278,7 @@ class Editor:
             self.write(path, self.updated(path, value | ({"drift": drift} if drift else {})))
 
     def validate(self, subject: Subject, paths: list[str], validator: Validator) -> None:
-        validator.subject(subject, paths)
+        self._validated[subject] = validator.subject(subject, paths)
         for path in paths:
             for value, kind in validator.sensitive_values(subject, path):
                 message = f"{describe_sensitive(path, value, kind)}; {ALLOW_ADVICE}"
@@ -288,6 +290,7 @@ class Editor:
         validator = Validator(self.pending())
         for subject, paths in self._content_after.items():
             self.validate(subject, paths, validator)
+        self.written.warnings += factless_warnings(validator.suite, self._validated)
         self.written.warnings = list(dict.fromkeys(self.written.warnings))
         transaction.commit(self.project.repo, self.project.journal, self._files, self._stage)
 

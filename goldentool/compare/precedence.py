@@ -77,11 +77,15 @@ class Plan:
             for depth in range(len(location))
         }
 
-    def ignores(self, location: Location) -> bool:
+    def governing(self, location: Location) -> Claim | None:
         for depth in range(len(location), -1, -1):
             if claim := self.at.get(location[:depth]):
-                return claim.rules == IGNORE
-        return False
+                return claim
+        return None
+
+    def ignores(self, location: Location) -> bool:
+        claim = self.governing(location)
+        return claim is not None and claim.rules == IGNORE
 
 
 def _agree(a: Claim, b: Claim) -> bool:
