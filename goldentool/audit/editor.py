@@ -290,7 +290,7 @@ class Editor:
         validator = Validator(self.pending())
         for subject, paths in self._content_after.items():
             self.validate(subject, paths, validator)
-        self.written.warnings += factless_warnings(validator.suite, self._validated)
+        self.written.warnings[:0] = factless_warnings(validator.suite, self._validated)
         self.written.warnings = list(dict.fromkeys(self.written.warnings))
         transaction.commit(self.project.repo, self.project.journal, self._files, self._stage)
 

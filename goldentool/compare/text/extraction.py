@@ -37,15 +37,22 @@ def _take(pattern: re.Pattern[str], read: _Reader, text: str, found: list[Fact])
 
 
 @lru_cache(maxsize=2048)
+def _by_reader(paragraph: str) -> list[list[Fact]]:
+    """No fact spans two paragraphs, and texts that are compared share most of theirs."""
+    found: list[list[Fact]] = [[] for _ in _READERS]
+    for (pattern, read), own in zip(_READERS, found, strict=True):
+        paragraph = _take(pattern, read, paragraph, own)
+    return found
+
+
+@lru_cache(maxsize=2048)
 def facts(text: str) -> tuple[Fact, ...]:
     """Each fact once, in its first spelling."""
     if not text.isascii():
         text = marks.in_plain_digits(text.translate(_PLAIN_FORMS))
         text = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
-    text = marks.without_marks(text)
-    found: list[Fact] = []
-    for pattern, read in _READERS:
-        text = _take(pattern, read, text, found)
+    paragraphs = map(_by_reader, marks.without_marks(text).split("\n\n"))
+    found = [fact for of_reader in zip(*paragraphs, strict=True) for own in of_reader for fact in own]
     if any(fact.kind == "date" for fact in found):
         # Beside a date, a weekday adds nothing.
         found = [fact._replace(weak=True) if fact.kind == "weekday" else fact for fact in found]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from goldentool.compare.text.numerals import CARDINALS
@@ -87,10 +88,14 @@ def _clause(text: str) -> _Clause | None:
     return _Clause(text.strip(" \t*-.!"), frozenset(words), _BOUNDS.intersection(tokens), denied)
 
 
+@lru_cache(maxsize=2048)
+def _clauses_of(sentence: str) -> dict[str, _Clause]:
+    return {part: clause for part in _CLAUSE.split(sentence) if (clause := _clause(part))}
+
+
 def _clauses(text: str) -> list[_Clause]:
     sentences = (match[0] for match in _SENTENCE.finditer(text.replace("’", "'")) if match[0][-1] != "?")
-    parts = dict.fromkeys(part for sentence in sentences for part in _CLAUSE.split(sentence))
-    return [clause for clause in map(_clause, parts) if clause]
+    return list({part: c for sentence in sentences for part, c in _clauses_of(sentence).items()}.values())
 
 
 def _likeness(a: _Clause, b: _Clause) -> float:
