@@ -6,6 +6,7 @@ from typer import Option
 
 from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, Selectors, Yes
+from goldentool.cli.strength import say_strength
 from goldentool.learning.proposal import Choice, Disagreement, Proposal
 from goldentool.learning.teaching import learn_from_batch
 from goldentool.learning.text import decision_text, proposal_text, unguarded_facts
@@ -54,3 +55,4 @@ def learn(
     groups = select(project, selectors or [])
     written = learn_from_batch(project, groups, batch, set(without or ()), rationale, TerminalTeacher(yes))
     writing.report_written(written)
+    say_strength(project, [group.ruleset for group in groups])

@@ -73,6 +73,7 @@ def github(triage, tmp_path):
 def test_a_pull_request_gets_a_summary_and_one_comment_that_is_kept_up_to_date(github, triage):
     done, summary = github.job("golden-verify", PULL_REQUEST)
     assert (failed(done), github.comments) == ([], [MARKER]) and "no differences" in summary
+    assert "Strength" not in summary
 
     triage.set(FIXTURE, ignore=["$.summary"])
     triage.commit()
@@ -86,6 +87,7 @@ def test_a_pull_request_gets_a_summary_and_one_comment_that_is_kept_up_to_date(g
     done, summary = github.job("golden-verify", PULL_REQUEST)
     assert (failed(done), github.comments) == ([], [MARKER, f"{MARKER}\n{summary}"])
     assert "wording is free" in summary and "1 weakened" in summary
+    assert "(was 100%)" in summary and "let by `$.summary: ignore`" in summary
 
     triage.git("tag", "golden/triage/v1")
     triage.git("push", "-q", github.remote.root, "golden/triage/v1")
@@ -189,6 +191,7 @@ def test_gitlab_verifies_replays_and_keeps_one_note(triage, tmp_path):
         triage.commit()
         run("golden-verify", 0)
         assert ["no refunds" in note["body"] for note in server.notes] == [False, True]
+        assert "### Strength 100% (was 100%)" in server.notes[1]["body"]
         assert "<failure" in run("golden-replay", 1).read("golden-junit.xml")
     finally:
         server.shutdown()
