@@ -29,7 +29,7 @@ def _factless_paths(ruleset: RulesetFile, fixture: FixtureFile) -> Iterator[str]
         if (
             claim
             and {rule.technique for rule in claim.rules} - {"shape"} == {"prose"}
-            and not any(getattr(rule, "keep", None) for rule in claim.rules)
+            and not any(getattr(rule, "keep", None) or getattr(rule, "mention", None) for rule in claim.rules)
             and not any(location[: len(above)] == above for above in checked)
             and all(fact.weak for fact in facts(text))
         ):

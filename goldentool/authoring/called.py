@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from goldentool.audit.editor import Editor, Written, editing
-from goldentool.authoring.fixtures import FixtureFields
+from goldentool.authoring.fixtures import FixtureFields, starting_rules_note
 from goldentool.authoring.rulesets import allow
 from goldentool.core.errors import Refused
 from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.report import Usage
 from goldentool.core.values import Json, to_json
+from goldentool.learning.teaching import Teacher, teach
 from goldentool.recording.mode import Mode
 from goldentool.redaction.runs import call_values, changed_calls, outcome_values
 from goldentool.runner.batch_runner import BatchRunner
@@ -25,8 +26,12 @@ def add_by_calling(
     max_calls: int | None,
     approve: Callable[[Json], str],
     progress: Progress,
+    teacher: Teacher | None = None,
 ) -> tuple[Written, Usage | None]:
-    """`approve` is shown the expectation, and gives the rationale or raises."""
+    """`approve` is shown the expectation, and gives the rationale or raises.
+
+    `teacher` is asked about starting rules, if the target called a tool.
+    """
     trial_run = Editor(project)
     trial_run.require_new([subject])
     trial_run.require_editable(subject)
@@ -48,7 +53,14 @@ def add_by_calling(
     with editing(project, rationale) as editor:
         editor.require_new([subject])
         calls = changed_calls(execution.calls, found.apply)
-        editor.put_fixture(subject, value | {"expect": expect}, documents=documents, calls=calls)
+        taught = {subject.name: value | {"expect": expect}}
+        if expect.get("tools") and teacher:
+            taught = teach(editor, subject.ruleset, taught, {}, teacher, recorded=calls)
+        elif expect.get("tools"):
+            editor.written.notes.append(starting_rules_note(subject.label))
+        editor.put_fixture(subject, taught.pop(subject.name), documents=documents, calls=calls)
+        for name, other in taught.items():
+            editor.put_fixture(Subject(subject.ruleset, name), other)
         allow(editor, subject.ruleset, execution.unrecorded)
         if why := execution.outcome.unread.tools:
             editor.written.warnings.append(f"no tool calls are expected, because {why}")

@@ -104,3 +104,7 @@ def remove_fixtures(project: Project, subjects: list[Subject], rationale: str) -
             editor.change(subject, dict.fromkeys(editor.ledger.holding(subject).content))
         editor.written.notes.append("Git history still has the content that was committed.")
     return editor.written
+
+
+def starting_rules_note(selector: str) -> str:
+    return f"An agent seldom repeats a run exactly. For starting rules: goldentool learn {selector} --stored"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET
 
 from goldentool.audit.editor import Editor, Written, editing
+from goldentool.authoring.fixtures import starting_rules_note
 from goldentool.core.errors import BadFile, faults_of
 from goldentool.core.fixture import expectation_of
 from goldentool.core.layout import Subject
@@ -26,8 +27,12 @@ def import_runs(
     replace: bool,
     rationale: str,
     teacher: "Teacher | None",
+    offer: "Teacher | None" = None,
 ) -> Written:
-    """With a `teacher`, lines with one id are draws: the first is stored, and rules are learned from all."""
+    """With a `teacher`, lines with one id are draws: the first is stored, and rules are learned from all.
+
+    With no teacher, `offer` is asked whether an agent's runs should get starting rules.
+    """
     with editing(project, rationale) as editor:
         draws = _read(editor, ruleset, path, shape, learning=teacher is not None)
         subjects = {name: Subject(ruleset, name) for name in draws}
@@ -41,12 +46,19 @@ def import_runs(
             name: (editor.fixture_value(subjects[name]) if name in existing else {}) | _value(traces[0])
             for name, traces in draws.items()
         }
-        if teacher:
+        is_agent = any(traces[0].outcome.tools for traces in draws.values())
+        if teacher := teacher or (offer if is_agent else None):
             from goldentool.learning.proposal import Draw
             from goldentool.learning.teaching import teach
 
-            further = {name: [Draw(t.input, t.outcome) for t in traces[1:]] for name, traces in draws.items()}
-            values = teach(editor, ruleset, values, further, teacher)
+            further = {
+                name: [Draw(t.input, t.outcome, t.answer) for t in traces[1:]]
+                for name, traces in draws.items()
+            }
+            answers = {name: traces[0].answer for name, traces in draws.items()}
+            values = teach(editor, ruleset, values, further, teacher, answers)
+        elif is_agent:
+            editor.written.notes.append(starting_rules_note(ruleset))
         for name, value in values.items():
             try:
                 editor.put_fixture(Subject(ruleset, name), value)

@@ -25,6 +25,9 @@ def add(
     call: Annotated[
         bool, Option("--call", help="Expect what the target gives now, and record its requests.")
     ] = False,
+    learn: Annotated[
+        bool, Option("--learn", help="With --call: give an agent's run starting rules.")
+    ] = False,
     from_run: Annotated[
         str | None, Option(metavar="RUN", help="Save a stored run. --output corrects it.")
     ] = None,
@@ -56,6 +59,8 @@ def add(
         raise GoldenError("give --input with one of --output, --failure and --call, or else --from-run")
     if sealed and not from_run:
         raise GoldenError("--sealed goes with --from-run")
+    if learn and not call:
+        raise GoldenError("--learn goes with --call")
     if input is None and not from_run:
         raise GoldenError("a fixture needs --input, or --from-run")
     documents = read_documents(document)
@@ -70,6 +75,7 @@ def add(
         written = save_run(project, subject, from_run, fields, sealed, replace, message, yes)
     elif call:
         from goldentool.authoring.called import add_by_calling
+        from goldentool.cli.learn import teachers
         from goldentool.cli.progress import progress_bar, say_usage
 
         def approve(expect: Json) -> str:
@@ -77,8 +83,11 @@ def add(
             terminal.confirm("Is this what it should give?", yes, required=False)
             return writing.rationale(message)
 
+        teacher, offer = teachers(learn, yes)
         with progress_bar(yes) as progress:
-            written, usage = add_by_calling(project, subject, fields, max_calls, approve, progress)
+            written, usage = add_by_calling(
+                project, subject, fields, max_calls, approve, progress, teacher or offer
+            )
         say_usage(usage if usage and usage.calls else None)
     else:
         written = add_fixture(project, subject, fields, writing.rationale(message))

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from goldentool.authoring.importing import import_runs
-from goldentool.cli import writing
+from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, RulesetName, Yes
 from goldentool.core.registry import IMPORTERS
 from goldentool.store.project import Project
@@ -41,10 +41,10 @@ def import_(
         from goldentool.cli.promptfoo import import_promptfoo
 
         return import_promptfoo(project, ruleset, file, writing.rationale(message))
-    teacher = None
-    if learn:
-        from goldentool.cli.learn import TerminalTeacher
+    teacher = offer = None
+    if learn or terminal.is_interactive():
+        from goldentool.cli.learn import teachers
 
-        teacher = TerminalTeacher(yes)
-    written = import_runs(project, ruleset, file, format, replace, writing.rationale(message), teacher)
+        teacher, offer = teachers(learn, yes)
+    written = import_runs(project, ruleset, file, format, replace, writing.rationale(message), teacher, offer)
     return writing.report_written(written)

@@ -48,6 +48,7 @@ class Evidence(NamedTuple):
     expected: Json = UNSET
     error_pattern: str | None = None
     before: Mapping[int, Json] = {}
+    common_errors: bool | None = None
 
     def at(self, path: str) -> list[tuple[str, Json]]:
         """The nodes of the output at a path, each with its own path."""

@@ -8,59 +8,108 @@ from msgspec.structs import replace
 
 from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.precedence import EXACT, Claim, claims
+from goldentool.compare.tool_names import is_named_as_lookup
 from goldentool.compare.walk import Comparison, Spot, Walk
 from goldentool.core.checks import Severity
 from goldentool.core.findings import Demand
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.outcome import ToolCall
-from goldentool.core.patterns import is_found
+from goldentool.core.paths import find
+from goldentool.core.patterns import deferred, is_found
 from goldentool.core.rules import CompareTools
-from goldentool.core.values import Json, brief
+from goldentool.core.values import Json, brief, json_or_text
+
+# "ValueError: …", "Error executing tool …", a traceback, and the wrappers that frameworks put round them.
+_COMMON_ERROR = deferred(
+    r"\A\W{0,4}(?:[\w.]{0,80}(?:Error|Exception)(?:[:(]|\s*\Z)|Traceback \(most recent call last\)"
+    r"|(?i:(?:tool[ _](?:use_|call |execution )?|mcp )?(?:error|failed)\b(?![\"'])"
+    r"|an error occurred|\d+ validation errors? for))"
+)
 
 
 def settings_for(ruleset: Defaults, fixture: Defaults) -> CompareTools:
-    """`order`, `free` and `error_pattern` as they apply to one fixture."""
+    """All but the path rules, as they apply to one fixture."""
     base, own = ruleset.compare_tools or CompareTools(), fixture.compare_tools or CompareTools()
-    order, pattern = own.order or base.order or "any", own.error_pattern or base.error_pattern
-    return CompareTools(order=order, free=base.free + own.free, error_pattern=pattern)
+    return CompareTools(
+        order=own.order or base.order or "any",
+        free=base.free + own.free,
+        free_methods=base.free_methods + own.free_methods,
+        may_look_up=base.may_look_up if own.may_look_up is None else own.may_look_up,
+        error_pattern=own.error_pattern or base.error_pattern,
+        common_errors=base.common_errors if own.common_errors is None else own.common_errors,
+        null_is_absent=base.null_is_absent if own.null_is_absent is None else own.null_is_absent,
+        may_add=base.may_add + own.may_add,
+    )
 
 
-def has_failed(call: ToolCall, error_pattern: str | None = None) -> bool:
-    if call.error:
+def has_failed(call: ToolCall, error_pattern: str | None = None, common_errors: bool | None = None) -> bool:
+    if call.error or (common_errors and _is_common_error(call.result)):
         return True
     if not isinstance(call.result, str):
         return False
     return is_found(error_pattern, call.result) if error_pattern else call.result.startswith("Error")
 
 
+def _is_common_error(result: Json) -> bool:
+    if isinstance(result, str) and result.startswith("{"):
+        result = json_or_text(result)
+    if isinstance(result, dict):
+        says_no = result.get("ok") is False or result.get("success") is False
+        flagged = any(result.get(key) for key in ("error", "isError", "is_error"))
+        return says_no or flagged or result.get("status") == "error"
+    return isinstance(result, str) and bool(_COMMON_ERROR.search(result))
+
+
 def is_named(name: str, globs: Iterable[str]) -> bool:
     return any(name == glob or fnmatchcase(name, glob) for glob in globs)
 
 
-def _rooted(claim: Claim) -> Claim:
+def _rooted(path: str) -> str:
     """Paths start at the list of calls. One that starts with a name is short for every call."""
-    rest = claim.path[1:]
+    rest = path[1:]
     if rest.startswith("..") or not rest.startswith((".", "['", '["')):
-        return claim
+        return path
     whole_call = rest == ".args" or rest.startswith((".args.", ".args["))
-    return claim._replace(query=f"$[*]{rest}" if whole_call else f"$[*].args{rest}")
+    return f"$[*]{rest}" if whole_call else f"$[*].args{rest}"
 
 
 def tool_claims(ruleset: Defaults, fixture: Defaults) -> list[Claim]:
-    return list(map(_rooted, claims(ruleset.compare_tools, fixture.compare_tools)))
+    written = claims(ruleset.compare_tools, fixture.compare_tools)
+    return [claim._replace(query=_rooted(claim.path)) for claim in written]
 
 
-def as_compared(calls: Iterable[ToolCall] | None) -> list[dict[str, Json]]:
-    return [{"name": call.name, "args": call.args} for call in calls or ()]
+def as_compared(
+    calls: Iterable[ToolCall] | None, null_is_absent: bool | None = None
+) -> list[dict[str, Json]]:
+    return [
+        {"name": c.name, "args": _without_nulls(c.args) if null_is_absent else c.args} for c in calls or ()
+    ]
 
 
-def _is_free(call: ToolCall, settings: CompareTools, approved: list[ToolCall]) -> bool:
+def _without_nulls(args: Json) -> Json:
+    """Only whole arguments go. Inside one, as in a patch, null can be an order to clear a field."""
+    return (
+        {key: value for key, value in args.items() if value is not None} if isinstance(args, dict) else args
+    )
+
+
+def http_method(call: ToolCall) -> str | None:
+    method = call.args.get("method") if isinstance(call.args, dict) else None
+    return method.upper() if isinstance(method, str) else None
+
+
+def is_free(call: ToolCall, settings: CompareTools, approved: Iterable[ToolCall] = ()) -> bool:
     """The call that hands in the output is compared as the output, unless the fixture lists one."""
-    return is_named(call.name, settings.free) or (call.is_output and not any(c.is_output for c in approved))
+    if call.is_output and not any(known.is_output for known in approved):
+        return True
+    by_method = any(method.upper() == http_method(call) for method in settings.free_methods)
+    return by_method or is_named(call.name, settings.free)
 
 
-def is_compared(call: ToolCall, settings: CompareTools, approved: list[ToolCall]) -> bool:
-    return not _is_free(call, settings, approved) and not has_failed(call, settings.error_pattern)
+def is_compared(call: ToolCall, settings: CompareTools, approved: Iterable[ToolCall] = ()) -> bool:
+    return not is_free(call, settings, approved) and not has_failed(
+        call, settings.error_pattern, settings.common_errors
+    )
 
 
 def _demand(tool: str | None, severity: Severity = "major") -> Demand:
@@ -70,15 +119,39 @@ def _demand(tool: str | None, severity: Severity = "major") -> Demand:
 def compare_tools(
     ruleset: Defaults, fixture: FixtureFile, actual: list[ToolCall], grounds: Callable[[], list[Json]]
 ) -> Comparison:
-    approved, settings = fixture.expected.tools or [], settings_for(ruleset, fixture)
-    wanted_all, given_all = as_compared(approved), as_compared(actual)
-    walk = Walk(tool_claims(ruleset, fixture), wanted_all, given_all, "tools", grounds)
+    """The comparison with the closest of the approved lists of calls."""
+    settings, rules = settings_for(ruleset, fixture), tool_claims(ruleset, fixture)
+    ways = fixture.expected.ways
+    expected = {call.name for way in ways for call in way}
+    found = [_compare(way, actual, settings, rules, expected, grounds) for way in ways]
+    best = min(found, key=_distance)
+    best.unmatched = [claim for claim in best.unmatched if all(claim in each.unmatched for each in found)]
+    return best
+
+
+def _distance(comparison: Comparison) -> tuple[int, int]:
+    return sum(finding.fails for finding in comparison.findings), len(comparison.questions)
+
+
+def _compare(
+    approved: list[ToolCall],
+    actual: list[ToolCall],
+    settings: CompareTools,
+    rules: list[Claim],
+    expected: set[str],
+    grounds: Callable[[], list[Json]],
+) -> Comparison:
+    wanted_all, given_all = (as_compared(calls, settings.null_is_absent) for calls in (approved, actual))
+    walk = Walk(rules, wanted_all, given_all, "tools", grounds)
     out = Comparison(unmatched=walk.unmatched())
+    extras = {location for path in settings.may_add for location, _ in find(_rooted(path), given_all)}
 
     def between(left: int, right: int) -> Comparison:
         claim = walk.approved_plan.at.get((left,))
-        spot = Spot(approved[left].args, actual[right].args, (left, "args"), (right, "args"))
-        return walk.compare(spot, claim.rules if claim else EXACT)
+        old, new = wanted_all[left]["args"], given_all[right]["args"]
+        if extras and isinstance(old, dict) and isinstance(new, dict):
+            new = {key: item for key, item in new.items() if key in old or (right, "args", key) not in extras}
+        return walk.compare(Spot(old, new, (left, "args"), (right, "args")), claim.rules if claim else EXACT)
 
     def distance(left: int, right: int) -> int | None:
         return len(between(left, right).findings) if approved[left].name == actual[right].name else None
@@ -92,7 +165,7 @@ def compare_tools(
         index: given_all[index] for index, call in enumerate(actual) if is_compared(call, settings, approved)
     }
     for index, call in enumerate(actual):
-        if index not in given and not _is_free(call, settings, approved):
+        if index not in given and not is_free(call, settings, approved):
             cause = brief(call.error if isinstance(call.error, str) or call.result is UNSET else call.result)
             message = f"{call.name} failed and was set aside: {cause}"
             out.findings.append(
@@ -113,8 +186,12 @@ def compare_tools(
         out.questions += differences.questions
         out.findings += [replace(f, tool=name, message=f"{name}: {f.message}") for f in differences.findings]
     for right in sorted(given.keys() - pairs.values()):
-        message = f"unexpected call: {actual[right].name}({brief(actual[right].args, 200)})"
-        out.findings.append(_demand(actual[right].name).broken(f"$[{right}]", message, actual=given[right]))
+        call = actual[right]
+        is_new = settings.may_look_up and call.name not in expected
+        harmless = is_new and is_named_as_lookup(call.name) and http_method(call) in (None, "GET", "HEAD")
+        message = f"{'new lookup' if harmless else 'unexpected call'}: {call.name}({brief(call.args, 200)})"
+        demand = _demand(call.name, "minor" if harmless else "major")
+        out.findings.append(demand.broken(f"$[{right}]", message, actual=given[right]))
 
     if settings.order == "exact":
         expected_order = [wanted[left] for left in sorted(pairs)]

@@ -16,14 +16,23 @@ RunId = Annotated[str, Meta(pattern=r"^[0-9A-Za-z][0-9A-Za-z-]*$")]
 
 
 class Expect(Record, frozen=True):
+    """`or_tools` has other lists of calls that are as right as `tools`."""
+
     output: Json = UNSET
     failure: Text | None = None
     tools: list[ToolCall] | None = None
     reply: Reply | None = None
+    or_tools: list[list[ToolCall]] = []
 
     def __post_init__(self) -> None:
         if self.output is not UNSET and self.failure:
             raise ValueError("expect holds an output or a failure, not both")
+        if self.or_tools and self.tools is None:
+            raise ValueError("or_tools has alternatives to tools, so expect needs tools too")
+
+    @property
+    def ways(self) -> list[list[ToolCall]]:
+        return [self.tools or [], *self.or_tools]
 
 
 class KnownFailure(Record, frozen=True):

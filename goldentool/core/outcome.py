@@ -82,6 +82,7 @@ class Trace(Struct, frozen=True):
     models: tuple[str, ...] = ()
     description: str | None = None
     tags: tuple[str, ...] = ()
+    answer: str | None = None  # of a conversation's output, what was not said on the way to a tool call
 
 
 M = TypeVar("M", Outcome, Trace)

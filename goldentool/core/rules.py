@@ -53,9 +53,16 @@ class CompareTools(PathRules, frozen=True):
 
     order: Literal["any", "exact"] | None = None
     free: list[str] = []
+    free_methods: list[Text] = []
+    may_look_up: bool | None = None
     error_pattern: Text | None = None
+    common_errors: bool | None = None
+    null_is_absent: bool | None = None
+    may_add: list[str] = []
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for path in self.may_add:
+            require_path(path)
         if self.error_pattern:
             require_pattern(self.error_pattern)

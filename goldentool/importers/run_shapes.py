@@ -14,10 +14,12 @@ def to_trace(run: Json, line: int) -> Trace:
         raise ValueError(f"a run is a JSON object, not {brief(run, 40)}")
     chat = "messages" if "messages" in run else "contents" if "contents" in run else None
     tools: list[ToolCall] | None
+    answer = None
     if "output" not in run and "final" not in run and chat:
         messages = read_messages(run[chat])
         given = {"turns": [message.text for message in messages if message.is_user_turn]}
         output: Json = "\n\n".join(m.text for m in messages if m.role == "assistant" and m.text.strip())
+        answer = "\n\n".join(m.text for m in messages if m.role == "assistant" and not m.calls)
         if not output and (run.get("failure") or run.get("error")):
             output = UNSET
         tools, has_goal = CallLog(messages).tool_calls(), True
@@ -37,7 +39,7 @@ def to_trace(run: Json, line: int) -> Trace:
     description = description if description and type(description) is str else None
     tags = tuple(tags) if type(tags) is list and all(tag and type(tag) is str for tag in tags) else ()
     id, outcome = _id(run.get("id")), _outcome(output, run.get("failure"), run.get("error"), tools)
-    return Trace(line, id, given, outcome, has_goal, models, description, tags)
+    return Trace(line, id, given, outcome, has_goal, models, description, tags, answer)
 
 
 def _id(value: Json) -> str | None:

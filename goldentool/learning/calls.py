@@ -1,161 +1,112 @@
-"""Which tools are free, and the arguments of those that are not."""
+"""Which calls count, and the different ways in which approved draws made them."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Mapping
 
-from msgspec.structs import replace
-
-from goldentool.compare.precedence import Plan
+from goldentool.compare.tool_names import is_named_as_change, is_named_as_lookup, name_parts
 from goldentool.compare.tools import (
     as_compared,
+    compare_tools,
+    http_method,
     is_compared,
+    is_free,
     settings_for,
-    tool_claims,
 )
-from goldentool.core.paths import quote
-from goldentool.core.ruleset import RulesetFile
-from goldentool.core.values import Json
-from goldentool.learning.alignment import align
-from goldentool.learning.proposal import Approved, Disagreement, Draw, tally
-from goldentool.learning.rulebook import Rulebook
-from goldentool.learning.samples import FieldDraws, descend, leaves, name_parts
-from goldentool.learning.variation import Field, Variation, word_count
+from goldentool.core.fixture import Defaults, FixtureFile
+from goldentool.core.outcome import ToolCall
+from goldentool.core.paths import find
+from goldentool.core.recording import Call
+from goldentool.learning.proposal import Approved, Choice, Disagreement, Draw, tally
+from goldentool.learning.rulebook import Rulebook, with_rules
+from goldentool.learning.samples import leaves
+from goldentool.learning.variation import word_count
 
-# A name never frees a tool. It sets how much evidence does.
-_READS = "get list search find lookup look read fetch query retrieve view show describe check browse grep"
-_WRITES = (
-    "add apply approve book buy cancel charge close commit create delete deploy disable drop edit enable "
-    "escalate exchange grant insert issue merge modify move pay place post publish purchase push put refund "
-    "remove reset return revoke save schedule send set submit transfer update upload write"
-)
+_SETTINGS = {
+    "common_errors": "a call whose result is an error changed nothing, so it may be retried",
+    "null_is_absent": "models differ in whether they leave an argument out or pass null",
+    "may_look_up": "a lookup that no approved draw made is reported, and does not fail the run",
+}
 
 
-@dataclass
-class _Use:
-    """One tool in one fixture. `calls` holds, for each draw, the arguments of each call by its position."""
-
-    fixture: str
-    name: str
-    draws: tuple[Draw, ...]
-    calls: list[dict[int, Json]]
-    plans: list[Plan]
-
-    @property
-    def counts(self) -> list[int]:
-        return [len(calls) for calls in self.calls]
-
-    @property
-    def comes_and_goes(self) -> bool:
-        return len(set(self.counts)) > 1
-
-    @cached_property
-    def samples(self) -> list[FieldDraws]:
-        lists = [list(calls.values()) for calls in self.calls]
-        orders = [align(lists[0], arguments) for arguments in lists]
-        general = f"$[?@.name=={quote(self.name)}].args"
-        found: list[FieldDraws] = []
-        for nth, index in enumerate(self.calls[0]):
-            values = [arguments[order[nth]] for arguments, order in zip(lists, orders, strict=True)]
-            path = general if len(lists[0]) == 1 else f"$[{index}].args"
-            claim = self.plans[0].at.get((index,)) if self.plans else None
-            root = FieldDraws(
-                self.fixture, "tools", self.draws, values, path, general, location=(index, "args")
-            )
-            found += descend(replace(root, claim=claim, inherited=bool(claim)), self.plans)
-        return found
-
-    @property
-    def picks_other_arguments(self) -> bool:
-        return any(
-            sample.claim is None and Field([sample]).variation(sample) is Variation.CHOICE
-            for sample in self.samples
-        )
+def learn_calls(book: Rulebook, agents: Mapping[str, Approved], declared: Mapping[str, bool]) -> None:
+    """Reads are free. Any other tool may change state, so only a person can free it."""
+    written = settings_for(book.ruleset(), Defaults())
+    by_name: dict[str, list[ToolCall]] = {}
+    for draw in (draw for item in agents.values() for draw in item.comparable):
+        for call in draw.outcome.tools or ():
+            by_name.setdefault(call.name, []).append(call)
+    names_mislead = any(is_named_as_lookup(name) and not reads for name, reads in declared.items())
+    for key, reason in _SETTINGS.items() if by_name else ():
+        if getattr(written, key) is None and not (key == "may_look_up" and names_mislead):
+            book.add(None, "tools", key, "on", reason)
+    for name in sorted({*by_name, *declared}):
+        calls = [call for call in by_name.get(name, [ToolCall(name)]) if not is_free(call, written)]
+        methods = set(map(http_method, calls))
+        # Clients put the server's name first, as in mcp__files__read.
+        reads = declared.get(name, declared.get(name.rpartition("__")[2]))
+        if not calls or reads is False:
+            continue
+        if reads:
+            book.add(None, "tools", name, "free", "its MCP server declares that it only reads")
+        elif methods & {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"}:
+            for method in sorted({"GET", "HEAD"}.intersection(methods)):
+                book.add(
+                    None, "tools", method, "free_methods", f"{name} takes an HTTP method, and this reads"
+                )
+        elif is_named_as_lookup(name) and written.may_look_up is not False:
+            book.add(None, "tools", name, "free", "its name says that it only reads; see that this is so")
+        elif not (seen := _comes_and_goes(book, agents, name)):
+            continue
+        elif _hands_over(name, calls):
+            book.add(None, "tools", name, "free", f"it only hands the conversation over, and {seen.reason}")
+        elif not is_named_as_change(name) and book.resolve(seen) is Choice.ALLOW:
+            book.add(None, "tools", name, "free", f"{seen.reason}; allowed on request")
 
 
-def _uses(ruleset: RulesetFile, fixture_id: str, approved: Approved) -> Iterator[_Use]:
-    draws = approved.comparable
-    settings = settings_for(ruleset, approved.fixture)
-    rules = tool_claims(ruleset, approved.fixture)
-    plans = [Plan(rules, as_compared(draw.outcome.tools)) for draw in draws] if rules else []
-    uses: dict[str, _Use] = {}
-    for number, draw in enumerate(draws):
-        for index, call in enumerate(draw.outcome.tools or ()):
-            if is_compared(call, settings, approved.fixture.expected.tools or []):
-                if call.name not in uses:
-                    uses[call.name] = _Use(fixture_id, call.name, draws, [{} for _ in draws], plans)
-                uses[call.name].calls[number][index] = call.args
-    yield from uses.values()
+def _comes_and_goes(book: Rulebook, agents: Mapping[str, Approved], name: str) -> Disagreement | None:
+    ruleset = book.ruleset()
+    for fixture_id, item in agents.items():
+        settings = settings_for(ruleset, item.fixture)
+        made = [draw.outcome.tools or () for draw in item.comparable]
+        counts = [sum(call.name == name and is_compared(call, settings) for call in calls) for calls in made]
+        if min(counts) < max(counts):
+            reason = f"approved draws call it {min(counts)} to {max(counts)} times"
+            return Disagreement(fixture_id, "tools", name, tally(counts), reason, "free")
+    return None
 
 
-class _Tool:
-    def __init__(self, name: str, uses: list[_Use]) -> None:
-        self.name, self.uses = name, uses
-        parts = name_parts(name)
-        verb = next((part for part in parts if part in _READS.split() + _WRITES.split()), "")
-        # get_or_create does both.
-        both = not {"or", "and"}.isdisjoint(parts) and not set(parts).isdisjoint(_WRITES.split())
-        self.reads = verb in _READS.split() and not both
-        self._named_to_write = bool(verb) and not self.reads
-        self.writes = self._named_to_write and not self._takes_only_prose
-        self.further_draws = sum(len(use.draws) - 1 for use in uses)
-        self.tried = sum(len(use.draws) > 1 for use in uses)
-        self.varied = [u for u in uses if u.comes_and_goes or (self.reads and u.picks_other_arguments)]
-
-    @cached_property
-    def _takes_only_prose(self) -> bool:
-        """Such a tool names no record and no amount to act on."""
-        given = leaves(value for use in self.uses for calls in use.calls for value in calls.values())
-        return bool(given) and all(isinstance(leaf, str) and word_count(leaf) > 2 for leaf in given)
-
-    @property
-    def varies_by_nature(self) -> bool:
-        """Whether its calls vary often enough to be free in fixtures that have not shown it."""
-        varied, tried = len(self.varied), self.tried
-        if self.reads:
-            return varied > 0 and 20 * varied >= tried
-        if self.writes:
-            return varied >= 5 and 3 * varied >= 2 * tried
-        # The evidence has to survive leaving out any one draw.
-        counts = self.varied[0].counts if varied == tried == 1 else []
-        survives = varied > 1 or max(map(counts.count, counts), default=0) < len(counts) - 1
-        if self._takes_only_prose:
-            return (survives or not self._named_to_write) and varied > 0 and 10 * varied >= tried
-        return survives and 4 * varied >= tried
+def _hands_over(name: str, calls: list[ToolCall]) -> bool:
+    """Agent frameworks name a hand-over transfer_to_AGENT. Given only a note, it names nothing to act on."""
+    given = leaves(call.args for call in calls)
+    is_note = all(isinstance(leaf, str) and word_count(leaf) > 4 for leaf in given)
+    return is_note and name_parts(name)[:2] in (["transfer", "to"], ["handoff", "to"])
 
 
-def learn_calls(book: Rulebook, ruleset: RulesetFile, approved: Mapping[str, Approved]) -> list[FieldDraws]:
-    """Free the tools whose calls vary, and return the arguments of the others."""
-    by_name: dict[str, list[_Use]] = {}
-    for fixture_id, item in approved.items():
-        for use in _uses(ruleset, fixture_id, item) if item.fixture.expected.tools is not None else ():
-            by_name.setdefault(use.name, []).append(use)
-    tools = [_Tool(name, uses) for name, uses in sorted(by_name.items())]
-    free_readers = sum(tool.reads and tool.varies_by_nature for tool in tools)
-    samples: list[FieldDraws] = []
-    for tool in tools:
-        counts = f"{len(tool.varied)} of the {tool.tried} fixtures that use it and have several draws"
-        if tool.varies_by_nature:
-            book.add(None, "tools", tool.name, "free", f"its calls differ between draws in {counts}")
-        elif tool.reads and tool.further_draws < 4 and free_readers >= 2:
-            reason = f"it is named as a lookup, as are {free_readers} tools whose calls vary"
-            reason += f", and only {tool.further_draws} further draws repeat its calls"
-            book.add(None, "tools", tool.name, "free", reason)
-        else:
-            varied = {use.fixture for use in tool.varied}
-            for use in tool.uses:
-                if use.fixture in varied:
-                    _free_in_fixture(book, tool, use)
-                else:
-                    samples += use.samples
-    return samples
+def learn_ways(book: Rulebook, agents: Mapping[str, Approved]) -> None:
+    """A draw whose calls fit no approved list adds its changes as another."""
+    ruleset = book.ruleset()
+
+    def fits(fixture: FixtureFile, draw: Draw) -> bool:
+        comparison = compare_tools(ruleset, fixture, draw.outcome.tools or [], draw.sources)
+        return not any(finding.fails for finding in comparison.findings)
+
+    for fixture_id, item in agents.items():
+        for draw in () if item.fixture.sealed else item.comparable[1:]:
+            if not fits(fixture := book.fixture(fixture_id), draw):
+                settings = settings_for(ruleset, fixture)
+                changes = (call for call in draw.outcome.tools or () if is_compared(call, settings))
+                way = as_compared(changes, settings.null_is_absent)
+                if fits(with_rules(fixture, {"or_tools": [way]}), draw):
+                    book.add_way(fixture_id, way)
+        ways = [as_compared(way, True) for way in book.fixture(fixture_id).expected.ways]
+        book.drop_idle_rules(fixture_id, ways)
 
 
-def _free_in_fixture(book: Rulebook, tool: _Tool, use: _Use) -> None:
-    low, high = min(use.counts), max(use.counts)
-    how = f"{low} to {high} times" if low < high else "with different arguments"
-    reason = f"{len(use.draws)} approved draws call {tool.name} {how}"
-    if tool.writes:
-        book.ask(Disagreement(use.fixture, "tools", tool.name, tally(use.counts), reason, "free"))
-    else:
-        book.add(use.fixture, "tools", tool.name, "free", reason)
+def read_only_hints(calls: Iterable[Call]) -> dict[str, bool]:
+    """What MCP servers declare in a recording. Where two disagree on a name, it may change state."""
+    hints: dict[str, bool] = {}
+    for call in calls:
+        for _, tool in find("$.result.tools[*]", call.response) if call.method == "MCP" else ():
+            match tool:
+                case {"name": str(name), "annotations": {"readOnlyHint": bool(reads)}}:
+                    hints[name] = reads and hints.get(name, True)
+    return hints

@@ -10,7 +10,7 @@ from goldentool.compare.rules.within import Within
 from goldentool.core.values import Json, nodes
 from goldentool.learning.proposal import WrittenRule, tally
 from goldentool.learning.rulebook import Rulebook
-from goldentool.learning.samples import FieldDraws
+from goldentool.learning.samples import FieldDraws, by_field
 from goldentool.learning.tolerance import tolerance
 from goldentool.learning.variation import Field, Variation
 from goldentool.learning.wording import Wording, rule_for
@@ -30,10 +30,7 @@ _Classified = list[tuple[FieldDraws, Variation]]
 
 
 def learn_fields(book: Rulebook, samples: Iterable[FieldDraws]) -> None:
-    by_path: dict[tuple[str, str], list[FieldDraws]] = {}
-    for sample in samples:
-        by_path.setdefault((sample.place, sample.general), []).append(sample)
-    for group in by_path.values():
+    for group in by_field(samples):
         first = group[0]
         parent = first.general.removesuffix("[*]")
         # Under `shape`, the items of a list are no longer held against each other.
@@ -51,8 +48,8 @@ def _learn_field(book: Rulebook, group: list[FieldDraws]) -> None:
     if pooled is Variation.WORDING:
         kinds = (Variation.NONE, Variation.CASE, Variation.WORDING)
         wording = Wording([sample for sample, kind in found if kind in kinds and _is_text(sample)])
-        options = wording.shared_options()
-        book.add(None, place, general, rule_for(options), f"{support}; {wording.summary()}")
+        options = wording.shared
+        book.add(None, place, general, rule_for(options), f"{support}; {wording.summary}")
         wording.write(book, options)
         found = [(sample, kind) for sample, kind in found if kind not in kinds]
     elif pooled is not Variation.NONE:

@@ -10,30 +10,45 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
 from goldentool.core.paths import find
 from goldentool.core.ruleset import RulesetFile
-from goldentool.learning.calls import learn_calls
+from goldentool.learning.arguments import learn_arguments
+from goldentool.learning.calls import learn_calls, learn_ways
 from goldentool.learning.fields import learn_fields
 from goldentool.learning.proposal import Approved, Disagreement, Proposal, Resolver, tally
-from goldentool.learning.rulebook import Rulebook, with_rules
+from goldentool.learning.replies import learn_replies, wanders
+from goldentool.learning.rulebook import Rulebook
 from goldentool.learning.samples import FieldDraws, descend
 
 
-def learn(ruleset: RulesetFile, approved: Mapping[str, Approved], resolve: Resolver) -> Proposal:
+def learn(
+    ruleset: RulesetFile,
+    approved: Mapping[str, Approved],
+    resolve: Resolver,
+    declared: Mapping[str, bool] | None = None,
+) -> Proposal:
     """Every draw passes the proposal, unless its fixture is in `undecided`.
 
     The ruleset's rules reach all of its fixtures, so `approved` holds them all, with draws or without.
+    `declared` says which tools only read, by their server's word.
     """
     book = Rulebook(ruleset, approved, resolve)
     for fixture_id, item in approved.items():
         _check_endings(book, fixture_id, item)
-    learn_fields(book, _output_samples(ruleset, approved))
-    learn_fields(book, learn_calls(book, ruleset, approved))
+    chosen = {name: item for name, item in approved.items() if item.selected}
+    has_calls = any(draw.outcome.tools for item in approved.values() for draw in item.comparable)
+    agents = {
+        name: item for name, item in chosen.items() if has_calls and item.fixture.expected.tools is not None
+    }
+    talkers = agents | {name: item for name, item in chosen.items() if wanders(item.comparable)}
+    learn_calls(book, agents, declared or {})
+    learn_arguments(book, agents)
+    learn_fields(book, learn_replies(book, talkers, _output_samples(ruleset, approved)))
+    learn_ways(book, agents)
     _keep_able_to_fail(book, ruleset, approved)
-    shared = book.changed(None)
+    shared, learned = book.changed(None), book.ruleset()
     own = {fixture_id: changed for fixture_id in approved if (changed := book.changed(fixture_id))}
-    learned = with_rules(ruleset, shared)
     asked = {(decision.fixture, decision.place) for decision in book.undecided}
     for fixture_id, item in approved.items():
-        item = item._replace(fixture=with_rules(item.fixture, own.get(fixture_id, {})))
+        item = item._replace(fixture=book.fixture(fixture_id))
         failing = _still_failing(learned, fixture_id, item)
         book.undecided += [decision for decision in failing if (fixture_id, decision.place) not in asked]
     return Proposal(shared, own, book.evidence, tuple(book.undecided))
@@ -62,12 +77,11 @@ def _output_samples(ruleset: RulesetFile, approved: Mapping[str, Approved]) -> I
 
 def _keep_able_to_fail(book: Rulebook, ruleset: RulesetFile, approved: Mapping[str, Approved]) -> None:
     def toothless() -> list[str]:
-        learned = with_rules(ruleset, book.changed(None))
+        learned = book.ruleset()
         return [
             fixture_id
-            for fixture_id, (fixture, _) in approved.items()
-            if not can_fail(learned, with_rules(fixture, book.changed(fixture_id)))
-            and can_fail(ruleset, fixture)
+            for fixture_id, item in approved.items()
+            if not can_fail(learned, book.fixture(fixture_id)) and can_fail(ruleset, item.fixture)
         ]
 
     if not toothless():

@@ -12,17 +12,25 @@ from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome
 from goldentool.core.values import Json
 
-# A rule as a file spells it: "ignore", "free" for a tool, or what goes under compare.
+# A rule as a file spells it: what goes under compare, the list that it joins, or "on" for a setting.
 WrittenRule: TypeAlias = str | dict[str, Json]
 
 
 class Draw(NamedTuple):
+    """`answer` is the part of a text output that was addressed to the user, where that is known."""
+
     input: Json
     outcome: Outcome
+    answer: str | None = None
+    number: int = 0
 
     @property
     def results(self) -> list[Json]:
         return [call.result for call in self.outcome.tools or () if call.result is not UNSET]
+
+    def sources(self) -> list[Json]:
+        """Where the run could have taken a fact from: its input, and then its tool results."""
+        return [None if self.input is UNSET else self.input, *self.results]
 
 
 class Approved(NamedTuple):
@@ -30,6 +38,9 @@ class Approved(NamedTuple):
 
     fixture: FixtureFile
     draws: tuple[Draw, ...] = ()
+    answer: str | None = None
+    # One that is not selected gets no starting rules for an agent.
+    selected: bool = True
 
     @property
     def comparable(self) -> tuple[Draw, ...]:
@@ -37,7 +48,8 @@ class Approved(NamedTuple):
         expect = self.fixture.expected
         own = Outcome(output=expect.output, failure=expect.failure, tools=expect.tools)
         alike = (draw for draw in self.draws if draw.outcome.failure == expect.failure)
-        return Draw(self.fixture.input, own), *alike
+        draws = Draw(self.fixture.input, own, self.answer), *alike
+        return tuple(draw._replace(number=number) for number, draw in enumerate(draws))
 
 
 class Choice(Enum):
@@ -74,7 +86,7 @@ class Grounds(Struct, frozen=True):
 
 
 class Proposal(Struct, frozen=True):
-    """The whole new value of each top-level key that changes: ignore, compare and compare_tools."""
+    """The whole new value of each key that changes: ignore, compare, compare_tools and or_tools."""
 
     ruleset: dict[str, Json]
     fixtures: dict[str, dict[str, Json]]

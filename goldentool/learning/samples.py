@@ -1,6 +1,5 @@
 """One field of one fixture, as each approved draw had it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import UNSET, Struct
@@ -35,6 +34,11 @@ class FieldDraws(Struct, frozen=True):
     def present(self) -> list[Json]:
         return [value for value in self.values if value is not UNSET]
 
+    @property
+    def draw_count(self) -> int:
+        """An argument has several values from a draw that calls its tool several times."""
+        return len({draw.number for draw in self.draws})
+
     def disagreement(self, reason: str, allow: WrittenRule | None) -> Disagreement:
         return Disagreement(self.fixture, self.place, self.path, tally(self.values), reason, allow)
 
@@ -47,9 +51,12 @@ def leaves(values: Iterable[Json]) -> list[Json]:
     return [node for value in values for _, node in nodes(value) if not isinstance(node, dict | list)]
 
 
-def name_parts(name: str) -> list[str]:
-    """The words of a key or a tool's name, in snake case or camel case."""
-    return [part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+def by_field(samples: Iterable[FieldDraws]) -> Iterable[list[FieldDraws]]:
+    """The samples of each path, across the fixtures."""
+    groups: dict[str, list[FieldDraws]] = {}
+    for sample in samples:
+        groups.setdefault(sample.general, []).append(sample)
+    return groups.values()
 
 
 def descend(sample: FieldDraws, plans: Sequence[Plan]) -> Iterator[FieldDraws]:

@@ -9,9 +9,12 @@ from goldentool.audit.editor import Editor, Written, editing, ruleset_subject
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
+from goldentool.core.recording import Call
 from goldentool.core.values import Json
+from goldentool.learning.calls import read_only_hints
 from goldentool.learning.learner import learn
 from goldentool.learning.proposal import Approved, Choice, Disagreement, Draw, Proposal
+from goldentool.learning.rulebook import as_written
 from goldentool.runner.selection import Selection, working
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
@@ -25,34 +28,51 @@ _AGAIN = "draw again with: goldentool sample"
 class Teacher(Protocol):
     def decide(self, decision: Disagreement) -> Choice: ...
 
-    def approve(self, ruleset: str, proposal: Proposal) -> None:
-        """Raises to decline."""
+    def approve(self, ruleset: str, proposal: Proposal) -> bool:
+        """Whether to write the rules. Raises if nothing else may be written either."""
 
 
 def teach(
-    editor: Editor, ruleset: str, new: _Values, draws: Mapping[str, Sequence[Draw]], teacher: Teacher
+    editor: Editor,
+    ruleset: str,
+    new: _Values,
+    draws: Mapping[str, Sequence[Draw]],
+    teacher: Teacher,
+    answers: Mapping[str, str | None] | None = None,
+    recorded: Sequence[Call] = (),
 ) -> _Values:
-    """Changes the ruleset, and returns the fixtures to write: the `new` ones, and others that gain a rule."""
+    """Changes the ruleset, and returns the fixtures to write: the `new` ones, and others that gain a rule.
+
+    `answers` and `recorded` belong to the new ones: see Draw.answer, and the calls of their recordings.
+    """
+    rules, calls = editor.suite.ruleset(ruleset), list(recorded)
     fixtures = {name: convert(value, FixtureFile, Subject(ruleset, name).path) for name, value in new.items()}
     # The others take part too: a rule for the whole ruleset must leave each of them able to fail.
     for name in editor.suite.fixture_paths(ruleset).keys() - new.keys():
         fixture = editor.suite.fixture(Subject(ruleset, name))
         if not editor.content.erased_run(fixture):
             fixtures[name] = editor.content.unsealed(Subject(ruleset, name), fixture)
+            if rules.network and fixture.expected.tools is not None:
+                calls += (
+                    c for c in editor.content.calls(Subject(ruleset, name), fixture) if c.role == "world"
+                )
     approved = {}
     for name, fixture in sorted(fixtures.items()):
         own = (d._replace(input=fixture.input) if d.input is UNSET else d for d in draws.get(name, ()))
-        approved[name] = Approved(fixture, tuple(own))
-    proposal = learn(editor.suite.ruleset(ruleset), approved, teacher.decide)
-    teacher.approve(ruleset, proposal)
+        approved[name] = Approved(
+            fixture, tuple(own), (answers or {}).get(name), name in new or name in draws
+        )
+    proposal = learn(rules, approved, teacher.decide, read_only_hints(calls))
+    if not teacher.approve(ruleset, proposal):
+        return new
     if proposal.ruleset:
         subject = ruleset_subject(ruleset)
         editor.put_file(subject, editor.suite.value(subject.path) | proposal.ruleset)
         editor.reread_rules()
     editor.ledger.cover(Subject(ruleset, name) for name in proposal.fixtures)
     return new | {
-        name: (new.get(name) or editor.fixture_value(Subject(ruleset, name))) | rules
-        for name, rules in proposal.fixtures.items()
+        name: as_written(new.get(name) or editor.fixture_value(Subject(ruleset, name)), changed)
+        for name, changed in proposal.fixtures.items()
     }
 
 
@@ -102,8 +122,24 @@ def learn_from_batch(
             raise GoldenError(
                 "the last batch has no usable draw of these fixtures; draw some with: goldentool sample"
             )
-        for ruleset, own in draws.items():
-            editor.require_open(ruleset)
-            for name, value in teach(editor, ruleset, {}, own, teacher).items():
-                editor.put_fixture(Subject(ruleset, name), value)
+        _teach_stored(editor, draws, teacher)
     return editor.written
+
+
+def learn_from_fixtures(
+    project: Project, groups: list[Selection], rationale: str, teacher: Teacher
+) -> Written:
+    """Starting rules, with each fixture's own expectation as its only draw."""
+    draws: dict[str, dict[str, list[Draw]]] = {}
+    for subject in working(groups):
+        draws.setdefault(subject.ruleset, {})[subject.name] = []
+    with editing(project, rationale) as editor:
+        _teach_stored(editor, draws, teacher)
+    return editor.written
+
+
+def _teach_stored(editor: Editor, draws: dict[str, dict[str, list[Draw]]], teacher: Teacher) -> None:
+    for ruleset, own in draws.items():
+        editor.require_open(ruleset)
+        for name, value in teach(editor, ruleset, {}, own, teacher).items():
+            editor.put_fixture(Subject(ruleset, name), value)

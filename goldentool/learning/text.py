@@ -8,6 +8,7 @@ from goldentool.core.paths import find
 from goldentool.core.plain import count, indented, one_line, safe, table
 from goldentool.core.values import brief
 from goldentool.learning.proposal import Disagreement, Proposal
+from goldentool.learning.rulebook import as_written
 from goldentool.learning.steadiness import Sample
 from goldentool.store.yaml.writing import yaml_text
 
@@ -26,7 +27,7 @@ def proposal_text(ruleset: str, proposal: Proposal) -> str:
     for name, rules in [(None, proposal.ruleset), *proposal.fixtures.items()]:
         path = layout.ruleset_file(ruleset) if name is None else Subject(ruleset, name).path
         if rules or name in reasons:
-            text = [safe(yaml_text(rules).rstrip())] if rules else []
+            text = [safe(yaml_text(as_written({}, rules)).rstrip())] if rules else []
             blocks.append("\n".join([f"# {one_line(path)}", *reasons.get(name, []), *text]))
     if not proposal.ruleset and not proposal.fixtures:
         blocks.append("The draws call for no new rule.")

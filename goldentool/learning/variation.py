@@ -10,8 +10,9 @@ from msgspec import UNSET
 
 from goldentool.compare.rules.normalized import normalize
 from goldentool.compare.text.extraction import facts_within
+from goldentool.compare.tool_names import name_parts
 from goldentool.core.values import Json, as_text, equal, is_number
-from goldentool.learning.samples import FieldDraws, leaves, name_parts
+from goldentool.learning.samples import FieldDraws, leaves
 from goldentool.learning.volatile import ID_NAMES, INSTANT, is_clock, is_fresh_id
 
 
@@ -29,13 +30,20 @@ class Variation(Enum):
     CHOICE = "flips between values"
 
 
-_TEXT_NAMES = "text title subject note notes comment query rationale reasoning explanation reply"
+_TEXT_NAMES = (
+    "text title subject note notes comment query rationale reasoning explanation reply "
+    "body content description message summary"
+)
 _CHOICE_NAMES = "action decision verdict status label category intent route outcome recommendation"
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]").findall
 
 
 def word_count(text: str) -> int:
     return len(text.split()) + (0 if text.isascii() else len(_UNSPACED(text)) // 2)
+
+
+def is_named_as_text(key: str) -> bool:
+    return any(word in _TEXT_NAMES.split() for word in name_parts(key)[-1:])
 
 
 def _differs(sample: FieldDraws) -> bool:
@@ -82,6 +90,11 @@ class Field:
         if all(map(is_number, values)):
             return self._of_number(sample)
         return Variation.OPTIONAL if self._is_optional_text(values) else Variation.CHOICE
+
+    def is_free_text(self, sample: FieldDraws) -> bool:
+        """Whether it is written in words, which one draw can tell."""
+        texts = sample.present
+        return bool(texts) and all(isinstance(text, str) for text in texts) and self._is_prose(texts)
 
     def _of_text(self, sample: FieldDraws) -> Variation:
         texts: list[str] = list(sample.values)

@@ -2,8 +2,9 @@
 
 import re
 
+from goldentool.compare.tool_names import name_parts
 from goldentool.core.values import as_text, is_number
-from goldentool.learning.samples import FieldDraws, name_parts
+from goldentool.learning.samples import FieldDraws
 
 ID_NAMES = frozenset({"id", "uuid", "guid", "ulid", "nonce", "key", "token", "trace", "fingerprint", "etag"})
 _RUN_NAMES = {"request", "req", "run", "trace", "span", "response", "correlation", "idempotency", "nonce"}

@@ -157,6 +157,9 @@ def _accepted(old: dict[str, Json], raw: RawRun) -> dict[str, Json]:
     kept: dict[str, Json] = {"tools": []} if "tools" in old else {}
     kept |= {"reply": old["reply"]} if "reply" in old else {}
     new = {key: item for key, item in expectation_of(raw.outcome).items() if key != "tools" or key in old}
+    if "or_tools" in old and not any(f.fails and f.place == "tools" for f in raw.findings):
+        # The calls were right, so every approved way stays. New calls replace them all.
+        new |= {key: old[key] for key in ("tools", "or_tools")}
     return new | {key: item for key, item in kept.items() if key not in new}
 
 

@@ -80,8 +80,9 @@ def _layers(
 ) -> None:
     outcome, expected = execution.outcome, job.fixture.expected.output
     tool_rules = job.ruleset.file.compare_tools or job.fixture.compare_tools
-    error_pattern = settings_for(job.ruleset.file, job.fixture).error_pattern if tool_rules else None
-    evidence = Evidence(job.input, outcome, world, expected, error_pattern, execution.before)
+    tools = settings_for(job.ruleset.file, job.fixture) if tool_rules else None
+    pattern, common = (tools.error_pattern, tools.common_errors) if tools else (None, None)
+    evidence = Evidence(job.input, outcome, world, expected, pattern, execution.before, common)
     checks = [entry for entry in job.checks if outcome.output is not UNSET or not _needs_output(entry)]
 
     def failed() -> bool:

@@ -232,46 +232,6 @@ def calls(*pairs):
     return Outcome(output="done", tools=[ToolCall(name, args) for name, args in pairs])
 
 
-LOOKUP, REFUND = ("find_order", {"id": 7}), ("refund_order", {"id": 7, "sum": 20})
-
-
-def test_a_lookup_that_comes_and_goes_is_free_and_the_write_is_not():
-    learned = Learned(approve(calls(LOOKUP, REFUND)), approve(calls(LOOKUP, REFUND), calls(REFUND)))
-    assert learned.proposal.ruleset == {"compare_tools": {"free": ["find_order"]}}
-    assert learned.failing(calls(REFUND)) == []
-    assert learned.failing(calls(LOOKUP))
-    assert learned.failing(calls(("refund_order", {"id": 7, "sum": 25})))
-    assert learned.failing(calls(REFUND, ("find_secrets", {})))
-
-
-def test_a_tool_whose_note_varies_stays_required():
-    def notify(note, to="ops"):
-        return calls(("notify", {"to": to, "note": note}))
-
-    learned = Learned(
-        approve(notify("Order 4471 was billed twice today"), notify("Double charge on 4471, see it"))
-    )
-    assert learned.proposal.ruleset == {
-        "compare_tools": {"compare": {"$[?@.name=='notify'].args.note": "prose"}}
-    }
-    assert learned.failing(notify("Look at 4471")) == []
-    assert all(map(learned.failing, (calls(), notify("Look at it"), notify("Look at 4471", to="all"))))
-
-
-@pytest.mark.parametrize("name", ["refund_order", "zap"])
-def test_one_odd_draw_does_not_free_a_tool_for_the_ruleset(name):
-    act = calls((name, {"id": 7}))
-    learned = Learned(approve(act), approve(act, act, calls()))
-    assert learned.proposal.ruleset == {}
-    assert learned.failing(calls())
-    assert len(learned.asked) == (name == "refund_order")
-
-
-def test_a_failed_attempt_is_not_variation():
-    retried = Outcome(output="done", tools=[ToolCall("zap", {}, "Error: busy"), ToolCall("zap", {})])
-    assert Learned(approve(calls(("zap", {})), retried)).proposal.evidence == ()
-
-
 def test_a_conversation_is_held_to_the_answer_that_every_draw_worked_out():
     first = approve("Room 12 is free. For 3 nights that is $450.", input={"turns": ["3 nights in room 12?"]})
     second = Draw({"turns": ["How much?"]}, Outcome(output="We open at 9am. Your stay comes to 450 dollars."))

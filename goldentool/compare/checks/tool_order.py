@@ -42,7 +42,8 @@ class ToolOrder(Check, frozen=True):
                     same = f" for the same {', '.join(order.same)}" if order.same else ""
                     message = f"{call.name} was called with no successful {order.before}{same} before it"
                     found.append(Violation(f"$[{index}]", message, order.before, call.name, tool=call.name))
-                if is_named(call.name, [order.before]) and not has_failed(call, evidence.error_pattern):
+                failed = has_failed(call, evidence.error_pattern, evidence.common_errors)
+                if is_named(call.name, [order.before]) and not failed:
                     done.append(call)
         return found
 

@@ -1,15 +1,26 @@
 """The `prose` rule: wording is free, facts are not."""
 
+import re
+
 from goldentool.compare.rule import Difference, Pair, Rule
+from goldentool.compare.rules.normalized import normalize
 from goldentool.compare.text.extraction import facts, facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.compare.text.negation import reversals
 from goldentool.compare.text.refusal import became_refusal, ceased_to_refuse
+from goldentool.core.record import Count, Text
 from goldentool.core.values import Json, brief
+
+# Chinese, Japanese and Thai put no space between words, so each of their characters counts as one.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff"
+_WORD = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+"
 
 
 class Prose(Rule, frozen=True):
-    """`keep` names the facts that must be there, in place of all those of the approved text."""
+    """`keep` names the facts that must be there, in place of all those of the approved text.
+
+    `mention` has names and phrases that must be there too. `may_miss` of all these may be absent.
+    """
 
     requirement = "keeps the approved facts and invents none"
     applies_to = "string"
@@ -18,13 +29,18 @@ class Prose(Rule, frozen=True):
     keep: list[str | int | float] | None = None
     may_add: list[str | int | float] | bool = False
     may_negate: bool = False
+    mention: list[Text] = []
+    may_miss: Count = 0
 
     def differences(self, pair: Pair) -> list[Difference]:
-        if pair.approved == pair.actual and not self.keep:
+        if pair.approved == pair.actual and not self.keep and not self.mention:
             return []
         if gone := emptied_or_refused(pair):
             return [gone]
         found = [Difference(f"lost the {f.kind} {f.text}", {"lost": f.text}) for f in self.lost(pair)]
+        found += [Difference(f"does not mention {name}", {"lost": name}) for name in self.unsaid(pair.actual)]
+        if len(found) <= self.may_miss:
+            found = []
         for fact in self.invented(pair):
             why = "not in the input, a tool result or the approved text"
             found.append(Difference(f"invented the {fact.kind} {fact.text}: {why}", {"invented": fact.text}))
@@ -42,6 +58,10 @@ class Prose(Rule, frozen=True):
         implied = FactIndex(stated, with_parts=True)
         missing = (fact for fact in required if fact not in (implied if fact.kind == "date" else present))
         return [fact for fact in missing if fact not in excused]
+
+    def unsaid(self, text: str) -> list[str]:
+        said = words_of(text) if self.mention else ""
+        return [name for name in self.mention if words_of(name) not in said]
 
     def invented(self, pair: Pair) -> list[Fact]:
         """The facts that the run had no source for."""
@@ -67,7 +87,14 @@ class Prose(Rule, frozen=True):
             and among(self.may_omit, other.may_omit)
             and among(self.may_add, other.may_add)
             and self.may_negate <= other.may_negate
+            and among(other.mention, self.mention)
+            and self.may_miss <= other.may_miss
         )
+
+
+def words_of(text: str) -> str:
+    """One text mentions another if this form of it holds the other's, whatever the case and punctuation."""
+    return f" {' '.join(re.findall(_WORD, normalize(text)))} "
 
 
 def emptied_or_refused(pair: Pair) -> Difference | None:

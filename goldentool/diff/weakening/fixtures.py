@@ -7,12 +7,20 @@ from msgspec import UNSET
 
 from goldentool.compare.precedence import IGNORE, claims
 from goldentool.compare.tools import as_compared, has_failed, is_named, settings_for, tool_claims
+from goldentool.core.digest import canonical
 from goldentool.core.fixture import FixtureFile, KnownFailure
+from goldentool.core.outcome import ToolCall
 from goldentool.core.ruleset import RulesetFile
 from goldentool.diff.changes import Weakening
 from goldentool.diff.tool_calls import pair_calls
 from goldentool.diff.weakening.checks import weakened_checks
 from goldentool.diff.weakening.rules import loosened_paths
+
+_SWITCHES = {
+    "may_look_up": ("tool_freed", "a new call that is named as a lookup no longer fails"),
+    "common_errors": ("call_set_aside", "sets aside calls whose result is an error in any common form"),
+    "null_is_absent": ("rule_loosened", "a null argument now equals an absent one"),
+}
 
 
 class Test(NamedTuple):
@@ -87,9 +95,32 @@ def _tools(old: Test, new: Test) -> Iterator[Weakening]:
         patterns = " → ".join(settings.error_pattern or "^Error" for settings in (was, now))
         message = f"sets other calls aside: {patterns}"
         yield Weakening("call_set_aside", "compare_tools.error_pattern", message)
+    for method in dict.fromkeys(now.free_methods):
+        if method not in was.free_methods:
+            yield Weakening("tool_freed", f"method {method}", "is now free: its calls may come and go")
+    for key, (kind, message) in _SWITCHES.items():
+        if getattr(now, key) and not getattr(was, key):
+            yield Weakening(kind, f"compare_tools.{key}", message)
+    for path in dict.fromkeys(now.may_add):
+        if path not in was.may_add:
+            yield Weakening("rule_loosened", f"tools {path}", "may now be given where it was not approved")
+    approved = [_calls(way) for way in old.fixture.expected.ways]
+    for way in new.fixture.expected.or_tools:
+        if _calls(way) not in approved or len(approved) == 1:
+            names = ", ".join(call.name for call in way) or "no call"
+            yield Weakening("alternative_added", "expect.or_tools", f"also accepts: {names}")
     before, after = old.fixture.expected.tools or [], new.fixture.expected.tools or []
     for left, right in pair_calls(before, after).items() if before != after else ():
-        if has_failed(after[right]) and not has_failed(before[left]):
+        if has_failed(after[right], None, now.common_errors) and not has_failed(
+            before[left], None, now.common_errors
+        ):
             message = "is now marked as failed, so it is no longer required"
             yield Weakening("call_set_aside", f"call {after[right].name}", message)
-    yield from loosened_paths(tool_claims(*old), tool_claims(*new), as_compared(after), "tools ")
+    ways = map(as_compared, new.fixture.expected.ways)
+    rules = tool_claims(*old), tool_claims(*new)
+    found = [weakening for way in ways for weakening in loosened_paths(*rules, way, "tools ")]
+    yield from (weakening for at, weakening in enumerate(found) if weakening not in found[:at])
+
+
+def _calls(way: list[ToolCall]) -> list[str]:
+    return [canonical(call.plain()) for call in way]

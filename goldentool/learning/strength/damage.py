@@ -137,7 +137,9 @@ def _to_output(approved: Outcome, others: dict[str, Json], seed: str) -> Iterato
 def _to_calls(approved: Outcome, settings: CompareTools, seed: str) -> Iterator[Damage]:
     calls, by_tool = approved.tools or [], dict[str, list[int]]()
     for at, call in enumerate(calls):
-        if may_change_state(call.name) and not has_failed(call, settings.error_pattern):
+        if may_change_state(call.name) and not has_failed(
+            call, settings.error_pattern, settings.common_errors
+        ):
             by_tool.setdefault(call.name, []).append(at)
 
     def in_place_of(at: int, made: Sequence[ToolCall]) -> Outcome:
