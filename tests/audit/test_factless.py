@@ -21,4 +21,5 @@ def test_a_text_that_prose_cannot_guard_is_named_when_it_or_its_rule_is_written(
 
     assert WARNING in justified(LATE, compare={"$.summary": ["prose", "shape"]})
     assert "no fact" not in justified(LATE, compare={"$.summary": ["prose", "normalized"]})
+    assert "no fact" not in justified(LATE, compare={"$.summary": {"prose": {"mention": ["late"]}}})
     assert "no fact" not in justified(LATE, compare=None, checks=[{"contains": "late"}])

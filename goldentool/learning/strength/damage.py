@@ -1,6 +1,5 @@
 """The damaged copies of an approved run. They depend on the run and the seed, and never on the rules."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
@@ -9,7 +8,8 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.compare.rules.normalized import normalize
-from goldentool.compare.tools import has_failed
+from goldentool.compare.tool_names import is_named_as_lookup
+from goldentool.compare.tools import has_failed, http_method
 from goldentool.core.outcome import Outcome, ToolCall
 from goldentool.core.paths import find, format_path
 from goldentool.core.rules import CompareTools
@@ -20,8 +20,6 @@ KINDS = (
     *("number", "name", "date", "drop", "negate", "reverse", "empty", "refuse", "swap"),
     *("drop_call", "repeat_call", "alter_call"),
 )
-_READS = "get list search find read fetch lookup look query retrieve view show describe count calculate think"
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall
 _MOST_FIELDS = 60
 
 
@@ -45,10 +43,11 @@ class _Wrong(NamedTuple):
     lost: str = ""
 
 
-def may_change_state(tool: str) -> bool:
-    """By its name, and not by `free`: freeing a tool that writes is a weakness to be shown."""
-    words = [word.lower() for word in _WORDS(re.split(r"__|[./:]", tool)[-1])]
-    return not words or words[0] not in _READS.split() or not {"and", "or"}.isdisjoint(words)
+def _may_have_changed_state(call: ToolCall, settings: CompareTools) -> bool:
+    """By its method or name, and not by `free`: freeing a tool that writes is a weakness to be shown."""
+    method = http_method(call)
+    reads = method in ("GET", "HEAD") or (method is None and is_named_as_lookup(call.name))
+    return not reads and not has_failed(call, settings.error_pattern, settings.common_errors)
 
 
 def _change(old: Json, new: Json) -> str:
@@ -137,9 +136,7 @@ def _to_output(approved: Outcome, others: dict[str, Json], seed: str) -> Iterato
 def _to_calls(approved: Outcome, settings: CompareTools, seed: str) -> Iterator[Damage]:
     calls, by_tool = approved.tools or [], dict[str, list[int]]()
     for at, call in enumerate(calls):
-        if may_change_state(call.name) and not has_failed(
-            call, settings.error_pattern, settings.common_errors
-        ):
+        if _may_have_changed_state(call, settings):
             by_tool.setdefault(call.name, []).append(at)
 
     def in_place_of(at: int, made: Sequence[ToolCall]) -> Outcome:

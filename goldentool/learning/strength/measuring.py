@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from goldentool.compare.tools import settings_for
+from goldentool.compare.tools import as_compared, settings_for
 from goldentool.core import digest, parallel
 from goldentool.core.errors import GoldenError
 from goldentool.core.paths import format_path
@@ -81,6 +81,11 @@ def _fates(job: Job, others: dict[str, Json], examiner: Examiner, measure: Measu
     job = job._replace(fixture=content.unsealed(job.subject, job.fixture))
     ruleset, approved = job.ruleset.file, approved_run(job.fixture)
     made = damages(approved, others, settings_for(ruleset, job.fixture), f"{measure.seed} {job.label} ")
+    # Another approved list of calls is no damage.
+    alternatives = [as_compared(way) for way in job.fixture.expected.or_tools]
+    made = [
+        damage for damage in made if not damage.tool or as_compared(damage.outcome.tools) not in alternatives
+    ]
     if not made:
         return LeftOut(job.label, "it has no approved output or call to damage")
     examination = examiner.under(job, ruleset, job.fixture)

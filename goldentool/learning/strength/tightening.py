@@ -95,7 +95,9 @@ class Tightener:
             return f"free: {globs[0]}"
         if claim := self._claim(damage):
             return f"{claim.path}: {flow(list(map(_spelt, claim.rules)))[1:-1]}"
-        return "compare_tools" if damage.tool else "compare"
+        if not damage.tool:
+            return "compare"
+        return "or_tools" if self._fixture.expected.or_tools else "compare_tools"
 
     def tightening(self, damage: Damage) -> Tightening | None:
         for candidate in self._candidates(damage):
@@ -148,6 +150,8 @@ class Tightener:
                 others = [item for item in rule.may_omit if not any(f in index for f in facts_within([item]))]
                 if 0 < len(others) < len(rule.may_omit):
                     stricter.append({"prose": options | {"may_omit": others}})
+                if damage.kind in ("name", "reverse") and damage.lost.isalpha():
+                    stricter.append({"prose": options | {"mention": [*rule.mention, damage.lost]}})
                 for key in options:
                     rest = {name: value for name, value in options.items() if name != key}
                     if Prose(**rest).meets(rule, approved):

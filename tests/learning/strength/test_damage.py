@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from goldentool.core.outcome import Outcome, ToolCall
 from goldentool.core.rules import CompareTools
 from goldentool.core.values import require_json
-from goldentool.learning.strength.damage import damages, may_change_state
+from goldentool.learning.strength.damage import damages
 from goldentool.learning.strength.misstatements import misstatements
 
 
@@ -36,8 +36,12 @@ def test_a_text_is_damaged_only_where_that_changes_what_it_says(text, kind, dama
 
 
 def test_only_calls_that_may_have_changed_something_are_damaged():
-    assert not any(map(may_change_state, ["get_order", "listFiles", "mcp__shop__search_orders"]))
-    assert all(map(may_change_state, ["refund", "get_or_create", "add_to_list", "check_in", "退款"]))
+    def is_damaged(name, **args):
+        return bool(damages(Outcome(tools=[ToolCall(name, args)]), {}, CompareTools(), ""))
+
+    assert not any(map(is_damaged, ["get_order", "listFiles", "mcp__shop__search_orders"]))
+    assert all(map(is_damaged, ["refund", "get_or_create", "add_to_list", "check_in", "退款"]))
+    assert is_damaged("fetch", method="POST") and not is_damaged("request", method="get")
     calls = [
         ToolCall("get_order", {"id": 1}),
         ToolCall("pay", {"sum": 5}, error=True),

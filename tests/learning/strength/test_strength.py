@@ -50,7 +50,7 @@ def test_prose_that_keeps_nothing_scores_low_and_fails_the_gate(triage, rule):
     done = triage("strength", "--min", "0.6", code=1)
     assert "below --min 0.6" in done.err
     assert '"Alice" → "Morgan"' in done.out and "let by   $: {prose: {keep: []" in done.out
-    assert "in the fixture, add checks: [{contains: {path: $, text: Alice}}]" in done.out
+    assert "in the fixture, add compare: {$: {prose: {keep: []" in done.out and "mention: [Alice]" in done.out
     assert measured(triage) == measured(triage, "--seed", "0")
     assert any(measured(triage, "--seed", n)["survivors"] != measured(triage)["survivors"] for n in (1, 2, 3))
 
@@ -80,6 +80,12 @@ def test_each_survivor_has_its_rule_and_a_tightening_that_catches_it(agent, file
             (s["path"], s["change"]) for s in after["survivors"]
         ]
         agent.write(tightening.file, loose)
+
+
+def test_another_approved_list_of_calls_is_no_damage(agent):
+    agent.set(REFUND, expect={"tools": CALLS, "or_tools": [CALLS[:1]]})
+    found = measured(agent, "triage/refund")
+    assert (found["score"], list(found["kinds"])) == (1, ["repeat_call", "alter_call"])
 
 
 def test_the_base_shows_what_a_change_of_rules_lost(triage):
