@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import parse_qsl
 
+from goldentool.core.passwords import is_password, xml_elements
 from goldentool.core.values import Json, nodes
 from goldentool.providers.transport import Request, Response
 
@@ -21,6 +22,10 @@ _NEVER_CREDENTIAL = re.compile(
     r".*(?:(?:page|next|continuation|cursor|sync|skip|delta|start|sort|partition|row|cache|group|project)"
     r"(?:key|token)|thoughtsignature)"
 )
+_SIGN_IN_PATH = re.compile(
+    r"(?i).*/(?:(?:log|sign)[_-]?[io]n|o?auth(?:enticate|entication)?|token)(?:\.\w+)?/?"
+)
+_OF_A_SESSION = re.compile(r".*(?:token|session(?:id|key)?|sessid)|sid|auth")
 # Webhooks and bots have their token in the path.
 _IN_PATH = re.compile(r"/services/T\w+/B\w+/(\w{20,})|/bot(\d+:[\w-]{30,})|/webhooks/\d+/([\w-]{50,})")
 _IN_URL = re.compile(r"[?&;]([\w-]+)=([^&\s\"'<>]+)")
@@ -78,10 +83,35 @@ def credentials_in(request: Request) -> set[str]:
 def credentials_in_reply(headers: Mapping[str, str], *bodies: Json) -> set[str]:
     """Tokens that a server hands out or a body holds, and the signatures of links."""
     found = set(_in_headers(headers))
-    for location, node in nodes(list(bodies)):
-        if isinstance(node, str):
-            found.update([node] if is_credential(str(location[-1])) else _in_urls(node))
+    for name, text in _named(list(bodies)):
+        found.update([text] if is_credential(name) or is_password(name, text, ()) else _in_urls(text))
     return found
+
+
+def session_credentials(request: Request, body: Json, reply: Json) -> set[str]:
+    """What signing in hands out. In any other reply, such a name may be a chat's or a cursor's."""
+    path, _, query = request.path.partition("?")
+    form = request.body[:4000].decode(errors="replace") if isinstance(body, dict) else ""
+    sent = dict([*_named([body]), *parse_qsl(query), *parse_qsl(form)])
+    has_password = any(
+        squeezed(name) in ("password", "passwd", "clientsecret") or is_password(name, text, sent)
+        for name, text in sent.items()
+    )
+    if not (has_password or _SIGN_IN_PATH.fullmatch(path)):
+        return set()
+    words = ((squeezed(name), text) for name, text in _named([reply]))
+    return {
+        text
+        for word, text in words
+        if _OF_A_SESSION.fullmatch(word) and not _NEVER_CREDENTIAL.fullmatch(word)
+    }
+
+
+def _named(bodies: list[Json]) -> Iterator[tuple[str, str]]:
+    for location, node in nodes(bodies):
+        if isinstance(node, str):
+            yield str(location[-1]), node
+            yield from xml_elements(node) if node.lstrip().startswith("<") else ()
 
 
 def without_echo(response: Response, request: Request) -> Response:

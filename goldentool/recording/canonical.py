@@ -11,10 +11,12 @@ from urllib.parse import parse_qsl, quote, unquote
 from msgspec.structs import replace
 
 from goldentool.core import digest
+from goldentool.core.passwords import is_password
 from goldentool.core.recording import Call, Role
 from goldentool.core.values import Json, map_text, parse_json
 from goldentool.providers.credentials import is_credential, looks_random, may_be_credential, squeezed
 from goldentool.providers.transport import HOP_HEADERS, Request
+from goldentool.redaction.redactor import PLACEHOLDER
 
 _ENCODED_FILE = re.compile(r"(data:[\w./+-]+;base64,)?(?=.*[A-Z])[A-Za-z0-9+/_-]{1024,}={0,2}")
 # Parameters that go with a signature, and change with the clock.
@@ -32,7 +34,7 @@ _PLAIN_HEADERS = re.compile(r"accept.*|content.*|if.*|range|prefer|.*(?:version|
 _OLD_SECRET_NAME = re.compile(r"(?i)key|token|secret|sig|auth|password|credential|cookie")
 
 
-def asked_call(role: Role, draw: int, endpoint: str, request: Request) -> Call:
+def asked_call(role: Role, draw: int, endpoint: str, request: Request, secrets: Collection[str] = ()) -> Call:
     """A call that has no reply yet. Its headers are not pinned: `with_headers` does that."""
     route, _, query = request.path.partition("?")
     path = "/".join(quote(unquote(step), safe="!$&'()*+,;=:@") for step in route.split("/"))
@@ -42,8 +44,8 @@ def asked_call(role: Role, draw: int, endpoint: str, request: Request) -> Call:
         endpoint=endpoint,
         method=request.method,
         path=path,
-        query=_fields(query),
-        request=_body(request),
+        query=_fields(query, secrets),
+        request=_body(request, secrets),
         status=0,
         text="",
     )
@@ -86,12 +88,16 @@ def _hidden(value: str) -> str:
     return "#" + digest.of_value(value)[-12:]
 
 
-def _fields(encoded: str) -> dict[str, str | list[str]]:
+def _fields(encoded: str, secrets: Collection[str]) -> dict[str, str | list[str]]:
     pairs = parse_qsl(encoded, keep_blank_values=True, errors="backslashreplace")
     is_signed = any(squeezed(name).endswith(("signature", "sig")) for name, _ in pairs)
     found: dict[str, list[str]] = {}
     for name, value in sorted(pairs, key=lambda pair: pair[0]):
-        word, is_doubtful = squeezed(name), may_be_credential(name)
+        if is_password(name, value, (other for other, _ in pairs)):
+            continue
+        # A known secret is stored as its placeholder, and that is what a replayed target sends back.
+        is_known = value in secrets or PLACEHOLDER.fullmatch(value)
+        word, is_doubtful = squeezed(name), may_be_credential(name) and not is_known
         of_signature = _OF_A_SIGNATURE.fullmatch(word) or (is_signed and _BESIDE_A_SIGNATURE.fullmatch(word))
         if not (is_credential(name) or of_signature or (word in ("key", "token") and looks_random(value))):
             found.setdefault(name, []).append(_hidden(value) if is_doubtful else value)
@@ -113,7 +119,7 @@ def _json(body: bytes) -> list[Json] | None:
         return None
 
 
-def _body(request: Request) -> Json:
+def _body(request: Request, secrets: Collection[str]) -> Json:
     """Attached files are pinned by their digest, which keeps a recording readable."""
 
     def shrink(text: str) -> str:
@@ -127,7 +133,7 @@ def _body(request: Request) -> Json:
         return parts
     text = _text_or_digest(body)
     is_form = "x-www-form-urlencoded" in kind.lower() and re.fullmatch(r"[^\s=&]+=\S*", text)
-    return _fields(text) if is_form else text
+    return _fields(text, secrets) if is_form else text
 
 
 def _text_or_digest(data: bytes) -> str:

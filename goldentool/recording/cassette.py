@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from urllib.parse import unquote
 
@@ -81,10 +81,13 @@ class Cassette:
             return as_first_recorded(asked, request) if request else asked
 
         with self._lock:
+            candidates: Iterable[Call]
             if asked.by_target:
                 candidates = self.unused + (self.recorded[::-1] if may_repeat else [])
             else:
-                candidates = [call for call in self._answers if call.role == asked.role]
+                # A question is redacted before it is asked, and less may have been when it was recorded.
+                answers = self.rivals(asked)
+                candidates = itertools.chain(answers, map(self.concealed, answers))
             for recorded in candidates:
                 values = match(recorded, as_of_old() if recorded.query is None else asked, self._volatile)
                 if values is None:

@@ -18,7 +18,12 @@ from goldentool.core.recording import Call
 from goldentool.core.values import brief, json_or_text, to_json
 from goldentool.providers import wire
 from goldentool.providers.cloud_logins import dummy_token
-from goldentool.providers.credentials import credentials_in, credentials_in_reply, without_echo
+from goldentool.providers.credentials import (
+    credentials_in,
+    credentials_in_reply,
+    session_credentials,
+    without_echo,
+)
 from goldentool.providers.transport import Request, Response, refusal
 from goldentool.recording.canonical import asked_call, with_headers, without_model_key
 from goldentool.recording.cassette import Cassette
@@ -63,7 +68,7 @@ class Traffic:
 
     def asked_for(self, endpoint: str, host: str, request: Request) -> Call:
         self.gateway.learn(credentials_in(request))
-        asked = asked_call("target", self.cassette.draw, endpoint, request)
+        asked = asked_call("target", self.cassette.draw, endpoint, request, self.gateway.secrets)
         if wire.is_for_a_model(asked, host):
             return without_model_key(asked)
         if self.network is None:
@@ -143,11 +148,9 @@ class Traffic:
             call = wire.answered(asked, whole)
             _LOG.debug("the target's call to %s: HTTP %d", call.host, call.status)
             if call.role == "world":
-                self.gateway.learn(
-                    credentials_in_reply(
-                        whole.headers, call.request, json_or_text(call.text or "") or call.body
-                    )
-                )
+                said = json_or_text(call.text or "") or call.body
+                self.gateway.learn(credentials_in_reply(whole.headers, call.request, said))
+                self.gateway.learn(session_credentials(request, call.request, said))
             elif reply := wire.reply_of(call):
                 self.gateway.count(reply, call.method == "GET")
             self.cassette.add(call, turn)

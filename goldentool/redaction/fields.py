@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import translate
 
 from goldentool.core.config import Redaction
+from goldentool.core.passwords import SHORT_NAME, is_password, xml_elements
 from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, json_or_text, nodes
 from goldentool.redaction.sensitive import SECRET
@@ -66,11 +67,13 @@ class SensitiveFields:
             if len(self._seen) > 10_000:
                 self._seen = {}
             plain = _squeeze(key)
-            kind = self._seen[key] = FIELD if self._is_own(plain) else self._built_in.get(plain, "")
+            built_in = SECRET if SHORT_NAME.fullmatch(plain) else self._built_in.get(plain, "")
+            kind = self._seen[key] = FIELD if self._is_own(plain) else built_in
         return kind
 
     def are_named_in(self, text: str) -> bool:
-        return any(map(self._kind_of_key, _KEY.findall(text)))
+        names = [*_KEY.findall(text), *(name for name, _ in xml_elements(text))]
+        return any(map(self._kind_of_key, names))
 
     def kind(self, holder: dict[str, Json], key: str) -> str | None:
         kind, value = self._kind_of_key(key), holder[key]
@@ -81,6 +84,8 @@ class SensitiveFields:
             return kind if len(value) <= 80 and _PERSON.fullmatch(value) else None
         if kind == SECRET and key.lower() == "token":
             return kind if isinstance(value, str) and len(value) >= 16 and " " not in value else None
+        if kind == SECRET and SHORT_NAME.fullmatch(key):
+            return kind if is_password(key, value, holder) else None
         return kind
 
     def in_text(self, text: str) -> Iterator[tuple[str, str]]:
@@ -88,10 +93,24 @@ class SensitiveFields:
         for key in _KEY.finditer(text):
             if self._kind_of_key(key[1]) and (found := _VALUE.match(text, key.end())):
                 value = found[3] or found[2]
-                is_example = value.lower() in _TYPES or not value.strip(". …") or value[0] in "<{"
-                if not is_example and (kind := self.kind({key[1]: value}, key[1])):
+                if not _is_example(value) and (kind := self.kind({key[1]: value}, key[1])):
                     unescaped = json_or_text(f'"{value}"')
                     yield (value if unescaped == f'"{value}"' else unescaped), kind
+        yield from self._in_xml(text)
+
+    def _in_xml(self, text: str) -> Iterator[tuple[str, str]]:
+        elements = xml_elements(text)
+        holder = dict(elements)
+        for name, value in elements:
+            holder[name] = value
+            # Prompts put whole passages in tags, and a placeholder there would hide a change.
+            is_passage = " " in value and not name.lower().startswith("pass")
+            if self.kind(holder, name) == SECRET and not (is_passage or _is_example(value)):
+                yield value, SECRET
+
+
+def _is_example(value: str) -> bool:
+    return value.lower() in _TYPES or not value.strip(". …") or value[0] in "<{"
 
 
 def is_protocol(holder: dict[str, Json], key: str) -> bool:

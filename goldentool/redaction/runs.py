@@ -15,7 +15,7 @@ from goldentool.core.values import Json
 from goldentool.redaction.redactor import Found, Redactor
 from goldentool.store.project import Project
 
-_SECRET_VARIABLE = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD|APIKEY)$")
+_SECRET_VARIABLE = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|APIKEY)$|_PWD$")
 _PARTS = ("path", "query", "headers", "request", "reply_headers")
 
 

@@ -22,7 +22,8 @@ _CREDENTIAL = deferred(
     re.VERBOSE | re.ASCII,
 )
 _ASSIGNED = deferred(
-    r"(?i)(?:pass(?:word|wd)|secret|api[_-]?key|token(?!\W{1,4}\d+\b))\s{0,3}[=:]\s{0,3}['\"]?"
+    r"(?i)(?:pass(?:word|wd|phrase)|\b(?:pass|pwd)(?==[^/])|secret|api[_-]?key|token(?!\W{1,4}\d+\b))"
+    r"\s{0,3}[=:]\s{0,3}['\"]?"
     r"((?=[^\s'\"]{0,99}\d)[^\s'\"&,;\[\\]{6,})"
 )
 _EMAIL = deferred(
@@ -43,7 +44,7 @@ _MARKS = deferred(
     r"@|k[-_]|A[KS]IA|AIza|ya29|gh[pousr]_|_pat_|glpat|xox|hf_|xai-|pplx|npm_|eyJ|-----B|earer "
     r"|\d\d\d\d[ -]?\d\d\d\d[ -]?\d\d|[A-Z][A-Z]\d\d ?[A-Z0-9]{4} ?[A-Z0-9]{4}"
 )
-_WORDS = ("passw", "secret", "key", "token")
+_WORDS = ("passw", "passphrase", "pass=", "pwd=", "secret", "key", "token")
 
 
 def may_hold_any(text: str) -> bool:
