@@ -107,7 +107,8 @@ def candidate_text(candidate: Candidate, sealed: bool) -> str:
     """What would be saved, and where."""
     shown = yaml_text({key: candidate.value[key] for key in ("input", "expect")}).rstrip()
     erasable = ["the input and the expectation"] * sealed + [f"the document {n}" for n in candidate.documents]
-    erasable += [count(len(candidate.calls), "recorded model call")] if candidate.calls else []
+    kinds = Counter("request" if call.role == "world" else "model call" for call in candidate.calls)
+    erasable += [count(number, f"recorded {kind}") for kind, number in kinds.items()]
     tracked = "only digests and document names" if sealed else "the input and the expectation above"
     vault = indented(f"In the vault, where it can be erased: {', '.join(erasable) or 'nothing'}.", 2)
     return f"  {indented(shown, 2)}\nIn git for good: {tracked}.\n{vault}"

@@ -58,7 +58,9 @@ def say_usage(usage: Usage | None) -> None:
     if usage.input_tokens or usage.output_tokens:
         terminal.say(f"{calls} used {usage.input_tokens} input and {usage.output_tokens} output tokens")
     else:
-        terminal.say(f"{calls}; the provider reported no token counts" if usage.calls else "no live call")
+        terminal.say(
+            f"{calls}; the provider reported no token counts" if usage.calls else "no live model call"
+        )
 
 
 def say_afterword(report: Report) -> None:

@@ -54,9 +54,12 @@ def review(
     if not terminal.is_interactive():
         lines = [f'goldentool review --accept {f.subject.label} -m "why"' for f in failures if not f.obstacle]
         lines += [f"{f.subject.label} cannot be accepted: {f.obstacle}" for f in failures if f.obstacle]
-        raise GoldenError(
-            "\n".join(["there is no terminal to review on; accept by name instead:", *lines[:50]])
+        way = (
+            "accept by name instead"
+            if any(not f.obstacle for f in failures)
+            else "nor is there a run to accept"
         )
+        raise GoldenError("\n".join([f"there is no terminal to review on; {way}:", *lines[:50]]))
     made = []
     for number, failure in enumerate(failures, 1):
         terminal.show(f"\n[{number}/{len(failures)}] {failure_text(failure, terminal.paint_for(sys.stderr))}")

@@ -8,10 +8,10 @@ from goldentool.redaction import sensitive
 
 
 def publishable(change: SubjectChange) -> SubjectChange:
-    return msgspec.convert(map_text(msgspec.to_builtins(change), _masked), SubjectChange)
+    return msgspec.convert(map_text(msgspec.to_builtins(change), masked), SubjectChange)
 
 
-def _masked(text: str) -> str:
+def masked(text: str) -> str:
     for value in list(sensitive.credentials(text)):
         text = text.replace(value, f"{value[:4]}…(a credential)")
     # A file's name can hold bytes that are not UTF-8.

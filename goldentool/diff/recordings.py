@@ -3,7 +3,9 @@
 from collections import defaultdict
 from itertools import zip_longest
 
+import msgspec
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from goldentool.core.digest import of_bytes, of_value
 from goldentool.core.outcome import ToolCall
@@ -12,6 +14,7 @@ from goldentool.core.values import Json, json_or_text, to_json
 from goldentool.diff.changes import FieldChange
 from goldentool.diff.tool_calls import call_differences
 from goldentool.diff.values import aligned_edits, dotted, field_changes
+from goldentool.diff.world import paired_requests, request_of
 from goldentool.providers.apis import requested_model
 from goldentool.providers.wire import reply_of
 
@@ -19,7 +22,39 @@ _CALL_IDS = ("id", "call_id", "tool_call_id", "tool_use_id")
 
 
 def recording_differences(old: list[Call], new: list[Call]) -> list[FieldChange]:
-    if not old or not new:
+    found = _world_differences(old, new)
+    found += _model_differences(*([call for call in calls if call.role != "world"] for calls in (old, new)))
+    before, after = (len({call.draw for call in calls}) for calls in (old, new))
+    if not found and before != after:
+        return [FieldChange("recording", "recording, draws", before, after)]
+    note = "recorded again, with the same requests and the same text, tool calls and structure in the replies"
+    return found or [FieldChange("recording", "recording", note=note)]
+
+
+def _world_differences(old: list[Call], new: list[Call]) -> list[FieldChange]:
+    # Every further draw repeats the world of the first.
+    found: dict[bytes, FieldChange] = {}
+    for name, draw, was, now, _ in paired_requests(old, new):
+        if was and now:
+            sides = (request_of(call) | {"reply": _answered(call)[0]} for call in (was, now))
+            changes = [(f": {dotted('', edit)}", edit.old, edit.new) for edit in aligned_edits(*sides)]
+        else:
+            changes = [("", _request_outline(was), _request_outline(now))]
+        for place, before, after in changes:
+            change = FieldChange("recording", name + place, before, after)
+            drawn = replace(change, path=f"{name}, draw {draw}{place}") if draw else change
+            found.setdefault(msgspec.json.encode(change), drawn)
+    return list(found.values())
+
+
+def _request_outline(call: Call | None) -> Json:
+    if call is None:
+        return UNSET
+    return ({} if call.request is None else {"body": call.request}) | {"status": call.status}
+
+
+def _model_differences(old: list[Call], new: list[Call]) -> list[FieldChange]:
+    if bool(old) != bool(new):
         return [FieldChange("recording", "recording", _outline(*old), _outline(*new))]
     found = []
     if len(old) != len(new):
@@ -42,8 +77,7 @@ def recording_differences(old: list[Call], new: list[Call]) -> list[FieldChange]
             (old_reply, old_calls), (new_reply, new_calls) = _answered(was), _answered(now)
             found += field_changes("recording", f"{name}: reply", old_reply, new_reply)
             found += call_differences(old_calls, new_calls, "recording", f"{name}: reply's call ")
-    note = "recorded again, with the same requests and the same text, tool calls and structure in the replies"
-    return found or [FieldChange("recording", "recording", note=note)]
+    return found
 
 
 def _threads(calls: list[Call]) -> defaultdict[tuple[str, int], list[Call]]:
@@ -63,7 +97,7 @@ def _asked(call: Call) -> dict[str, Json]:
 
 
 def _answered(call: Call) -> tuple[dict[str, Json], list[ToolCall]]:
-    reply = reply_of(call)
+    reply = None if call.role == "world" else reply_of(call)
     if reply is None:
         body = of_value(call.body) if call.role == "embedding" else call.body
         body = of_bytes(call.data) if call.data else json_or_text(call.text) if call.text else body

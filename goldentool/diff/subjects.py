@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from goldentool.core import layout
 from goldentool.core.audit import is_blank, lapse
 from goldentool.core.errors import GoldenError
+from goldentool.core.fixture import RECORDING
 from goldentool.core.layout import Subject
 from goldentool.core.recording import Call
 from goldentool.core.values import Json, equal
@@ -20,6 +21,7 @@ from goldentool.diff.recordings import recording_differences
 from goldentool.diff.sides import Side
 from goldentool.diff.weakening.files import weakened_file
 from goldentool.diff.weakening.fixtures import Test, overrides, weakened_defaults, weakened_test
+from goldentool.diff.weakening.requests import changed_requests
 from goldentool.store.content import parse_recording, recorded_erasures
 from goldentool.store.datasets import parse_dataset
 from goldentool.store.project import Project
@@ -61,6 +63,8 @@ class Comparer:
             if now.is_fixture:
                 change = replace(change, differences=list(self._fixture_parts(was, now, before, after)))
                 change = self._judged(change, was if "" in before else None, now if "" in after else None)
+                if "" in before and "" in after and any(d.area == "recording" for d in change.differences):
+                    change = replace(change, weakened=self._requests(was, now) + change.weakened)
             else:
                 change = replace(change, differences=self._file(now, before, after))
                 if was == now:
@@ -119,6 +123,15 @@ class Comparer:
                 yield from recording_differences(_calls(self._old, was), _calls(self._new, now))
             else:
                 yield from file_differences(old, new, "documents", name)
+
+    def _requests(self, was: Subject, now: Subject) -> list[Weakening]:
+        old, ruleset = _calls(self._old, was), self._new.suite.ruleset(now.ruleset)
+        # A call without `query` was recorded before there were seals.
+        could_see = self._old.suite.ruleset(was.ruleset).seal and any(c.query is not None for c in old)
+        is_first = not could_see and all(call.role != "world" for call in old)
+        if is_first or RECORDING in self._new.suite.fixture(now).vault:
+            return []
+        return changed_requests(old, _calls(self._new, now), ruleset.requests, ruleset.seal)
 
     def _file(self, subject: Subject, before: dict[str, Json], after: dict[str, Json]) -> list[FieldChange]:
         old, new = (next(iter(content.values()), UNSET) for content in (before, after))

@@ -22,13 +22,15 @@ def runs_text(runs: list[ListedRun]) -> str:
 def run_text(listed: ListedRun, raw: RawRun | None) -> str:
     lines = [runs_text([listed])]
     if raw:
+        calls = raw.recording.calls if raw.recording else []
         parts = {
             "trace": raw.trace_id or UNSET,
             "derives_from": list(raw.derives_from) or UNSET,
             "input": raw.input,
             "documents": list(raw.documents) or UNSET,
             **raw.outcome.plain(),
-            "model_calls": len(raw.recording.calls) if raw.recording else UNSET,
+            "model_calls": sum(call.role != "world" for call in calls) or UNSET,
+            "other_requests": sum(call.role == "world" for call in calls) or UNSET,
             "error": raw.error or UNSET,
         }
         present = {key: part for key, part in parts.items() if part is not UNSET}

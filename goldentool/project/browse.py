@@ -95,6 +95,9 @@ def _remarks(content: Content, subject: Subject, fixture: FixtureFile) -> Iterat
     for name, data in content.documents(subject, fixture).items():
         yield f"document: {name}, {len(data)} bytes"
     for call in content.calls(subject, fixture):
+        if call.role == "world":
+            yield f"recorded request: draw {call.draw}, {call.line}, HTTP {call.status}"
+            continue
         from goldentool.providers.wire import reply_of  # `list` and `log` need no model API.
 
         reply = reply_of(call)

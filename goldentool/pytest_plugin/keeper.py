@@ -93,7 +93,8 @@ class Keeper:
         self._used.add(fixture.fixture)
         findings = [finding for draw in delivery.draws for finding in draw.result.findings]
         if fixture.status == "failed":
-            self._reviewable |= any(finding.kind == "change" and finding.fails for finding in findings)
+            is_changed = any(finding.kind == "change" and finding.fails for finding in findings)
+            self._reviewable |= is_changed and not any(finding.is_unsent for finding in findings)
         elif fixture.status != "error" and (findings or fixture.runs > 1):
             self._remarks[delivery.position] = _text(delivery)
 

@@ -21,7 +21,7 @@ _WITHHELD = "withheld, as it comes from the vault; to see it, run this fixture i
 _OWN_ERRORS = (
     ("vault pull", "its content is not in this clone's vault; get it with: goldentool vault pull"),
     ("differs from its recording", "a request differs from its recording; see: goldentool record --again"),
-    ("has no recording", "a model call has no recording; make one with: goldentool record"),
+    ("has no recording", "a request has no recording; make one with: goldentool record"),
     ("has no output for this fixture", "the file has no output for this fixture"),
 )
 # These findings are worded from the tracked file alone.

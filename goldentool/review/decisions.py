@@ -20,6 +20,7 @@ from goldentool.core.run import RawRun
 from goldentool.core.values import Json, is_number
 from goldentool.learning.proposal import WrittenRule
 from goldentool.runner.selection import parse_selector
+from goldentool.runner.text import unsent_advice
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
@@ -76,6 +77,8 @@ def _obstacle(editor: Editor, subject: Subject, raw: RawRun | None) -> str | Non
         return "it ended in an error, and an error is no output"
     if raw.frozen_version:
         return f"it ran from the frozen v{raw.frozen_version}"
+    if any(finding.is_unsent for finding in raw.findings):
+        return f"a request was not sent, so what followed was not real.\n{unsent_advice([subject.label])}"
     if broken := raw.broken_check:
         return f"it breaks the check {broken.requirement!r}; mend the output, or change the check"
     if raw.redacted:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from goldentool.core.errors import GoldenError
+from goldentool.core.plain import count
 from goldentool.core.recording import Call
 from goldentool.core.report import ModelChange, Result
 from goldentool.recording.mode import Mode
@@ -16,17 +17,20 @@ def _recorded(job: Job) -> list[Call]:
         calls = job.ruleset.content.calls(job.subject, job.fixture)
     except GoldenError:
         return []  # The run itself reports why.
-    calls = [call for call in calls if call.role != "world"]
     return [call for call in calls if call.draw == job.draw] or [call for call in calls if call.draw == 0]
 
 
 def forecast(jobs: list[Job], mode: Mode, max_calls: int | None) -> str:
     counts = [_recorded(job) for job in jobs]
-    unknown = sum(not calls or calls[0].draw != job.draw for job, calls in zip(jobs, counts, strict=True))
     if mode is Mode.FILL:
-        expected = f"at least {unknown} live calls, for the runs that have no recording"
+        unknown = sum(
+            not calls or any(call.draw != job.draw and call.role != "world" for call in calls)
+            for job, calls in zip(jobs, counts, strict=True)
+        )
+        expected = f"at least {count(unknown, 'live model call')}, for the runs that have no recording"
     else:
-        expected = f"about {sum(len(calls) or 1 for calls in counts)} live calls, going by the recordings"
+        total = sum(sum(call.role != "world" for call in calls) if calls else 1 for calls in counts)
+        expected = f"about {count(total, 'live model call')}, going by the recordings"
     cap = jobs[0].ruleset.config.limits.max_calls if jobs and max_calls is None else max_calls
     return f"expecting {expected}" + ("" if cap is None else f"; at most {cap}")
 

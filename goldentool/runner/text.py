@@ -81,6 +81,16 @@ def fixture_text(fixture: FixtureResult, results: list[Result], paint: Paint) ->
     return "\n".join(lines)
 
 
+def unsent_advice(fixtures: list[str]) -> str:
+    """It names them, since without a selector every fixture's requests would be sent."""
+    named = " ".join(fixtures) if len(fixtures) <= 5 else "FIXTURE"
+    return (
+        "If the request is right, send it for real, with the run's others: "
+        f'goldentool record --again {named} -m "why"\n'
+        "If the difference does not matter, list it under requests.ignore in ruleset.yaml."
+    )
+
+
 def summary_text(summary: Summary) -> str:
     parts = [
         f"{summary.failed} failed" if summary.failed else "",

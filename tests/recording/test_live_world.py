@@ -66,7 +66,10 @@ def test_any_other_new_request_is_not_sent_and_is_shown_beside_the_nearest(lab, 
     assert (result["status"], finding["technique"], shop.log) == ("failed", "network", [])
     assert said in finding["message"] and "\nrecorded: " in finding["message"]
     assert "not sent" in lab.checkout.refuses("record", "--from-batch", "-m", "why", code=1)
-    lab.checkout.refuses("review", "--accept", "bot", "-m", "why", code=1)
+    refusal = lab.checkout.refuses("review", "--accept", "bot", "-m", "why", code=1)
+    assert "goldentool record --again bot/a" in refusal and "requests.ignore" in refusal
+    closing = lab("report", code=None).out.rpartition("\n\n")[2]
+    assert "goldentool record --again bot/a" in closing and "review" not in closing
 
 
 def test_a_request_that_was_not_sent_shows_in_a_sample_and_in_every_report(lab, agent):
@@ -101,6 +104,14 @@ def test_a_new_read_or_prompt_is_recorded_without_acting_again(lab, agent, shop)
     lab.checkout.replace("app.py", "what now?", "what next?")
     assert "goldentool run --live, then record --from-batch" in lab.run(code=1)["a"]["error"]
     assert shop.log == ["GET /prices"]
+
+
+def test_a_request_to_the_world_is_not_counted_as_a_model_call(lab, sealed, add, shop):
+    sealed(f"import urllib.request as u\ndef run(_): return u.urlopen('{shop.url}/refunds', b'1').status")
+    add()
+    said = lab.record("--again").err
+    assert "expecting about 0 live model calls" in said and "\nno live model call\n" in said
+    assert f"recorded request: draw 0, POST {shop.url}/refunds, HTTP 200" in lab("show", "bot/a").text
 
 
 def test_nothing_more_is_changed_once_a_run_cannot_be_recorded(lab, sealed, add, shop):

@@ -109,7 +109,7 @@ def _comparison(comparison: BatchComparison) -> Iterator[str]:
 def render(report: Report, context: Context) -> str:
     blocks = [f"## goldentool: {summary_text(report.summary)}"]
     how = f"{count(len(report.fixtures), 'fixture')}, {count(len(report.results), 'run')}"
-    blocks.append(f"{how}, {'live' if report.live else 'no live calls'}, {report.seconds:.1f} s.")
+    blocks.append(f"{how}, {'live' if report.live else 'no live model calls'}, {report.seconds:.1f} s.")
     if lines := verdicts.notices(report):
         blocks.append(_list((text(clipped(line, 400)) for line in lines), len(lines), _NOTICES))
     blocks += _comparison(context.comparison) if context.comparison else ()
