@@ -16,7 +16,7 @@ from goldentool.pytest_plugin.delivery import Delivery, News, stamp_of
 from goldentool.pytest_plugin.registration import registered
 from goldentool.runner.saving import ResultWriter, sweep_runs
 from goldentool.runner.settling import BatchRemarks
-from goldentool.runner.text import fixture_text
+from goldentool.runner.text import fixture_text, unsent_advice
 
 
 def keeper_of(config: pytest.Config) -> "Keeper":
@@ -57,6 +57,7 @@ class Keeper:
         self._usage: dict[str, Usage] = {}
         self._remarks: dict[int, str] = {}
         self._reviewable = False
+        self._unsent: set[str] = set()
         self._fault: str | None = None
         self._news: list[News] = []
         self._used: set[str] = set()
@@ -92,9 +93,10 @@ class Keeper:
         fixture = delivery.fixture
         self._used.add(fixture.fixture)
         findings = [finding for draw in delivery.draws for finding in draw.result.findings]
-        if fixture.status == "failed":
-            is_changed = any(finding.kind == "change" and finding.fails for finding in findings)
-            self._reviewable |= is_changed and not any(finding.is_unsent for finding in findings)
+        if fixture.status == "failed" and any(finding.is_unsent for finding in findings):
+            self._unsent.add(fixture.fixture)
+        elif fixture.status == "failed":
+            self._reviewable |= any(finding.kind == "change" and finding.fails for finding in findings)
         elif fixture.status != "error" and (findings or fixture.runs > 1):
             self._remarks[delivery.position] = _text(delivery)
 
@@ -116,10 +118,12 @@ class Keeper:
         lines += [f"warning   {indented(warning, 10)}" for warning in sorted(self._noticed.warnings())]
         if self._usage:
             calls, sent, received = astuple(Usage.total(self._usage.values()))
-            lines.append(f"{count(calls, 'live call')} used {sent} input and {received} output tokens")
+            used = f"{count(calls, 'live call')} used {sent} input and {received} output tokens"
+            lines.append(used if calls else "no live model call")
         if entries := sum(news.entries for news in self._news):
             lines.append(f"Staged with {count(entries, 'audit entry', 'audit entries')}; commit when ready.")
         lines += {news.advice for news in self._news if news.advice}
+        lines += [unsent_advice(sorted(self._unsent))] if self._unsent else []
         if self._fault:
             lines.append(f"error: the batch could not be stored: {indented(self._fault, 7)}")
         elif self._reviewable:

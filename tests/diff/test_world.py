@@ -80,6 +80,7 @@ def test_a_new_refund_comes_first_in_every_format_unless_the_ruleset_was_not_sea
         triage.write(RECORDING, json.dumps({"calls": listed}))
         return compare(Project(str(triage.root), triage.env), [], [])
 
+    triage.set(RULESET, network={"mode": "open"})
     record(MODEL)
     triage.commit()
     triage.set(RULESET, network={"mode": "sealed", "live": ["POST shop.example.com/search"]})

@@ -68,7 +68,7 @@ def test_any_other_new_request_is_not_sent_and_is_shown_beside_the_nearest(lab, 
     assert "not sent" in lab.checkout.refuses("record", "--from-batch", "-m", "why", code=1)
     refusal = lab.checkout.refuses("review", "--accept", "bot", "-m", "why", code=1)
     assert "goldentool record --again bot/a" in refusal and "requests.ignore" in refusal
-    closing = lab("report", code=None).out.rpartition("\n\n")[2]
+    closing = lab("report", "--format", "text", code=None).out.rpartition("\n\n")[2]
     assert "goldentool record --again bot/a" in closing and "review" not in closing
 
 
