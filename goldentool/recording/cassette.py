@@ -73,6 +73,22 @@ class Cassette:
         for turn, (call, rank) in list(self._made.items()):
             self._made[turn] = replace(call, optional=True), rank
 
+    def mark_retried(self, turns: Sequence[int]) -> None:
+        """The target gave up on these. A replay answers at once, so it makes only the attempt after them."""
+        kept = [call for turn, (call, _) in self._made.items() if turn not in turns]
+        for turn in self._made.keys() & turns:
+            call, rank = self._made[turn]
+            if any(match(call, other, self._volatile) is not None for other in kept):
+                self._made[turn] = replace(call, optional=True), rank
+
+    def excuse(self, is_a_read: Callable[[Call], bool]) -> None:
+        """Before the run: it need not make such a request of its recording."""
+        self.recorded = [
+            replace(call, optional=True) if call.role == "world" and is_a_read(call) else call
+            for call in self.recorded
+        ]
+        self.unused = list(self.recorded)
+
     def replay(self, asked: Call, request: Request | None = None, may_repeat: bool = False) -> Call | None:
         """The recorded call with this request. With `may_repeat`, one that was used already will do."""
 
@@ -83,7 +99,8 @@ class Cassette:
         with self._lock:
             candidates: Iterable[Call]
             if asked.by_target:
-                candidates = self.unused + (self.recorded[::-1] if may_repeat else [])
+                candidates = sorted(self.unused, key=lambda call: call.optional)
+                candidates += self.recorded[::-1] if may_repeat else []
             else:
                 # A question is redacted before it is asked, and less may have been when it was recorded.
                 answers = self.rivals(asked)
@@ -122,7 +139,11 @@ class Cassette:
         ]
 
     def differences(self, asked: Call, rivals: list[Call]) -> str:
-        return describe_miss(self.concealed(asked), rivals, self._volatile)
+        described = describe_miss(self.concealed(asked), rivals, self._volatile)
+        if asked.role == "world" and described.startswith(("$", "query ", "header ")):
+            key = "ignore" if described.startswith("$") else "ignore_parameters"
+            described += f"\nif that differs on every run, name it under requests.{key} in ruleset.yaml"
+        return described
 
     def concealed(self, call: Call) -> Call:
         """For a message, which cuts values short, after which redaction might not know them."""
@@ -149,7 +170,7 @@ class Cassette:
             near = [call for call in self.unused + self.recorded if call.endpoint == asked.endpoint]
             raise NoVerdict(
                 f"the target's request to {asked.host} has no recording, and was not sent: {asked.line}\n"
-                f"if it is intended: goldentool record{' --again' if rivals else ''}"
+                f"to send it for real: goldentool record{' --again' if rivals else ''}"
                 + (f"\n{self.differences(asked, near)}" if near else "")
             )
         if not rivals:
@@ -181,6 +202,8 @@ class Cassette:
             raise NoVerdict(
                 f"the target never made {len(left)} of its recorded {what}, the first to "
                 f"{left[0].endpoint}{left[0].path}; if that is intended: {self._anew}"
+                + "\nif a process makes it only once, and it changes nothing, list it under network.live"
+                * (left[0].role == "world")
             )
 
 

@@ -16,6 +16,7 @@ _TELEMETRY = re.compile(
     r"|(telemetry\.crewai\.com|api\.segment\.io|[\w.-]*\.scarf\.sh|[\w.-]*intake[\w.-]*\.datadoghq\.(com|eu))/"
     r"|[^/]*/v0\.[3-7]/(traces|stats)$"  # Datadog's agent
 )
+_LOGIN = re.compile(r"/(log|sign)[-_]?(in|on)/?$", re.IGNORECASE)
 _OTLP = re.compile(r".*/v1/(traces|metrics|logs)")
 
 
@@ -25,6 +26,11 @@ def is_telemetry(host: str, request: Request) -> bool:
         request.headers.get("content-type") == "application/x-protobuf" or b'"resource' in request.body[:40]
     )
     return bool(_TELEMETRY.match(host + path) or (is_otlp and _OTLP.fullmatch(path)))
+
+
+def is_login(call: Call) -> bool:
+    """A process may keep the session that it gives, and not ask again."""
+    return bool(_LOGIN.search(call.path))
 
 
 def is_sign_in(call: Call) -> bool:

@@ -29,7 +29,7 @@ from goldentool.recording.canonical import asked_call, with_headers, without_mod
 from goldentool.recording.cassette import Cassette
 from goldentool.recording.gateway import Gateway
 from goldentool.recording.mode import Mode
-from goldentool.recording.purposes import is_sign_in
+from goldentool.recording.purposes import is_login, is_sign_in
 
 _LOG = logging.getLogger(__name__)
 
@@ -61,6 +61,15 @@ class Traffic:
         self._silent: Counter[str] = Counter()
         self._unspoken: dict[str, None] = {}
         self._spoken = {call.host for call in cassette.recorded}
+        self._given_up: list[int] = []
+        # `live` may have come to list a request since it was recorded.
+        cassette.excuse(self._is_listed)
+        for call in cassette.unused:
+            if network and "://" in call.endpoint and not call.optional and network.allows(call.host):
+                raise NoVerdict(
+                    f"network.allow takes in {call.host}, so the recorded {call.line} would be sent again; "
+                    "narrow that entry, or if every run is to send it: goldentool record --again"
+                )
 
     def waited(self) -> float:
         """For the user's answer, which is no time of the target's."""
@@ -104,7 +113,7 @@ class Traffic:
         is_world = asked.role == "world"
         # A live model needs a real token, and a recorded one is a placeholder.
         signs_in = is_world and is_sign_in(asked)
-        is_harmless = is_world and (out.only_reads or signs_in)
+        is_harmless = is_world and (out.only_reads or signs_in or self._is_listed(asked))
         is_replayed = mode is not Mode.LIVE or (is_world and not signs_in)
         if is_replayed and (call := self.cassette.replay(asked, out.request, is_harmless and not mode.acts)):
             return wire.response_of(call)
@@ -117,12 +126,16 @@ class Traffic:
             self.gateway.spend()
         elif not is_harmless:
             self._require_leave(out)
-        return self._recording(replace(asked, optional=is_harmless), out.request, out.send())
+        response, turn = out.send(), self.cassette.turn()
+        self._given_up += [] if out.is_awaited() else [turn]
+        is_optional = is_harmless or (is_world and is_login(asked))
+        return self._recording(replace(asked, optional=is_optional), out.request, response, turn)
+
+    def _is_listed(self, call: Call) -> bool:
+        return self.network is not None and self.network.lets_out(call)
 
     def _require_leave(self, out: Outgoing) -> None:
         asked = out.asked
-        if self.network and self.network.lets_out(asked):
-            return
         if not self.cassette.mode.acts:
             self.findings.append(self._not_sent(asked))
             raise _Withheld(f"{asked.line} is not in the recording, and was not sent")
@@ -141,9 +154,7 @@ class Traffic:
         finally:
             self._waited, self._waiting_since = self.waited(), 0
 
-    def _recording(self, asked: Call, request: Request, response: Response) -> Response:
-        turn = self.cassette.turn()
-
+    def _recording(self, asked: Call, request: Request, response: Response, turn: int) -> Response:
         def record(whole: Response) -> None:
             call = wire.answered(asked, whole)
             _LOG.debug("the target's call to %s: HTTP %d", call.host, call.status)
@@ -220,16 +231,17 @@ class Traffic:
                 self.faults += [f"a reply to the target had not ended after {self.seconds:g} s"] * waits
         for address in [address for address in self._unspoken if not self.speaks_http(address)]:
             self.permits(address)
+        self.cassette.mark_retried(self._given_up)
         if self.network and self.cassette.mode is Mode.LIVE:
-            self._settle_live(self.network)
+            self._settle_live()
 
-    def _settle_live(self, network: Network) -> None:
+    def _settle_live(self) -> None:
         """A recording made of this run must hold what a process that has just started asks for."""
         withheld = {finding.path for finding in self.findings}
         for call in self.cassette.unused:
             if call.optional:
                 self.cassette.add(replace(call, draw=self.cassette.draw))
-            elif call.role == "world" and not network.lets_out(call) and _path(call) not in withheld:
+            elif call.role == "world" and _path(call) not in withheld:
                 self.findings.append(_finding(call, f"no longer sent: {_shown(call)}", call, None))
 
 

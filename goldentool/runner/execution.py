@@ -110,7 +110,7 @@ def _call_target(content: JobContent, slot: JobSlot) -> Execution:
         return converse(target, site, asked) if site.is_conversation else target.call(site, asked)
 
     execution = observed(job, slot, client.cassette, call, target.lingers)
-    if client.cassette.mode.acts and any(made.role == "world" for made in execution.calls):
+    if client.cassette.mode is not Mode.REPLAY and any(made.role == "world" for made in execution.calls):
         # A process that remembers a token or a session would leave it out of the next fixture's recording.
         site.close()
     return execution

@@ -14,6 +14,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -109,8 +110,16 @@ def bind(name: str, value: Any, extras: dict[str, Any], spread: bool) -> tuple[l
 
 def invoke(name: str, value: Any, extras: dict[str, Any], spread: bool) -> Any:
     args, keywords = bind(name, value, extras, spread)
-    result = load(name)[0](*args, **keywords)
-    return event_loop().run_until_complete(result) if inspect.isawaitable(result) else result
+    with whole_run():
+        result = load(name)[0](*args, **keywords)
+        return event_loop().run_until_complete(result) if inspect.isawaitable(result) else result
+
+
+def whole_run() -> Any:
+    if "GOLDENTOOL_SEAL" not in os.environ:
+        return nullcontext()
+    background = importlib.import_module("goldentool_background")
+    return background.finishing(lambda: event_loop.cache_info().currsize and event_loop())
 
 
 def answer(message: dict[str, Any]) -> dict[str, Any]:

@@ -32,7 +32,7 @@ class Http(Target, frozen=True):
 
     @property
     def lingers(self) -> float:  # type: ignore[override]
-        return 0.3 if self.start else 0
+        return 1 if self.start else 0
 
     @property
     def runs_alone(self) -> bool:
