@@ -12,7 +12,8 @@ from goldentool.core.report import Usage
 from goldentool.core.values import Json, to_json
 from goldentool.learning.teaching import Teacher, teach
 from goldentool.recording.mode import Mode
-from goldentool.redaction.runs import call_values, changed_calls, outcome_values
+from goldentool.recording.pinning import unpinned
+from goldentool.redaction.runs import call_values, outcome_values, redacted_calls
 from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.progress import Progress
 from goldentool.store.project import Project
@@ -52,7 +53,8 @@ def add_by_calling(
     rationale = approve(expect)
     with editing(project, rationale) as editor:
         editor.require_new([subject])
-        calls = changed_calls(execution.calls, found.apply)
+        calls = redacted_calls(execution.calls, found)
+        editor.written.warnings += unpinned(calls, content.job.ruleset.file.requests)
         taught = {subject.name: value | {"expect": expect}}
         if expect.get("tools") and teacher:
             taught = teach(editor, subject.ruleset, taught, {}, teacher, recorded=calls)

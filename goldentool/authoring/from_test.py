@@ -11,7 +11,8 @@ from goldentool.core.recording import Call
 from goldentool.core.values import Json, to_json
 from goldentool.recording.cassette import Cassette
 from goldentool.recording.mode import Mode
-from goldentool.redaction.runs import call_values, changed_calls, outcome_values
+from goldentool.recording.pinning import unpinned
+from goldentool.redaction.runs import call_values, outcome_values, redacted_calls
 from goldentool.runner.evaluation import Evaluation, evaluate
 from goldentool.runner.execution import Execution
 from goldentool.runner.jobs import JobContent
@@ -43,7 +44,8 @@ class MendingCassette(Cassette):
     """It replays every request that it can, and lets any other go out, unless there is an `obstacle`."""
 
     def __init__(self, content: JobContent, obstacle: str | None) -> None:
-        super().__init__(content.recorded, Mode.FILL, 0, content.job.ruleset.file.requests, content.conceal)
+        volatile = content.job.ruleset.file.requests
+        super().__init__(content.recorded, Mode.FILL, 0, volatile, content.conceal, content.redactor)
         self._obstacle, self._has_grown = obstacle, False
 
     @property
@@ -108,10 +110,10 @@ class Revision:
             raise Refused("the output holds a secret from this environment, so it cannot go in a fixture")
         calls = None
         if is_outdated:
-            calls = changed_calls(made, found.apply)
+            calls = redacted_calls(made, found)
         elif self._asked_a_judge:
             kept = [call for call in old if call.by_target or call.draw]
-            calls = kept + changed_calls(self.evaluation.calls, found.apply)
+            calls = kept + redacted_calls(self.evaluation.calls, found)
         with editing(shared.project, rationale) as editor:
             if not editor.suite.has_ruleset(name := job.ruleset.name):
                 editor.put_file(ruleset_subject(name), ruleset_for(module, first_version(editor, name)))
@@ -119,6 +121,7 @@ class Revision:
             if not any(map(editor.suite.has, job.subject.spellings)):
                 editor.require_new([job.subject])
             editor.put_fixture(job.subject, self.value, calls=calls)
+            editor.written.warnings += unpinned(calls or [], job.ruleset.file.requests)
         _allow(shared.project, name, execution.unrecorded, rationale, editor.written)
         return editor.written
 

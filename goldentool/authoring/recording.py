@@ -18,7 +18,7 @@ from goldentool.core.ruleset import Volatile
 from goldentool.core.run import Finished, RawRun
 from goldentool.core.values import Json, to_json
 from goldentool.recording.mode import Mode
-from goldentool.recording.pinning import match
+from goldentool.recording.pinning import match, unpinned
 from goldentool.redaction.redactor import PLACEHOLDER
 from goldentool.runner.batch import BatchOptions, run_batch
 from goldentool.runner.progress import Progress
@@ -133,7 +133,8 @@ def _put(editor: Editor, subject: Subject, draws: list[RawRun], replacing: bool)
                 f"{subject.label} will fail: the model's reply was cut off or was a refusal. "
                 "Record it --again, or accept that with `run` and `review`"
             )
-    editor.written.warnings += [f"{subject.label}: {loss}" for loss in _losses(old, calls)]
+    losses = [*_losses(old, calls), *unpinned(calls, editor.suite.ruleset(subject.ruleset).requests)]
+    editor.written.warnings += [f"{subject.label}: {loss}" for loss in losses]
     editor.put_fixture(subject, value, "record", calls=calls)
 
 

@@ -25,6 +25,7 @@ class Call(Record, frozen=True, kw_only=True):
     The role `world` is a sealed target's request to anything but a model. `endpoint` is an upstream's name,
     an origin, or mcp:SERVER. A call with no `query` has it in `path`, less some parameters, which are then
     not pinned. A run need not repeat an `optional` call. `says` is a stream's text, put together to be read.
+    `redacted_by` names the key that made the placeholders in a request that changes something.
     """
 
     role: Role
@@ -35,6 +36,7 @@ class Call(Record, frozen=True, kw_only=True):
     query: dict[str, Json] | None = None
     headers: dict[str, str] = {}
     optional: bool = False
+    redacted_by: str | None = None
     extends: Extends | None = None
     request: Json
     status: int
@@ -63,6 +65,11 @@ class Call(Record, frozen=True, kw_only=True):
     @property
     def by_target(self) -> bool:
         return self.role in ("target", "world")
+
+    @property
+    def acts(self) -> bool:
+        """Whether it may change something in the world."""
+        return self.role == "world" and not self.optional
 
     @property
     def host(self) -> str:

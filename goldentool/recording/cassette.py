@@ -2,8 +2,9 @@
 
 import itertools
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -17,8 +18,8 @@ from goldentool.providers.streams import rewrite_stream
 from goldentool.providers.transport import Request
 from goldentool.recording.canonical import as_first_recorded
 from goldentool.recording.mode import Mode
-from goldentool.recording.pinning import describe_miss, match, nearest
-from goldentool.redaction.redactor import PLACEHOLDER, embedded
+from goldentool.recording.pinning import describe_miss, match, nearest, other_values
+from goldentool.redaction.redactor import PLACEHOLDER, Redactor, embedded
 
 
 class Cassette:
@@ -31,6 +32,7 @@ class Cassette:
         draw: int,
         volatile: Volatile,
         conceal: Callable[[Json], Json] = lambda value: value,
+        redactor: Redactor | None = None,
     ) -> None:
         self.mode, self.draw, self._volatile, self._conceal = mode, draw, volatile, conceal
         own = [call for call in recorded if call.by_target and call.draw == draw]
@@ -49,6 +51,8 @@ class Cassette:
         answers = (call for call in recorded if not call.by_target and mode in (Mode.REPLAY, Mode.FILL))
         self._answers = sorted(answers, key=lambda call: call.draw != draw)
         self._values: dict[str, str] = {}
+        self._redactor = redactor
+        self._earlier: dict[str, list[str]] = {}
         self._made: dict[int, tuple[Call, int]] = {}
         self._lock, self._turns = threading.Lock(), itertools.count()
 
@@ -107,7 +111,7 @@ class Cassette:
                 candidates = itertools.chain(answers, map(self.concealed, answers))
             for recorded in candidates:
                 values = match(recorded, as_of_old() if recorded.query is None else asked, self._volatile)
-                if values is None:
+                if values is None or self._other_values(recorded, values):
                     continue
                 if not asked.by_target:
                     self.add(call := _rebound(recorded, asked, values))
@@ -115,10 +119,23 @@ class Cassette:
                 self.unused = [call for call in self.unused if call is not recorded]
                 # A later reply may speak of a value that only an earlier request held.
                 self._values |= values
+                for hole in values.keys() & self._sole_placeholders if values else ():
+                    self._earlier.setdefault(hole, []).append(values[hole])
                 call = _rebound(recorded, asked, self._values)
                 self.add(call, rank=next(i for i, known in enumerate(self.recorded) if known is recorded))
                 return call
         return None
+
+    @cached_property
+    def _sole_placeholders(self) -> set[str]:
+        """Where there are two of a kind, requests that come in another order give each the other's value."""
+        asked = to_json([[call.path, call.query, call.request] for call in self.recorded])
+        kinds = {hole[0]: hole[1] for hole in PLACEHOLDER.finditer(asked)}
+        counts = Counter(kinds.values())
+        return {hole for hole, kind in kinds.items() if counts[kind] == 1}
+
+    def _other_values(self, recorded: Call, values: dict[str, str]) -> list[str]:
+        return list(other_values(recorded, values, self._earlier, self._volatile, self._redactor))
 
     def has(self, asked: Call, request: Request) -> bool:
         """Whether it could be replayed. That uses nothing up."""
@@ -139,6 +156,9 @@ class Cassette:
         ]
 
     def differences(self, asked: Call, rivals: list[Call]) -> str:
+        for recorded in rivals:
+            if lines := self._other_values(recorded, match(recorded, asked, self._volatile) or {}):
+                return "\n".join(lines[:8])
         described = describe_miss(self.concealed(asked), rivals, self._volatile)
         if asked.role == "world" and described.startswith(("$", "query ", "header ")):
             key = "ignore" if described.startswith("$") else "ignore_parameters"
@@ -157,7 +177,7 @@ class Cassette:
     @property
     def _anew(self) -> str:
         """The way to new model calls that does not act on the world again."""
-        has_acted = any(call.role == "world" and not call.optional for call in self.recorded)
+        has_acted = any(call.acts for call in self.recorded)
         return "goldentool run --live, then record --from-batch" if has_acted else "goldentool record --again"
 
     def require_new(self, asked: Call, is_harmless: bool = False) -> None:

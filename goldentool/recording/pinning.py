@@ -4,20 +4,32 @@ import copy
 import json
 import operator
 import re
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
+from urllib.parse import unquote
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core import patterns
 from goldentool.core.differences import structural_edits
-from goldentool.core.paths import find
+from goldentool.core.paths import find, format_path
 from goldentool.core.recording import Call
 from goldentool.core.ruleset import Volatile
-from goldentool.core.values import Json, as_text, brief, equal, is_number, map_text, to_json
-from goldentool.redaction.redactor import PLACEHOLDER, embedded, ungrouped
-from goldentool.redaction.sensitive import CARD, EMAIL, IBAN
+from goldentool.core.values import (
+    Json,
+    as_text,
+    brief,
+    equal,
+    is_number,
+    json_or_text,
+    map_text,
+    nodes,
+    to_json,
+)
+from goldentool.redaction.redactor import PLACEHOLDER, Redactor, embedded, ungrouped
+from goldentool.redaction.sensitive import CARD, CREDENTIAL, EMAIL, IBAN, SECRET, find_sensitive
 
 # What a placeholder may stand for. The bounds keep a changed prompt from hiding in one.
 _STANDS_FOR = {
@@ -29,6 +41,8 @@ _STANDS_FOR = {
     "ADDRESS": r"[\s\S]{1,200}?",
     "FIELD": r"[^\n]{1,2000}?",
 }
+# In "Mary Ann Lee", nothing tells where the first name ends.
+_RUN_TOGETHER = re.compile(rf"(?!\[EMAIL){PLACEHOLDER.pattern}[\s,.'/-]{{0,3}}{PLACEHOLDER.pattern}")
 
 
 def pinned(call: Call, volatile: Volatile) -> Json:
@@ -142,6 +156,67 @@ def _shape(kind: str, known: str | None) -> str:
     if kind in (CARD, IBAN):
         return "[ -]?".join(map(re.escape, ungrouped(known)))
     return "|".join(map(re.escape, (known, to_json(known)[1:-1], json.dumps(known)[1:-1])))
+
+
+def _redacted_fields(call: Call, volatile: Volatile) -> Iterator[tuple[str, str, re.Match[str]]]:
+    """Each placeholder that is no credential's in a request that acts, after its field's name and text."""
+    if not call.acts:
+        return
+    fields = [
+        ("path", call.path),
+        *((f"query {k}", v) for k, v in _address(call, call, volatile)["query"].items()),
+    ]
+    fields += [(format_path(at), node) for at, node in nodes(pinned(call, volatile)) if isinstance(node, str)]
+    for name, value in fields:
+        for hole in PLACEHOLDER.finditer(text := as_text(value)):
+            if hole[1] not in (CREDENTIAL, SECRET):
+                yield name, text, hole
+
+
+def other_values(
+    recorded: Call,
+    values: Mapping[str, str],
+    earlier: Mapping[str, Sequence[str]],
+    volatile: Volatile,
+    redactor: Redactor | None,
+) -> Iterator[str]:
+    """Where a request that acts, and that `match` gave these values, is known not to have the recorded one.
+
+    `earlier` are the values that placeholders have had in this run.
+    """
+    fields = list(_redacted_fields(recorded, volatile)) if values else []
+    unsure = {hole[0] for _, text, hole in fields if _RUN_TOGETHER.search(text)}
+    for name, _, hole in fields:
+        kind, value = hole[1], values.get(hole[0], hole[0])
+        has_form = kind in (EMAIL, CARD, IBAN)
+        if "[" in unquote(value):
+            # It came from a replayed reply. Of a name or an address, the target may have meant a part.
+            differs = has_form and value != hole[0] and bool(PLACEHOLDER.fullmatch(value))
+        elif hole[0] in unsure:
+            differs = False
+        elif redactor and redactor.key_name == recorded.redacted_by:
+            spellings = (value, as_text(json_or_text(f'"{value}"')))
+            differs = all(redactor.placeholder(text, kind) != hole[0] for text in spellings)
+        else:
+            known = [
+                ungrouped(v) for v in earlier.get(hole[0], ()) if has_form and (v, kind) in find_sensitive(v)
+            ]
+            differs = bool(known) and ungrouped(value) not in known
+        if differs:
+            yield f"{name}: recorded {hole[0]}, sent another value"
+
+
+def unpinned(calls: Sequence[Call], volatile: Volatile) -> Iterator[str]:
+    """Warnings for a recording that is about to be stored."""
+    for call in calls:
+        names = dict.fromkeys(name for name, _, _ in _redacted_fields(call, volatile))
+        if names and call.draw == 0:
+            listed = ", ".join(list(names)[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+            yield (
+                f"{call.line} is not pinned in other clones, such as CI's, at {listed}: the value is "
+                "redacted, and another may pass there. To pin it, use a synthetic value, name it in the "
+                "fixture's input or description, and record again"
+            )
 
 
 def nearest(asked: Call, candidates: list[Call], volatile: Volatile) -> Call:

@@ -23,6 +23,7 @@ class Redactor:
 
     def __init__(self, settings: Redaction, key: bytes, secrets: Iterable[str] = ()) -> None:
         self._key = key
+        self.key_name = hmac.digest(key, b"\xffname", "sha256").hex()[:12]
         self.secrets = set(secrets)
         self._patterns = settings.patterns
         self.fields = SensitiveFields(settings)
@@ -109,6 +110,7 @@ class Found:
     ) -> None:
         self._fields, self._keys, self._kept = redactor.fields, frozenset(keys), tuple(kept)
         self.replacements, self._matches = replacements, redactor.matches
+        self.key_name = redactor.key_name
         # A short value is replaced where it stands alone; inside other text it would be chance.
         self._inside = {
             spelling: new

@@ -11,8 +11,8 @@ from goldentool.core.findings import Finding
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call, Recording
 from goldentool.core.run import RawRun
-from goldentool.core.values import Json
-from goldentool.redaction.redactor import Found, Redactor
+from goldentool.core.values import Json, to_json
+from goldentool.redaction.redactor import PLACEHOLDER, Found, Redactor
 from goldentool.store.project import Project
 
 _SECRET_VARIABLE = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|APIKEY)$|_PWD$")
@@ -77,6 +77,14 @@ def changed_calls(calls: Sequence[Call], change: Callable[[Json], Json]) -> list
     ]
 
 
+def redacted_calls(calls: Sequence[Call], found: Found) -> list[Call]:
+    def named(call: Call) -> Call:
+        is_needed = call.acts and PLACEHOLDER.search(to_json([call.path, call.query, call.request]))
+        return replace(call, redacted_by=found.key_name if is_needed else None)
+
+    return list(map(named, changed_calls(calls, found.apply)))
+
+
 def changed_outcome(outcome: Outcome, change: Callable[[Json], Json]) -> Outcome:
     tools = outcome.tools and [
         replace(call, args=change(call.args), result=change(call.result), error=change(call.error))
@@ -106,7 +114,7 @@ def redacted(raw: RawRun, found: Found) -> RawRun:
         outcome=outcome,
         findings=[_finding(finding, found) for finding in raw.findings],
         error=raw.error and found.message(raw.error),
-        recording=raw.recording and Recording.fold(changed_calls(raw.recording.unfold(), found.apply)),
+        recording=raw.recording and Recording.fold(redacted_calls(raw.recording.unfold(), found)),
         redacted=outcome != raw.outcome,
         trace_id=found.apply(raw.trace_id),
     )

@@ -81,7 +81,7 @@ class JobContent:
     """What is attached to a job's fixture, each part read when it is first needed."""
 
     def __init__(self, job: Job, redactor: Redactor) -> None:
-        self.job, self._redactor, self._content = job, redactor, job.ruleset.content
+        self.job, self.redactor, self._content = job, redactor, job.ruleset.content
 
     @cached_property
     def documents(self) -> dict[str, bytes]:
@@ -111,4 +111,4 @@ class JobContent:
     def conceal(self, value: Json, outcome: Outcome | None = None) -> Json:
         """The value as it may be shown or sent away, redacted in step with the rest of the run."""
         values = [value, self.job.input, *outcome_values(outcome or Outcome())]
-        return self._redactor.scan(values, self.owns if self.job.fixture_id else None).apply(value)
+        return self.redactor.scan(values, self.owns if self.job.fixture_id else None).apply(value)

@@ -43,7 +43,14 @@ class BatchResources:
 
     def client_for(self, content: JobContent) -> ModelClient:
         job = content.job
-        cassette = Cassette(content.recorded, self.mode, job.draw, job.ruleset.file.requests, content.conceal)
+        cassette = Cassette(
+            content.recorded,
+            self.mode,
+            job.draw,
+            job.ruleset.file.requests,
+            content.conceal,
+            content.redactor,
+        )
         return ModelClient(self.gateway, cassette)
 
     def close(self) -> None:
