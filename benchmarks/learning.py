@@ -108,7 +108,10 @@ def in_process(approved: list[Run], judged: list[Run]) -> list[bool | None]:
     ]
 
 
-def through_the_cli(approved: list[Run], judged: list[Run]) -> list[bool | None]:
+def through_the_cli(approved: list[Run], judged: list[Run], by_hand: str = "") -> list[bool | None]:
+    """With `by_hand`, each task's first run is stored under those rules, and none is learned."""
+    if by_hand:
+        approved = list({run["id"]: run for run in reversed(approved)}.values())
     with tempfile.TemporaryDirectory() as scratch:
         root = new_repository(Path(scratch, "repo"))
         goldentool = partial(measure, root, "goldentool")
@@ -116,7 +119,11 @@ def through_the_cli(approved: list[Run], judged: list[Run]) -> list[bool | None]
             (root / f"{name}.jsonl").write_text("".join(json.dumps(_shown(run)) + "\n" for run in runs))
         goldentool("init")
         goldentool("new", "agent")
-        goldentool("import", "agent", "approved.jsonl", "--learn", "--yes", "-m", "Approved.")
+        if by_hand:
+            (root / "golden/rulesets/agent/ruleset.yaml").write_text(f"version: 1\n{by_hand}")
+            goldentool("justify", "-m", "Written by hand.")
+        learning = [] if by_hand else ["--learn"]
+        goldentool("import", "agent", "approved.jsonl", *learning, "--yes", "-m", "Approved.")
         measure(root, "git", "commit", "-qm", "Through the hooks", env={"PRE_COMMIT_HOME": scratch})
         goldentool("run", "--outputs", "new.jsonl", "--format", "json", "-o", "report.json", codes=(0, 1, 2))
         results = json.loads((root / "report.json").read_text())["results"]

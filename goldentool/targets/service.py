@@ -26,7 +26,9 @@ class Service(AbstractContextManager["Service"]):
         self.__exit__()
         self.variables = dict(self._site.settings.env)
         if not has_fixed_port:
-            with socket.create_server(("127.0.0.1", 0)) as free:
+            # It does not listen: another thread's fork could hold it open, and it would seem to be taken.
+            with socket.socket() as free:
+                free.bind(("127.0.0.1", 0))
                 self.variables["PORT"] = str(free.getsockname()[1])
         url = expand(ready, self.variables)
         if _is_listening(url):

@@ -69,7 +69,12 @@ def released(tmp_path_factory):
     with tarfile.open(folder / "source.tar") as archive:
         archive.extractall(folder)
     program = f"import sys; sys.path.insert(0, {str(folder)!r}); from goldentool.__main__ import main; main()"
-    return lambda checkout, *args: checkout.sh(sys.executable, "-c", program, *args)
+
+    def released(checkout, *args):
+        checkout.set("golden/rulesets/triage/ruleset.yaml", network=None)  # it does not know the key
+        return checkout.sh(sys.executable, "-c", program, *args)
+
+    return released
 
 
 def test_a_new_database_has_the_current_version(stored):
