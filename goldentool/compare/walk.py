@@ -121,7 +121,10 @@ class Walk:
             below = EXACT if unordered else IGNORE
         if kind(approved) != kind(actual):
             first = first if first.applies_to else _EXACT
-            wanted, got = (f"the {kind(value)} {brief(value)}" for value in (approved, actual))
+            wanted, got = (
+                "null" if value is None else f"the {kind(value)} {brief(value)}"
+                for value in (approved, actual)
+            )
             self._report(out, first, spot, f"expected {wanted}, got {got}{quoting_hint(approved, actual)}")
         elif isinstance(approved, dict):
             for key in {**approved, **actual}:

@@ -148,11 +148,23 @@ def goldentool_golden(request: pytest.FixtureRequest) -> "Iterator[Golden]":
         yield Golden(run.comparisons)
 
 
-def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+def _uses_golden(item: pytest.Item) -> bool:
     known = item._fixtureinfo.name2fixturedefs if isinstance(item, pytest.Function) else {}
     ours = [each.func.__module__ == __name__ or "golden" in each.argnames for each in known.get("golden", ())]
-    is_ours = bool(ours) and all(ours)
-    if not (is_ours or "goldentool_golden" in known):
+    return (bool(ours) and all(ours)) or "goldentool_golden" in known
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    """The seal is the first of the test's own fixtures, and so the last to be torn down."""
+    if isinstance(item, pytest.Function) and _uses_golden(item):
+        known, names = item._fixtureinfo.name2fixturedefs, item.fixturenames
+        wider = [name for name in names if known.get(name) and known[name][-1].scope != "function"]
+        item.fixturenames = list(dict.fromkeys([*wider, "goldentool_golden", *names]))
+
+
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+    if not _uses_golden(item):
         return None
     from goldentool.pytest_plugin.watching import watcher_of
 

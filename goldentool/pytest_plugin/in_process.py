@@ -80,7 +80,7 @@ class InProcessRun:
     def sealed(self) -> Iterator[None]:
         # An update needs no key for a test that its recording still serves.
         may_lack_keys = self._mode is Mode.REPLAY or (self._mode is Mode.FILL and self._exists)
-        with sealed(self._environment, self._job.ruleset.config, may_lack_keys):
+        with sealed(self._item, self._environment, self._job.ruleset.config, may_lack_keys):
             yield
 
     def conclude(self, mishap: Mishap | None) -> BaseException | None:
@@ -156,4 +156,10 @@ class InProcessRun:
         status, text = self._runner.settle_test(self._item, self._home.root, job, draw, self._exists)
         if status == "known_failure" and job.fixture.known_failure:
             return pytest.xfail.Exception(one_line(job.fixture.known_failure.reason))
+        if (
+            status == "failed"
+            and self.comparisons.place is None
+            and self._stored.get("expect", {}).get("output") is not None
+        ):
+            text = f"{text.rstrip()}\n  the test reached no `== golden`, so its output is null"
         return None if status == "passed" else failure(text)

@@ -14,12 +14,16 @@ from goldentool.core.config import Config
 from goldentool.providers.cloud_logins import dummy_logins
 from goldentool.providers.endpoints import DUMMY_KEY, upstreams
 from goldentool.pytest_plugin.connections import hang_up
+from goldentool.pytest_plugin.threads import follower
+from goldentool.pytest_plugin.watching import AFTER_FIXTURE
 from goldentool.recording.inside import goldentool_seal
 from goldentool.recording.seal import Seal
 
 
 @contextmanager
-def sealed(environment: Mapping[str, str], config: Config, may_lack_keys: bool) -> Iterator[None]:
+def sealed(
+    item: pytest.Item, environment: Mapping[str, str], config: Config, may_lack_keys: bool
+) -> Iterator[None]:
     """`environment` is what a target's process would get.
 
     No address of the seal goes into `os.environ`: a client that read one would keep it after the test.
@@ -27,10 +31,9 @@ def sealed(environment: Mapping[str, str], config: Config, may_lack_keys: bool) 
     if "GOLDENTOOL_SEAL" not in environment:
         yield
         return
-    endpoints = upstreams(config)
-    urls = {name: upstream.url.rstrip("/") for name, upstream in endpoints.items()}
+    named: dict[str, str] = {}
     with pytest.MonkeyPatch.context() as patch, _inherited(environment, patch):
-        for upstream in endpoints.values():
+        for upstream in upstreams(config).values():
             if (may_lack_keys or upstream.is_local) and not any(map(os.environ.get, upstream.key_env)):
                 for name in upstream.key_env:
                     patch.setenv(name, DUMMY_KEY)
@@ -39,11 +42,22 @@ def sealed(environment: Mapping[str, str], config: Config, may_lack_keys: bool) 
         hang_up()
         goldentool_seal.install(environment["GOLDENTOOL_SEAL"])
         try:
-            goldentool_seal.name_endpoints(dict(sorted(urls.items(), key=lambda pair: -len(pair[1]))))
-            yield
+            item.stash[AFTER_FIXTURE] = lambda: _name_endpoints(config, named)
+            _name_endpoints(config, named)
+            with follower.following(item.nodeid):
+                yield
         finally:
+            del item.stash[AFTER_FIXTURE]
             goldentool_seal.install(None)
             hang_up()
+
+
+def _name_endpoints(config: Config, named: dict[str, str]) -> None:
+    """Again after each fixture, which may have set an endpoint's variable."""
+    urls = {name: upstream.url.rstrip("/") for name, upstream in upstreams(config).items()}
+    if urls != named:
+        named.update(urls)
+        goldentool_seal.name_endpoints(dict(sorted(urls.items(), key=lambda pair: -len(pair[1]))))
 
 
 @contextmanager

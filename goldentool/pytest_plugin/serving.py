@@ -39,7 +39,7 @@ class _ServedRun:
 
     def __init__(self, item: pytest.Item, checkout: Checkout, environment: dict[str, str]) -> None:
         self._home, self._checkout, self._environment = home_of(item), checkout, environment
-        self.comparisons = Comparisons(self._standing)
+        self._item, self.comparisons = item, Comparisons(self._standing)
         self.mishap: Mishap | None = None
 
     def _standing(self) -> tuple[RulesetFile, Rules]:
@@ -48,7 +48,7 @@ class _ServedRun:
         return self._checkout.ruleset_of(self._home).file, layered(stored)
 
     def sealed(self) -> AbstractContextManager[None]:
-        return sealed(self._environment, self._checkout.config, may_lack_keys=False)
+        return sealed(self._item, self._environment, self._checkout.config, may_lack_keys=False)
 
     def conclude(self, mishap: Mishap | None) -> None:
         self.mishap = mishap

@@ -1,6 +1,6 @@
 """Following a test that uses `golden` to the end of its tear-down, where it gets its verdict."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -10,7 +10,11 @@ from _pytest.runner import runtestprotocol
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import safe
 from goldentool.pytest_plugin.comparisons import Comparisons
+from goldentool.pytest_plugin.places import FIXTURE_NAMES
 from goldentool.pytest_plugin.registration import registered
+from goldentool.pytest_plugin.threads import follower
+
+AFTER_FIXTURE = pytest.StashKey[Callable[[], None]]()  # of a test, for as long as it is sealed
 
 
 class Mishap(NamedTuple):
@@ -68,6 +72,22 @@ class Watcher:
         for report in reports:
             hook.pytest_runtest_logreport(report=report)
         hook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        follower.is_in_open_test = FIXTURE_NAMES.isdisjoint(getattr(item, "fixturenames", ()))
+        try:
+            return (yield)
+        finally:
+            follower.is_in_open_test = False
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, request: pytest.FixtureRequest) -> Generator[None, object, object]:
+        __tracebackhide__ = True
+        value = yield
+        if after := request.node.stash.get(AFTER_FIXTURE, None):
+            after()
+        return value
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(

@@ -6,7 +6,7 @@ import pytest
 
 from tests.pytest_plugin.session import run_pytest, statuses
 from tests.service import Reply, chat
-from tests.shop import Shop
+from tests.shop import TOKEN, Shop
 
 HOME = "golden/rulesets/tests.test_app"
 UPDATE = "--golden-update=the first goldens"
@@ -238,6 +238,9 @@ def test_token(golden):
     token = post(os.environ["SHOP"] + "/login", {})["access_token"]
     assert quietly(post, os.environ["SHOP"] + "/notes", {"token": token, "note": NOW.get("note")}) == golden
 
+def test_uncompared(golden):
+    "extra" in NOW or 1 == golden
+
 def test_own_failure(golden):
     assert NOW.get("note", "old") == golden
     assert "crash" not in NOW
@@ -261,10 +264,11 @@ def test_failures_are_those_of_run_and_go_to_review(changing, service, shop):
         "tests/test_new.py", "import app\ndef test_new(golden):\n    assert app.refund(9) == golden\n"
     )
     done, outcomes = run_pytest(changing, code=1)
-    assert set(statuses(outcomes).values()) == {"failure"} and "8 failed in" in done.out
+    assert set(statuses(outcomes).values()) == {"failure"} and "9 failed in" in done.out
     texts = failed(outcomes)
     assert "has no golden yet" in texts.pop("test_new") and not (changing.root / f"{HOME[:-3]}new").exists()
     assert "assert 'crash' not in" in texts.pop("test_own_failure")
+    assert re.search(r"the number 1, got null\n(?s:.*)reached no `== golden`", texts.pop("test_uncompared"))
     assert [name for name, text in texts.items() if text.strip() not in printed] == []
     assert all(
         "has no recording, and was not sent" in texts[name] for name in ("test_swallowed", "test_late")
@@ -311,6 +315,77 @@ def test_a_live_model_meets_a_replayed_world(app, service, shop):
     assert (len(service.seen), shop.refunds) == (3, 1)
 
 
+AROUND = """
+import http.server, queue, threading, time
+from concurrent.futures import ThreadPoolExecutor
+
+pool, jobs, over = ThreadPoolExecutor(2), queue.Queue(), threading.Event()
+kept, ended = [], queue.Queue()
+pool.submit(int).result()
+
+@pytest.fixture
+def refunded():
+    yield refund(1)
+    refund(2)
+
+@pytest.fixture
+def elsewhere(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", os.environ["MODEL"])
+
+@pytest.fixture
+def own_server():
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
+    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    yield f"http://127.0.0.1:{server.server_port}"
+    server.shutdown()
+
+class TestOrder:
+    @pytest.fixture(autouse=True)
+    def unasked(self):
+        refund(3)
+
+    def test_fixtures(self, refunded, elsewhere, own_server, golden):
+        assert [refunded, ask("a"), urllib.request.urlopen(own_server).status] == golden
+
+def test_awaited(golden):
+    pool.submit(lambda: time.sleep(0.2) or threading.Timer(0.1, refund, [4]).start())
+    assert "queued" == golden
+
+def late(order):
+    over.wait(60)
+    ended.put(quietly(refund, order))
+
+def test_outlived(golden):
+    import goldentool.pytest_plugin.threads as threads
+    threads.PATIENCE = threads.DAEMON_PATIENCE = 0
+    pool.submit(late, 5)
+    threading.Thread(target=late, args=[6]).start()
+    threading.Thread(target=lambda: [job() for job in iter(jobs.get, None)], daemon=True).start()
+    threading.Thread(target=lambda: threading.main_thread().join() or refund(7)).start()
+    assert "queued" == golden
+
+def test_open():
+    over.set()
+    assert [ended.get(timeout=30), ended.get(timeout=30)] == ["sorry", "sorry"]
+    assert pool.submit(post, os.environ["SHOP"] + "/open", {}).result()
+    jobs.put(lambda: ended.put(quietly(post, os.environ["SHOP"] + "/open", {})))
+    assert ended.get(timeout=30) != "sorry"
+"""
+
+
+def test_neither_a_fixture_nor_a_thread_of_a_test_acts_twice(app, service, shop):
+    write_tests(app, AROUND)
+    app.env["OPENAI_BASE_URL"] = f"{shop.url}/unused"
+    done, _ = run_pytest(app, UPDATE, code=0, env={"MODEL": f"{service.url}/v1"})
+    assert done.out.count(f"sent POST {shop.url}/refunds") == shop.refunds == 4
+    done, _ = run_pytest(app, code=0, env={"MODEL": f"{shop.url}/moved"})
+    assert (len(service.seen), shop.refunds, shop.log.count("POST /open")) == (1, 4, 4)
+    assert "test_outlived left work running" in done.out and "test_awaited" not in done.text
+    assert re.search(r"test_outlived.* was refused", done.out)
+    assert re.search(r"test_outlived.* was let out", done.out)
+    assert re.search(r"test_outlived.* was refused", done.err)
+
+
 def test_an_update_records_a_judge_and_keeps_what_it_passes_unless_the_version_is_frozen(app, service):
     write_tests(app, "def test_it(golden):\n    assert os.environ['SAID'] == golden\n")
     service.answers(chat('{"reason": "it means the same", "pass": true}'))
@@ -343,6 +418,9 @@ def test_misuse_has_a_clear_message_and_writes_nothing(app):
         def test_idle(golden):
             assert 1 == golden(ignore="$")
 
+        def test_secret(golden):
+            assert post(os.environ["SHOP"] + "/login", {}) == golden
+
         def test_skipped(golden):
             assert 1 == golden
             pytest.skip()
@@ -361,6 +439,8 @@ def test_misuse_has_a_clear_message_and_writes_nothing(app):
     assert "needs an `== golden` before it" in texts["test_unequal"]
     assert "nothing can fail this fixture" in texts["test_idle"]
     assert "goldentool init" in texts["test_homeless"]
+    assert "$.output.access_token holds a secret" in texts["test_secret"]
+    assert "leave it out" in texts["test_secret"] and TOKEN not in texts["test_secret"]
     run_pytest(app, UPDATE, "--setup-only", "tests", code=0)
     assert app.files()[1] == index and not (app.root / HOME).exists()
     assert "takes the reason" in run_pytest(app, "--golden-update", "tests", code=4)[0].err
