@@ -102,7 +102,7 @@ class _Follower:
                 _warn(f"{whose} was refused")
             raise ConnectionRefusedError(errno.ECONNREFUSED, f"goldentool: {whose} was refused")
         if not self._sealed:
-            _warn(f"{whose} was let out, as it may be for the test that is running, which has no seal")
+            _warn(f"{whose} goes out in this test, which has no seal, unless warnings are errors")
 
     def _install(self) -> None:
         self._is_installed = True

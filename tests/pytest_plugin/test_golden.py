@@ -382,7 +382,7 @@ def test_neither_a_fixture_nor_a_thread_of_a_test_acts_twice(app, service, shop)
     assert (len(service.seen), shop.refunds, shop.log.count("POST /open")) == (1, 4, 4)
     assert "test_outlived left work running" in done.out and "test_awaited" not in done.text
     assert re.search(r"test_outlived.* was refused", done.out)
-    assert re.search(r"test_outlived.* was let out", done.out)
+    assert re.search(r"test_outlived.* goes out", done.out)
     assert re.search(r"test_outlived.* was refused", done.err)
 
 
