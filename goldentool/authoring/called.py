@@ -13,7 +13,7 @@ from goldentool.core.values import Json, to_json
 from goldentool.learning.teaching import Teacher, teach
 from goldentool.recording.mode import Mode
 from goldentool.recording.pinning import unpinned
-from goldentool.redaction.runs import call_values, outcome_values, redacted_calls
+from goldentool.redaction.runs import call_values, outcome_values, redacted_calls, require_no_secret
 from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.progress import Progress
 from goldentool.store.project import Project
@@ -48,8 +48,7 @@ def add_by_calling(
     expected = to_json(expect)
     values = [content.job.input, *outcome_values(execution.outcome), *call_values(execution.calls)]
     found = redactor.scan(values, lambda text: content.owns(text) or to_json(text)[1:-1] in expected)
-    if found.apply(expect) != expect:
-        raise Refused("the output holds a secret from this environment, so it cannot go in a fixture")
+    require_no_secret(expect, found)
     rationale = approve(expect)
     with editing(project, rationale) as editor:
         editor.require_new([subject])

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 
 from goldentool.audit.editor import Editor, Written, editing, ruleset_subject
 from goldentool.authoring.rulesets import allow, first_version
-from goldentool.core.errors import GoldenError, NoVerdict, Refused
+from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject
-from goldentool.core.paths import format_path
 from goldentool.core.recording import Call
-from goldentool.core.values import Json, to_json
+from goldentool.core.values import Json
 from goldentool.recording.cassette import Cassette
 from goldentool.recording.mode import Mode
 from goldentool.recording.pinning import unpinned
-from goldentool.redaction.redactor import Found
-from goldentool.redaction.runs import call_values, outcome_values, redacted_calls
+from goldentool.redaction.runs import call_values, outcome_values, redacted_calls, require_no_secret
 from goldentool.runner.evaluation import Evaluation, evaluate
 from goldentool.runner.execution import Execution
 from goldentool.runner.jobs import JobContent
@@ -108,11 +106,7 @@ class Revision:
             return written
         values = [job.input, *outcome_values(execution.outcome), *call_values(made)]
         found, expect = shared.redactor.scan(values, self.content.owns), self.value["expect"]
-        if to_json(found.apply(expect)) != to_json(expect):
-            raise Refused(
-                f"{_place_of_secret(expect, found)} holds a secret, from the environment or from a request "
-                "or reply, so it cannot go in a fixture; leave it out of what is compared with `golden`"
-            )
+        require_no_secret(expect, found)
         calls = None
         if is_outdated:
             calls = redacted_calls(made, found)
@@ -129,18 +123,6 @@ class Revision:
             editor.written.warnings += unpinned(calls or [], job.ruleset.file.requests)
         _allow(shared.project, name, execution.unrecorded, rationale, editor.written)
         return editor.written
-
-
-def _place_of_secret(expect: Json, found: Found) -> str:
-    """The walk ends at a key that is itself a secret, so the path shows none."""
-    location, clean = list[str | int](), found.apply(expect)
-    while isinstance(expect, dict | list):
-        steps: list[Json] = list(expect if isinstance(expect, dict) else range(len(expect)))
-        if isinstance(expect, dict) and steps != list(clean):
-            break
-        location.append(step := next(s for s in steps if to_json(expect[s]) != to_json(clean[s])))
-        expect, clean = expect[step], clean[step]
-    return format_path(tuple(location))
 
 
 def _allow(

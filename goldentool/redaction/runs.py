@@ -7,8 +7,10 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from goldentool.core.config import Config
+from goldentool.core.errors import Refused
 from goldentool.core.findings import Finding
 from goldentool.core.outcome import Outcome
+from goldentool.core.paths import format_path
 from goldentool.core.recording import Call, Recording
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, to_json
@@ -128,3 +130,23 @@ def text_of(document: bytes) -> str | None:
         return document.decode()
     except UnicodeDecodeError:
         return None
+
+
+def require_no_secret(expect: Json, found: Found) -> None:
+    if to_json(found.apply(expect)) != to_json(expect):
+        raise Refused(
+            f"{_place_of_secret(expect, found)} holds a secret, from the environment or from a request "
+            "or reply, so it cannot go in a fixture; leave it out of the output"
+        )
+
+
+def _place_of_secret(expect: Json, found: Found) -> str:
+    """The walk ends at a key that is itself a secret, so the path shows none."""
+    location, clean = list[str | int](), found.apply(expect)
+    while isinstance(expect, dict | list):
+        steps: list[Json] = list(expect if isinstance(expect, dict) else range(len(expect)))
+        if isinstance(expect, dict) and steps != list(clean):
+            break
+        location.append(step := next(s for s in steps if to_json(expect[s]) != to_json(clean[s])))
+        expect, clean = expect[step], clean[step]
+    return format_path(tuple(location))

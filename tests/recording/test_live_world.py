@@ -281,3 +281,8 @@ def run(_):
         lab("justify", "-m", "set up")
         add(env={"OPENAI_BASE_URL": f"http://127.0.0.1:{server.server_port}"})
     assert lab.load(f"{HOME}/recordings/a.yaml")["calls"][0]["says"] == "one two"
+
+
+def test_an_output_that_holds_a_replys_secret_is_refused_by_its_field(sealed, add, shop):
+    sealed(f"import json, urllib.request as u\ndef run(_): return json.load(u.urlopen('{shop.url}/login'))")
+    assert "$.output.access_token holds a secret" in add(code=1).err
