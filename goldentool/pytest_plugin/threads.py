@@ -29,12 +29,12 @@ class LateWorkWarning(UserWarning):
 class _Task(NamedTuple):
     """A thread, or a job in a pool. One that `may_serve` may be given work by later tests."""
 
-    origin: "_Origin"
+    origin: "_Starter"
     is_running: Callable[[], bool]
     may_serve: bool
 
 
-class _Origin:
+class _Starter:
     def __init__(self, test: str) -> None:
         self.test, self.has_ended = test, False
         self.tasks: list[_Task] = []
@@ -53,7 +53,7 @@ class _Follower:
 
     def __init__(self) -> None:
         self.is_in_open_test = False
-        self._sealed: _Origin | None = None
+        self._sealed: _Starter | None = None
         self._in_pool = threading.local()
         self._is_installed = False
 
@@ -61,7 +61,7 @@ class _Follower:
     def following(self, test: str) -> Iterator[None]:
         if not self._is_installed:
             self._install()
-        origin = self._sealed = _Origin(test)
+        origin = self._sealed = _Starter(test)
         try:
             yield
             origin.wait()

@@ -22,7 +22,7 @@ def run(text):
         "".join(event.delta for event in events if event.type == "response.output_text.delta"),
         gpt.chat.completions.create(**chat).choices[0].message.content,
         gpt.responses.create(**responses).output_text,
-        claude.messages.create(**chat).content[0].text,
+        claude.messages.create(**chat | dict(max_tokens=400, stop_sequences=["!", ".", "?"])).content[0].text,
     ]
 """
 
