@@ -1,6 +1,7 @@
 """What the seal adds to a replayed call: python -m benchmarks.seal"""
 
 import json
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -54,6 +55,14 @@ def main() -> None:
                     times.append(json.loads(Path(scratch, "milliseconds").read_text()))
                 cells.append(f"{median(times):.2f} ms")
             print(f"| {route} | {' | '.join(cells)} |")
+        # The shop keeps no connection. These show what the client and a TLS handshake cost by themselves.
+        for url in (plain.url, tls.url):
+            env, times = {"DIRECT": url, "SHOP_CA": str(authority)}, []
+            for _ in range(RUNS):
+                measure(repo, sys.executable, "-c", "import app; app.run(False)", env=env)
+                times.append(json.loads(Path(scratch, "milliseconds").read_text()))
+            scheme = url.partition(":")[0]
+            print(f"| no goldentool, {scheme} to a loopback server | | {median(times):.2f} ms |")
 
 
 if __name__ == "__main__":
