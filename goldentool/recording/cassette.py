@@ -207,24 +207,30 @@ class Cassette:
     def require_real(self, asked: Call, request: Request) -> None:
         """A replayed token is a placeholder, and the server's refusal of it must not pass for its answer."""
         sent = [request.path, request.headers, asked.request if asked.role == "world" else None]
-        for hole in PLACEHOLDER.finditer(unquote(to_json(sent))):
-            replayed = [call for call in self.recorded if call not in self.unused]
-            if hole[0] in to_json([[call.reply_headers, call.body, call.text] for call in replayed]):
-                raise NoVerdict(
-                    f"{self.concealed(asked).line} was not sent: it holds the placeholder of a value "
-                    "redacted from a replayed reply. Record the whole run anew: goldentool record --again"
-                )
+        holes = {hole[0] for hole in PLACEHOLDER.finditer(unquote(to_json(sent)))}
+        if not holes:
+            return
+        replayed = (call for call in self.recorded if call not in self.unused)
+        replies = to_json([[call.reply_headers, call.body, call.text] for call in replayed])
+        if any(hole in replies for hole in holes):
+            raise NoVerdict(
+                f"{self.concealed(asked).line} was not sent: it holds the placeholder of a value "
+                "redacted from a replayed reply. Record the whole run anew: goldentool record --again"
+            )
 
     def require_used(self) -> None:
         """For when a replayed target has returned."""
         if left := [call for call in self.unused if not call.optional and self._must_repeat]:
             what = "requests" if any(call.role == "world" for call in left) else "model calls"
-            raise NoVerdict(
+            message = (
                 f"the target never made {len(left)} of its recorded {what}, the first to "
                 f"{left[0].endpoint}{left[0].path}; if that is intended: {self._anew}"
-                + "\nif a process makes it only once, and it changes nothing, list it under network.live"
-                * (left[0].role == "world")
             )
+            if left[0].role == "world":
+                message += (
+                    "\nif a process makes it only once, and it changes nothing, list it under network.live"
+                )
+            raise NoVerdict(message)
 
 
 def _rebound(recorded: Call, asked: Call, values: dict[str, str]) -> Call:

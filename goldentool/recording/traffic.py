@@ -100,7 +100,8 @@ class Traffic:
             fault = (
                 str(error) if is_known else f"the proxy failed on a call to {where}: {type(error).__name__}"
             )
-            self.faults += [] if isinstance(error, _Withheld) else [fault]
+            if not isinstance(error, _Withheld):
+                self.faults.append(fault)
             refusals.append(refusal(fault.partition("\n")[0]))
         finally:
             with self._changed:
@@ -127,7 +128,8 @@ class Traffic:
         elif not is_harmless:
             self._require_leave(out)
         response, turn = out.send(), self.cassette.turn()
-        self._given_up += [] if out.is_awaited() else [turn]
+        if not out.is_awaited():
+            self._given_up.append(turn)
         is_optional = is_harmless or (is_world and is_login(asked))
         return self._recording(replace(asked, optional=is_optional), out.request, response, turn)
 
@@ -211,7 +213,8 @@ class Traffic:
                     f"to let it through, list {address} under network.allow in ruleset.yaml"
                 )
             self._require_consent(f"a connection to {address}")
-            self.unrecorded += [] if address in self.unrecorded else [address]
+            if address not in self.unrecorded:
+                self.unrecorded.append(address)
         return not refusals
 
     def finish(self, quiet: float = 0, waits: bool = True) -> None:
@@ -228,7 +231,8 @@ class Traffic:
                     break
                 self._changed.wait(0.1 if self._busy else patience)
             else:
-                self.faults += [f"a reply to the target had not ended after {self.seconds:g} s"] * waits
+                if waits:
+                    self.faults.append(f"a reply to the target had not ended after {self.seconds:g} s")
         for address in [address for address in self._unspoken if not self.speaks_http(address)]:
             self.permits(address)
         self.cassette.mark_retried(self._given_up)
