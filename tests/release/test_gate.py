@@ -1,12 +1,9 @@
 """The gate and the approval only replay."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
 
 from tests.release.keys import request
+from tests.service import chat
 
 HOME = "golden/rulesets/chat"
 REPLIES = {
@@ -17,31 +14,17 @@ REPLIES = {
 
 
 @pytest.fixture
-def calls(signing):
+def calls(signing, service):
     """The models that were asked for, at an endpoint that counts every request."""
     asked = []
 
-    class Counting(BaseHTTPRequestHandler):
-        def do_POST(self):
-            model = json.loads(self.rfile.read(int(self.headers["content-length"])))["model"]
-            asked.append(model)
-            text = REPLIES[model]
-            choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-            body = json.dumps({"object": "chat.completion", "model": model, "choices": [choice]}).encode()
-            self.send_response(200)
-            self.send_header("content-type", "application/json")
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+    def answer(seen):
+        asked.append(model := seen.body["model"])
+        return chat(REPLIES[model], model=model, usage=False)
 
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Counting) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        signing.env["OPENAI_BASE_URL"] = f"http://127.0.0.1:{server.server_port}/v1"
-        yield asked
-        server.shutdown()
+    service.answer = answer
+    signing.env["OPENAI_BASE_URL"] = f"{service.url}/v1"
+    return asked
 
 
 def test_only_record_missing_calls_the_endpoint_and_it_does_so_before_the_gate(signing, calls):
