@@ -12,7 +12,7 @@ from goldentool.cli.debug import show_log
 _PANELS = {
     "Start": ("demo", "init", "new", "status"),
     "Author": ("add", "import", "edit", "mv", "rm", "justify"),
-    "Test": ("run", "review", "sample", "learn", "strength", "record", "calibrate", "traces"),
+    "Test": ("run", "review", "compare", "sample", "learn", "strength", "record", "calibrate", "traces"),
     "Inspect": ("list", "show", "log", "diff", "report"),
     "Guard": ("hook", "verify"),
     "Release": ("request", "activate", "version", "signers", "dataset"),

@@ -35,7 +35,7 @@ def report(
         str | None, Option(metavar="ID", help="A batch's id, or previous. By default the last one.")
     ] = None,
     compare: Annotated[
-        bool, Option("--compare", help="Compare with the batch ID, or with the one before.")
+        bool, Option("--compare", help="Compare with the batch ID, or with the last one that has verdicts.")
     ] = False,
     merge: Annotated[
         bool, Option("--merge", help="Join the JSON reports of all shards, and exit as their batch would.")
@@ -69,7 +69,8 @@ def report(
     context = context_for(project, made)
     if compare:
         before = archive.report(archive.baseline(chosen, names[0] if names else None))
-        context = replace(context, comparison=comparison.compare(before, made))
+        sides = published(project, before), published(project, made)
+        context = replace(context, comparison=comparison.compare(*sides, archive.spent(*sides)))
     _deliver(made if is_for_the_eye(format) and not file else published(project, made), format, file, context)
 
 

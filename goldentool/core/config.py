@@ -11,6 +11,7 @@ from goldentool.core.record import Count, Positive, Record, Seconds, Text
 FORMAT = 1
 
 Preset = Literal["names", "addresses", "birth_dates"]
+Rate = Annotated[float, Meta(ge=0)]
 
 
 class Endpoint(Record, frozen=True):
@@ -49,6 +50,15 @@ class Limits(Record, frozen=True):
     inline_bytes: Positive = 64 * 2**10
 
 
+class Price(Record, frozen=True):
+    """US dollars for a million tokens. A cached token with no price of its own costs as `input`."""
+
+    input: Rate
+    output: Rate
+    cache_read: Rate | None = None
+    cache_write: Rate | None = None
+
+
 class VaultSettings(Record, frozen=True):
     remote: Text | None = None
 
@@ -73,6 +83,7 @@ class Config(Record, frozen=True):
     vault: VaultSettings = VaultSettings()
     activation: Activation = Activation()
     scan: Scan = Scan()
+    prices: dict[Text, Price] = {}
 
     def __post_init__(self) -> None:
         if self.format != FORMAT:

@@ -121,7 +121,7 @@ def summarize(
     return FixtureResult(fixture, status, passes / runs, runs, wilson(passes, runs), pass_k, *settings)
 
 
-def wilson(hits: int, total: int) -> tuple[float, float]:
+def wilson(hits: float, total: int) -> tuple[float, float]:
     z = 1.959964
     centre = (hits + z * z / 2) / (total + z * z)
     half = z * math.sqrt(hits * (total - hits) / total + z * z / 4) / (total + z * z)

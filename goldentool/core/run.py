@@ -32,6 +32,7 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     made_elsewhere: bool = False
     redacted: bool = False  # redaction altered the outcome
     trace_id: str | None = None
+    latency: float | None = None  # the seconds that the target took, where its model was live
 
     @property
     def broken_check(self) -> Finding | None:

@@ -10,6 +10,7 @@ from goldentool.core.errors import NoVerdict
 from goldentool.core.report import Usage
 from goldentool.providers.apis import ModelReply
 from goldentool.providers.endpoints import DUMMY_KEY, Upstream, upstreams
+from goldentool.providers.overrides import Overrides
 from goldentool.recording.mode import Mode
 
 _KEY = re.compile(r"[^\s\[]\S{11,}")
@@ -26,6 +27,7 @@ class Gateway:
         self._counted: set[str] = set()
         self.consent: Callable[[str], bool] = lambda _: True
         self.announce: Callable[[str], None] = lambda _: None
+        self.overrides: Overrides | None = None  # for the model calls that targets write themselves
         self._may_act: bool | None = None
 
     @cached_property

@@ -10,6 +10,11 @@ class Mode(Enum):
     RENEW = "all for real"
 
     @property
+    def is_all_live(self) -> bool:
+        """Whether no model call is replayed."""
+        return self in (Mode.LIVE, Mode.RENEW)
+
+    @property
     def acts(self) -> bool:
         """Whether a sealed target's new request goes out even if it may change something."""
         return self in (Mode.FILL, Mode.RENEW)

@@ -26,7 +26,7 @@ def _generations(calls: Sequence[Call]) -> Iterator[_Answered]:
             yield _Answered(call, reply)
 
 
-def _replies(calls: Sequence[Call]) -> list[_Answered]:
+def replies_in(calls: Sequence[Call]) -> list[_Answered]:
     """What is fetched later, however often, is the reply to the request that asked for it."""
     found: list[_Answered] = []
     places: dict[str, int] = {}
@@ -62,10 +62,10 @@ def _why_tools_unread(replies: list[_Answered]) -> str | None:
 
 def with_structure(outcome: Outcome, calls: Sequence[Call], as_recorded: Sequence[Call]) -> Outcome:
     """Tool calls that the target reports itself are kept as they are."""
-    replies = _replies(calls)
+    replies = replies_in(calls)
     if not replies:
         return outcome
-    last = _replies(as_recorded)[-1].reply
+    last = replies_in(as_recorded)[-1].reply
     unread = Unread(_why_tools_unread(replies) if outcome.tools is None else None, _why_unread(last))
     if outcome.tools is None and not unread.tools:
         outcome = replace(outcome, tools=tool_calls([(c.path, c.request, reply) for c, reply in replies]))

@@ -9,10 +9,13 @@ from urllib.parse import urlsplit
 
 from goldentool.core.network import Network
 from goldentool.core.values import Json, json_or_text, to_json
+from goldentool.providers.aws_signing import signed_again
 from goldentool.providers.streams import named_events
 from goldentool.providers.transport import Request, Response, open_reply, refusal
+from goldentool.providers.wire import is_for_a_generation
 from goldentool.recording import mcp
 from goldentool.recording.authority import BUNDLES, EXTRA, Authority, Trusted
+from goldentool.recording.canonical import asked_call
 from goldentool.recording.client import url_for
 from goldentool.recording.gateway import Gateway
 from goldentool.recording.purposes import is_telemetry
@@ -110,13 +113,18 @@ class Seal:
     def _response(
         self, traffic: Traffic, endpoint: str, request: Request, is_awaited: Callable[[], bool]
     ) -> Response:
-        if "://" in endpoint:
-            url = endpoint + request.path
-        else:
-            upstream = self.gateway.upstream(endpoint)
+        upstream = None if "://" in endpoint else self.gateway.upstream(endpoint)
+        if upstream:
             headers = {name: value for name, value in request.headers.items() if name != "host"}
             request = request._replace(path=upstream.normal_path(request.path), headers=headers)
-            url = url_for(endpoint, upstream, request.path)
+
+        def url_of(request: Request) -> str:
+            return url_for(endpoint, upstream, request.path) if upstream else endpoint + request.path
+
+        if (overrides := self.gateway.overrides) and _generates(request):
+            request = overrides.applied(request)
+            request = signed_again(request, url_of(request))
+        url = url_of(request)
         host = urlsplit(url).hostname or ""
 
         def send(request: Request = request) -> Response:
@@ -173,6 +181,10 @@ class Seal:
             return response
         self._sessions[name := f"goldentool-{os.urandom(4).hex()}"] = session
         return response._replace(headers={**response.headers, mcp.SESSION: name})
+
+
+def _generates(request: Request) -> bool:
+    return request.method == "POST" and is_for_a_generation(asked_call("target", 0, "", request))
 
 
 def _messages(response: Response) -> Iterator[Json]:

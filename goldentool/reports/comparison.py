@@ -1,11 +1,13 @@
 """Batches over time, and two of them side by side, as before and after a change of model."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Literal, TypeAlias, get_args
 
 from msgspec import Struct
 
 from goldentool.core.report import Report, Status, Summary, wilson
+from goldentool.reports.scoreboard import Contender, Scoreboard, Spent, scoreboard
 from goldentool.store.results import Batch
 
 Movement: TypeAlias = Literal[
@@ -60,12 +62,14 @@ class BatchComparison(Struct, frozen=True):
     before: ComparedBatch
     after: ComparedBatch
     moves: list[Move]
+    scoreboard: Scoreboard | None = None
 
     def groups(self) -> dict[Movement, list[Move]]:
         return {name: [move for move in self.moves if move.movement == name] for name in get_args(Movement)}
 
 
-def compare(before: Report, after: Report) -> BatchComparison:
+def compare(before: Report, after: Report, spent: Mapping[str, Spent] | None = None) -> BatchComparison:
+    """`spent` has the runs of both, by id."""
     old, new = (
         {f.fixture: FixtureStanding(f.status, f.pass_rate, f.runs) for f in report.fixtures}
         for report in (before, after)
@@ -75,7 +79,8 @@ def compare(before: Report, after: Report) -> BatchComparison:
         for label in new | old
         if (movement := _movement(old.get(label), new.get(label)))
     ]
-    return BatchComparison(_side(before), _side(after), moves)
+    board = scoreboard([Contender("before", before, spent or {}), Contender("after", after, spent or {})])
+    return BatchComparison(_side(before), _side(after), moves, board)
 
 
 def served(report: Report) -> dict[str, int]:

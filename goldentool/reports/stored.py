@@ -14,6 +14,7 @@ from goldentool.core.report import FixtureResult, Report, Result, Status, Summar
 from goldentool.core.run import RawRun
 from goldentool.history.catalogue import Catalogue
 from goldentool.reports.comparison import Point
+from goldentool.reports.scoreboard import Spent
 from goldentool.runner.settling import summary_of
 from goldentool.store.project import Project
 from goldentool.store.results import Batch, Row
@@ -35,13 +36,27 @@ class Archive:
         return batches[batches.index(batch) :] if batch in batches else [batch]
 
     def baseline(self, batch: Batch, name: str | None) -> Batch:
-        """The named batch, or else the one that ran before this one."""
-        found = [self.results.batch(name)] if name else self._up_to(batch)[1:]
-        if not found:
-            raise GoldenError(f"this worktree has no batch before {batch.id} to compare it with")
-        if found[0] == batch:
+        """The named batch, or else the latest before this one that reached a verdict on a fixture of it."""
+        own = {row.label for row in self._rows(batch)}
+        judging = (
+            earlier
+            for earlier in self._up_to(batch)[1:]
+            if any(row.label in own and row.status not in ("error", "erased") for row in self._rows(earlier))
+        )
+        found = self.results.batch(name) if name else next(judging, None)
+        if found is None:
+            raise GoldenError(
+                f"this worktree has no batch before {batch.id} with a verdict on any of its fixtures"
+            )
+        if found == batch:
             raise GoldenError(f"{batch.id} is the batch of the report; name another one to compare it with")
-        return found[0]
+        return found
+
+    def spent(self, *reports: Report) -> dict[str, Spent]:
+        """By run id, at today's prices."""
+        runs = (result.run for report in reports for result in report.results if result.status != "erased")
+        raws = filter(None, map(self._catalogue.runs.load, runs))
+        return {raw.id: Spent.by(raw, self._suite.config) for raw in raws}
 
     def history(self, last: str) -> list[Point]:
         """The oldest first."""

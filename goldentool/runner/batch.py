@@ -12,6 +12,7 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.report import FixtureResult, Report, Result, Shard, Summary
 from goldentool.core.run import Finished, Remarks
 from goldentool.git.snapshot import WorkTree
+from goldentool.providers.overrides import Overrides
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.expansion import (
@@ -44,6 +45,7 @@ class BatchOptions:
     shard: tuple[int, int] | None = None
     max_calls: int | None = None
     kind: str = "run"
+    overrides: Overrides | None = None
 
 
 def only_failed(project: Project, groups: list[Selection]) -> list[Selection]:
@@ -99,6 +101,7 @@ def run_batch(
         positions[job.label].append(position)
     draws, config = list(positions.values()), rulesets[0].config
     runner = BatchRunner(project, config, options.mode, options.max_calls, options.kind != "run", progress)
+    runner.resources.gateway.overrides = options.overrides
 
     def run_span(span: range) -> Iterator[_Settled]:
         own = {position: jobs[position] for at in span for position in draws[at]}

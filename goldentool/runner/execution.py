@@ -12,7 +12,9 @@ from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.findings import Finding
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call
+from goldentool.core.stopwatch import Stopwatch
 from goldentool.core.values import Json, to_json
+from goldentool.providers.transport import warm_up
 from goldentool.recording.cassette import Cassette
 from goldentool.recording.failures import require_answers
 from goldentool.recording.mode import Mode
@@ -39,6 +41,7 @@ class Execution(NamedTuple):
     findings: Sequence[Finding] = ()
     warnings: Sequence[str] = ()
     unrecorded: tuple[str, ...] = ()
+    latency: float | None = None
 
 
 def no_target(ruleset: str) -> GoldenError:
@@ -105,8 +108,9 @@ def _call_target(content: JobContent, slot: JobSlot) -> Execution:
     if target.runs_alone:
         slot.close(keeping=job.ruleset)
 
-    def call(bounds: Bounds) -> Outcome:
-        asked = TargetCall(job.input, content.documents, content.datasets, expected or [], bounds, client)
+    def call(bounds: Bounds, watch: Stopwatch) -> Outcome:
+        attached = content.documents, content.datasets
+        asked = TargetCall(job.input, *attached, expected or [], bounds, client, watch=watch)
         return converse(target, site, asked) if site.is_conversation else target.call(site, asked)
 
     execution = observed(job, slot, client.cassette, call, target.lingers)
@@ -117,17 +121,25 @@ def _call_target(content: JobContent, slot: JobSlot) -> Execution:
 
 
 def observed(
-    job: Job, slot: JobSlot, cassette: Cassette, call: Callable[[Bounds], Outcome], lingers: float = 0
+    job: Job,
+    slot: JobSlot,
+    cassette: Cassette,
+    call: Callable[[Bounds, Stopwatch], Outcome],
+    lingers: float = 0,
 ) -> Execution:
     """What `call` gives, and what it did on the network meanwhile."""
     outcome, error = Outcome(), None
     with slot.carrying(job.ruleset, cassette) as traffic:
+        if cassette.mode.is_all_live:
+            warm_up()
+        watch = Stopwatch()
         try:
-            outcome = call(job.ruleset.bounds._replace(grace=traffic.waited))
+            outcome = call(job.ruleset.bounds._replace(grace=traffic.waited), watch)
         except NoVerdict as fault:
             error = fault
+        latency = round(watch.seconds - traffic.waited(), 4) if cassette.mode.is_all_live else None
         traffic.finish(0 if error else lingers, waits=error is None)
-    return concluded(job, traffic, outcome, error)
+    return concluded(job, traffic, outcome, error)._replace(latency=latency)
 
 
 def concluded(job: Job, traffic: Traffic, outcome: Outcome, error: NoVerdict | None) -> Execution:

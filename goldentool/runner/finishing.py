@@ -44,6 +44,7 @@ def raw_run(
         frozen_version=job.ruleset.version,
         made_elsewhere=job.given is not None,
         trace_id=job.given.id if job.given and not job.fixture_id else None,
+        latency=execution.latency,
     )
 
 

@@ -40,7 +40,7 @@ _MIGRATIONS: list[tuple[str, ...]] = [
 
 
 class Batch(NamedTuple):
-    """`kind` is the command: run, sample, record, gate, call or import."""
+    """`kind` is the command: run, sample, compare, record, gate, call or import."""
 
     id: str
     time: str

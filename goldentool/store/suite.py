@@ -100,6 +100,12 @@ class Suite:
             self._rulesets[name] = self.load(layout.ruleset_file(name), RulesetFile)
         return self._rulesets[name]
 
+    def with_ruleset(self, name: str, file: RulesetFile) -> "Suite":
+        """The same files, as if this one's ruleset.yaml said otherwise."""
+        varied = Suite(self.snapshot)
+        varied._rulesets[name] = file
+        return varied
+
     def fixture_paths(self, ruleset: str) -> dict[str, str]:
         """{id: path}, in the order of the ids."""
         if ruleset not in self._fixture_paths:

@@ -12,6 +12,7 @@ from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome, ToolCall
 from goldentool.core.registry import Technique
 from goldentool.core.ruleset import TargetKeys
+from goldentool.core.stopwatch import Stopwatch
 from goldentool.core.values import Json, equal, to_json
 from goldentool.store.project import Project
 from goldentool.store.suite import RulesetFolder
@@ -73,7 +74,8 @@ class Site:
         data = {"GOLDENTOOL_DATASETS": call.datasets, "GOLDENTOOL_TOOL_RESULTS": call.tool_results()}
         files = {name: to_json(value).encode() for name, value in data.items() if value}
         with self.laid_out(call.documents) as documents, self.laid_out(files) as paths:
-            env = self.env | paths | {"GOLDENTOOL_DOCUMENTS": to_json(documents)}
+            with call.watch.paused():
+                env = self.env | paths | {"GOLDENTOOL_DOCUMENTS": to_json(documents)}
             try:
                 ended = self.processes.run(argv, env, input, call.bounds)
             except NoVerdict as error:
@@ -108,6 +110,7 @@ class TargetCall(NamedTuple):
     bounds: Bounds
     client: "ModelClient"
     tools_so_far: tuple[ToolCall, ...] = ()
+    watch: Stopwatch = Stopwatch()  # paused for what only a first run would pay, such as a process's start
 
     def tool_results(self) -> list[Json]:
         """The expected calls. Those that earlier turns made come last, to answer only a repeat."""

@@ -104,6 +104,8 @@ def _reply(message: _Message) -> ModelReply:
         model=message.model,
         input_tokens=(usage.input_tokens or 0) + cached,
         output_tokens=usage.output_tokens or 0,
+        cache_read_tokens=usage.cache_read_input_tokens or 0,
+        cache_write_tokens=usage.cache_creation_input_tokens or 0,
         error=error_text(message.error) if message.error else None,
     )
 

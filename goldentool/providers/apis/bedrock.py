@@ -110,5 +110,7 @@ def _reply(content: list[dict[str, object]], ending: _Conversed, error: str | No
         citations=sum(len(convert(block.get("citationsContent", {}), _Cited).citations) for block in content),
         input_tokens=usage.input_tokens + cached,
         output_tokens=usage.output_tokens,
+        cache_read_tokens=usage.cache_read_input_tokens or 0,
+        cache_write_tokens=usage.cache_write_input_tokens or 0,
         error=error,
     )

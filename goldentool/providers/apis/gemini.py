@@ -52,6 +52,7 @@ class _UsageMetadata(Struct, rename="camel"):
     tool_use_prompt_token_count: int = 0
     candidates_token_count: int = 0
     thoughts_token_count: int = 0
+    cached_content_token_count: int | None = None
 
 
 class _Generation(Struct, rename="camel"):
@@ -101,6 +102,7 @@ def _reply(chunks: list[_Generation], path: str, *, ended: bool) -> ModelReply:
         model=next((chunk.model_version for chunk in chunks if chunk.model_version), None),
         input_tokens=usage.prompt_token_count + usage.tool_use_prompt_token_count,
         output_tokens=usage.candidates_token_count + usage.thoughts_token_count,
+        cache_read_tokens=usage.cached_content_token_count or 0,
         error=error_text(error) if error else None,
     )
 

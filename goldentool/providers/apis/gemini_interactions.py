@@ -22,6 +22,7 @@ class _InteractionUsage(Struct):
     total_tool_use_tokens: int | None = None
     total_output_tokens: int | None = None
     total_thought_tokens: int | None = None
+    total_cached_tokens: int | None = None
 
 
 class _Interaction(Struct):
@@ -112,5 +113,6 @@ def _reply(interaction: _Interaction) -> ModelReply:
         model=interaction.model,
         input_tokens=(usage.total_input_tokens or 0) + (usage.total_tool_use_tokens or 0),
         output_tokens=(usage.total_output_tokens or 0) + (usage.total_thought_tokens or 0),
+        cache_read_tokens=usage.total_cached_tokens or 0,
         error=error_text(failed) if failed else None,
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct, convert
 
 from goldentool.core.values import Json
-from goldentool.providers.apis.reply import CUT_OFF, ModelReply, error_text
+from goldentool.providers.apis.reply import CUT_OFF, InputDetails, ModelReply, error_text
 from goldentool.providers.apis.request import PDF, Attachment, Turn, merged
 from goldentool.providers.apis.schemas import closed, is_strict
 from goldentool.providers.finish_reasons import finish_reason
@@ -49,6 +49,7 @@ class _Choice(Struct):
 class _ChatUsage(Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    prompt_tokens_details: InputDetails | None = None
 
 
 class _Completion(Struct):
@@ -91,6 +92,7 @@ def _reply(chunks: list[_Completion], *, streamed: bool, ended: bool) -> ModelRe
         model=next((chunk.model for chunk in chunks if chunk.model), None),
         input_tokens=usage.prompt_tokens or 0,
         output_tokens=usage.completion_tokens or 0,
+        cache_read_tokens=(usage.prompt_tokens_details or InputDetails()).cached_tokens or 0,
         error=error_text(errors[0]) if errors else None if ended or reason else CUT_OFF,
     )
 

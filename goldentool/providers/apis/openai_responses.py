@@ -5,7 +5,7 @@ import re
 from msgspec import Struct, convert
 from msgspec.structs import replace
 
-from goldentool.providers.apis.reply import CUT_OFF, UNFINISHED, ModelReply, error_text
+from goldentool.providers.apis.reply import CUT_OFF, UNFINISHED, InputDetails, ModelReply, error_text
 from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import read_messages
 
@@ -27,6 +27,7 @@ class _Incomplete(Struct):
 class _ResponseUsage(Struct):
     input_tokens: int | None = None
     output_tokens: int | None = None
+    input_tokens_details: InputDetails | None = None
 
 
 class _Response(Struct):
@@ -91,5 +92,6 @@ def _reply(response: _Response) -> ModelReply:
         model=response.model,
         input_tokens=usage.input_tokens or 0,
         output_tokens=usage.output_tokens or 0,
+        cache_read_tokens=(usage.input_tokens_details or InputDetails()).cached_tokens or 0,
         error=error_text(failed) if failed else None,
     )

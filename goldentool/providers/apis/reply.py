@@ -32,11 +32,19 @@ class ModelReply(Struct, frozen=True, kw_only=True):
     model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+    cache_read_tokens: int = 0  # these two are among the input tokens
+    cache_write_tokens: int = 0
     error: str | None = None
 
     @property
     def structure(self) -> Reply:
         return Reply(self.finish_reason, self.refusal, self.citations)
+
+
+class InputDetails(Struct):
+    """Of the usage in both of OpenAI's APIs."""
+
+    cached_tokens: int | None = None
 
 
 class Api(Protocol):

@@ -2,6 +2,7 @@
 
 from goldentool.core.plain import Paint, count, one_line
 from goldentool.reports.comparison import BatchComparison, ComparedBatch, FixtureStanding, Move, Movement
+from goldentool.reports.formats.scores import scores_text
 from goldentool.reports.formats.verdicts import STATUSES
 from goldentool.runner.text import summary_text
 
@@ -39,6 +40,8 @@ def comparison_text(comparison: BatchComparison, paint: Paint) -> str:
     for name, side in (("before", comparison.before), ("after", comparison.after)):
         served = f"; served by {one_line(models_text(side.models))}" if side.models else ""
         lines.append(f"{name:6}  {side.batch}  {side_text(side)}{served}")
+    if comparison.scoreboard:
+        lines += ["", scores_text(comparison.scoreboard, paint, with_fixtures=False), ""]
     for movement, moves in comparison.groups().items():
         lines += [paint(f"{len(moves)} {TITLES[movement]}", "bold")] if moves else []
         lines += [f"  {one_line(move.fixture)}  {move_text(move)}" for move in moves]

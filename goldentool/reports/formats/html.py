@@ -17,7 +17,9 @@ from goldentool.reports.formats import Context
 from goldentool.reports.formats.comparing import TITLES, models_text, side_text
 from goldentool.reports.formats.page.chart import chart
 from goldentool.reports.formats.page.entries import entries
+from goldentool.reports.formats.scores import scores_html
 from goldentool.reports.formats.verdicts import STATUSES, notices
+from goldentool.reports.scoreboard import Scoreboard
 from goldentool.runner.text import KINDS, summary_text
 
 _SCRIPTS = ("dom.js", "words.js", "fixture.js", "list.js")
@@ -36,9 +38,15 @@ def _inert(value: object) -> object:
     return one_line(value) if type(value) is str else value
 
 
+def scores_page(board: Scoreboard) -> str:
+    """For `compare`. It needs no script."""
+    style = _asset("report.css")
+    return _asset("scores.html").format(style=style, style_hash=_hash(style), scores=scores_html(board))
+
+
 def render(report: Report, context: Context) -> str:
     style, script = _asset("report.css"), "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
-    points = context.history()
+    points, board = context.history(), context.comparison and context.comparison.scoreboard
     data = {
         "fixtures": entries(report, points, context.comparison),
         "batches": [point.batch.time for point in points],
@@ -62,6 +70,7 @@ def render(report: Report, context: Context) -> str:
         tags=sorted({tag for fixture in report.fixtures for tag in fixture.tags}),
         chart=chart(points),
         comparison=context.comparison,
+        scores=Markup(scores_html(board, with_fixtures=False) if board else ""),
         movements=TITLES,
         style=Markup(style),
         script=Markup(script),

@@ -13,6 +13,7 @@ from goldentool.core.values import brief
 from goldentool.reports.comparison import BatchComparison
 from goldentool.reports.formats import Context, verdicts
 from goldentool.reports.formats.comparing import TITLES, models_text, move_text, side_text
+from goldentool.reports.formats.scores import scores_markdown
 from goldentool.reports.formats.verdicts import STATUSES, JudgedFixture
 from goldentool.runner.text import KINDS, place_of, rate_text, sentence, summary_text
 
@@ -98,6 +99,7 @@ def _comparison(comparison: BatchComparison) -> Iterator[str]:
         models = text(clipped(models_text(side.models), 300))
         rows.append(f"| {name} | {code(side.batch)} | {side_text(side)} | {models} |")
     yield "\n".join(rows)
+    yield from scores_markdown(comparison.scoreboard, with_fixtures=False) if comparison.scoreboard else ()
     for movement, moves in comparison.groups().items():
         if moves:
             yield f"**{len(moves)} {TITLES[movement]}**"

@@ -45,9 +45,10 @@ class Http(Target, frozen=True):
     def call(self, site: Site, call: TargetCall) -> Outcome:
         body, own = call.input, dict[str, str]()
         if self.start:
-            service = site.kept(Service)
-            if service.begin(self.start, self.ready or self.url, call.bounds, self.runs_alone):
-                call.client.cassette.mark_start_up()
+            with call.watch.paused():
+                service = site.kept(Service)
+                if service.begin(self.start, self.ready or self.url, call.bounds, self.runs_alone):
+                    call.client.cassette.mark_start_up()
             own = service.variables
         if call.documents or call.datasets:
             documents = {name: base64.b64encode(data).decode() for name, data in call.documents.items()}

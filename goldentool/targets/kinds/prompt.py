@@ -28,7 +28,8 @@ class Prompt(Target, frozen=True):
         values = {"input": call.input, "datasets": call.datasets} | (
             call.input if isinstance(call.input, dict) else {}
         )
-        text = render(template, values, self.file)
+        with call.watch.paused():
+            text = render(template, values, self.file)
         system = [render(system_template, values, str(self.system))] if system_template else []
         if site.is_conversation:
             system.append(text)

@@ -15,10 +15,12 @@ class PythonFunction(Target, frozen=True):
     function: FunctionName
 
     def call(self, site: Site, call: TargetCall) -> Outcome:
-        worker = site.kept(_worker)
-        if site.ruleset.seal and not worker.is_running:
-            worker.ask({"function": self.function}, call.bounds)
-            call.client.cassette.mark_start_up()
+        with call.watch.paused():
+            worker, cassette = site.kept(_worker), call.client.cassette
+            if not worker.is_running and (site.ruleset.seal or cassette.mode.is_all_live):
+                worker.ask({"function": self.function}, call.bounds)
+                if site.ruleset.seal:
+                    cassette.mark_start_up()
         with site.laid_out(call.documents) as documents:
             message = {
                 "function": self.function,
