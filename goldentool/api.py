@@ -1,6 +1,7 @@
 """The Python API. Import these names from `goldentool`; every other module may change."""
 
 import os
+import warnings as python_warnings
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from goldentool.core.doubts import told_once
 from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
 from goldentool.core.plain import Paint
@@ -21,6 +23,7 @@ from goldentool.runner.jobs import Job, LoadedRuleset
 from goldentool.runner.selection import select
 from goldentool.runner.settling import settle
 from goldentool.runner.text import fixture_text
+from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
 
 __all__ = ["Finding", "Fixture", "GoldenError", "Ruleset", "Verdict", "load_ruleset"]
@@ -38,12 +41,16 @@ class Fixture:
 
 @dataclass(frozen=True)
 class Verdict:
-    """True only when it passed. `message` is what `goldentool run` prints for the fixture."""
+    """True only when it passed. `message` is what `goldentool run` prints for the fixture.
+
+    `warnings` name the rules and checks that may not be doing their job.
+    """
 
     status: Status
     findings: tuple[Finding, ...]
     error: str | None
     message: str
+    warnings: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -63,6 +70,7 @@ class Ruleset:
 
     def fixtures(self) -> list[Fixture]:
         """All of them, in the order of their ids."""
+        _warned(told_once(all_misplaced(self._ruleset.suite)))
         return [self.fixture(name) for name in self._ruleset.suite.fixture_paths(self.name)]
 
     def fixture(self, id: str) -> Fixture:
@@ -97,7 +105,8 @@ class Ruleset:
             summary, (finished,) = settle(job, [runner.run(job)])
         result = finished.result
         message = fixture_text(summary, [result], Paint())
-        return Verdict(summary.status, tuple(result.findings), result.error, message)
+        doubts = (*finished.remarks.warnings, *_warned(told_once(finished.remarks.doubts)))
+        return Verdict(summary.status, tuple(result.findings), result.error, message, doubts)
 
     def _job(self, fixture_id: str) -> Job:
         known = self._ruleset.suite.fixture_paths(self.name)
@@ -105,6 +114,13 @@ class Ruleset:
         if fixture_id not in known:
             raise GoldenError(f"there is no fixture {self.name}/{fixture_id}")
         return load_job(self._ruleset, fixture_id)
+
+
+def _warned(lines: list[str]) -> list[str]:
+    """A caller who only asserts the verdict hears of them too."""
+    for line in lines:
+        python_warnings.warn(f"goldentool: {line}", stacklevel=3)
+    return lines
 
 
 def load_ruleset(name: str, repo: str | os.PathLike[str] = ".") -> Ruleset:

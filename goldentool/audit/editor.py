@@ -9,11 +9,12 @@ from functools import cached_property
 from goldentool.audit import attachments
 from goldentool.audit.attachments import Parts
 from goldentool.audit.differences import differences
-from goldentool.audit.factless import factless_warnings
 from goldentool.audit.rule import JUSTIFY, frozen_message
+from goldentool.audit.sceptic import of_written
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive, require_runnable
 from goldentool.core import clock, digest, layout
 from goldentool.core.audit import Action, Entry, Standing, Tombstone, is_blank, lapse
+from goldentool.core.doubts import Misgiving, told_once
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.fixture import KEY_ORDER, FixtureFile
 from goldentool.core.layout import Subject
@@ -74,10 +75,11 @@ class Editor:
         self.ledger = Ledger(self.suite)
         self.content = Content(project, self.suite)
         self.written = Written()
+        self.is_typed = False  # whether a person has just typed the change, and so can mend a mistake in it
         self._files: dict[str, bytes | None] = {}
         self._stage: list[str] = []
         self._content_after: dict[Subject, list[str]] = {}
-        self._validated: dict[Subject, FixtureFile | None] = {}
+        self._validated: list[Subject] = []
         self._open_rulesets = {""}
         self._rules = Validator(self.pending())
 
@@ -278,7 +280,8 @@ class Editor:
             self.write(path, self.updated(path, value | ({"drift": drift} if drift else {})))
 
     def validate(self, subject: Subject, paths: list[str], validator: Validator) -> None:
-        self._validated[subject] = validator.subject(subject, paths)
+        validator.subject(subject, paths)
+        self._validated += [subject] if paths else []
         for path in paths:
             for value, kind in validator.sensitive_values(subject, path):
                 message = f"{describe_sensitive(path, value, kind)}; {ALLOW_ADVICE}"
@@ -286,11 +289,22 @@ class Editor:
                     raise Refused(message)
                 self.written.warnings.append(message)
 
+    def _refuse_mistakes(self, doubts: list[Misgiving]) -> None:
+        """One that is committed already only warns."""
+        if certain := [found for found in doubts if found.is_certain]:
+            rulesets = {ruleset_subject(subject.ruleset) for subject in self._validated}
+            committed = {found.text for found in of_written(self.project.head(), rulesets)}
+            if new := [found for found in certain if found.text not in committed]:
+                raise GoldenError("\n".join(told_once(new)))
+
     def commit(self) -> None:
         validator = Validator(self.pending())
         for subject, paths in self._content_after.items():
             self.validate(subject, paths, validator)
-        self.written.warnings[:0] = factless_warnings(validator.suite, self._validated)
+        doubts = of_written(validator.suite, self._validated)
+        if self.is_typed:
+            self._refuse_mistakes(doubts)
+        self.written.warnings[:0] = told_once(doubts)
         self.written.warnings = list(dict.fromkeys(self.written.warnings))
         transaction.commit(self.project.repo, self.project.journal, self._files, self._stage)
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from goldentool.audit.differences import differences
 from goldentool.audit.notice import Level, Notice
 from goldentool.audit.records import is_rewritten, load_record
+from goldentool.audit.sceptic import Sceptic
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive
 from goldentool.core import layout, parallel
 from goldentool.core.audit import Lapse, Standing, Tombstone, is_blank, lapse
+from goldentool.core.doubts import Misgiving, told_once
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Kind, Role, Subject, roles_of
@@ -17,6 +20,7 @@ from goldentool.core.versions import ActivationRequest
 from goldentool.git.snapshot import WorkTree
 from goldentool.redaction import sensitive
 from goldentool.store.ledger import Ledger
+from goldentool.store.misplaced import all_misplaced, misplaced
 from goldentool.store.suite import Suite
 
 JUSTIFY = 'goldentool justify -m "why this changed"'
@@ -47,6 +51,8 @@ class Guard:
         self._justify = justify
         self._altered: set[str] = set()
         self._checked: set[Subject] = set()
+        self._sceptic = cache(lambda ruleset: Sceptic(self._validator.schemas(ruleset)))
+        self._doubts: list[Misgiving] = []
 
     def whole_tree(self, place: str = layout.ROOT) -> list[Notice]:
         subjects = self._head.survey(place)
@@ -54,17 +60,22 @@ class Guard:
         may_fork = isinstance(self._suite.snapshot, WorkTree)
         processes = parallel.worth_it(len(subjects), None) if may_fork else 1
 
-        def judge(span: range) -> Iterator[Notice]:
-            return (notice for at in span for notice in self._subject(subjects[at]))
+        def judge(span: range) -> Iterator[Notice | Misgiving]:
+            yield from (notice for at in span for notice in self._subject(subjects[at]))
+            yield from self._doubts
+            self._doubts.clear()
 
-        notices = list(parallel.spread(judge, len(subjects), processes))
+        found = list(parallel.spread(judge, len(subjects), processes))
+        notices = [notice for notice in found if isinstance(notice, Notice)]
+        doubts = [doubt for doubt in found if isinstance(doubt, Misgiving)]
         notices += self._clashes(s for s in subjects if self._head.holding(s).content)
         notices += self._records(self._head.others)
         if place == layout.ROOT:
             notices += self._links(self._suite.snapshot.files(layout.DATASETS))
+            doubts += all_misplaced(self._suite)
         for ruleset in sorted({subject.ruleset for subject in subjects} - {""}):
             notices += self._freeze(ruleset)
-        return _unique(notices)
+        return _unique(notices) + _warnings(doubts)
 
     def change(
         self, paths: list[str], published: Sequence[Suite], settled: Container[Subject] = ()
@@ -92,7 +103,7 @@ class Guard:
                 notices += self._clashes(self._suite.fixtures_by_name(ruleset), only=set(added))
         notices += self._links(paths)
         notices += self.dependents(paths)
-        return _unique(notices)
+        return _unique(notices) + _warnings([*self._doubts, *misplaced(self._suite, paths)])
 
     def _links(self, paths: list[str]) -> Iterator[Notice]:
         """A link or a submodule in the place of a folder would bring in files that nothing audits."""
@@ -141,8 +152,16 @@ class Guard:
         for path, value, kind in found:
             level: Level = "rejected" if kind == sensitive.CREDENTIAL else "warning"
             yield Notice(level, describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
+        if holding.content:
+            self._doubt(subject, fixture)
         if fixture:
             yield from self._drift(subject, fixture)
+
+    def _doubt(self, subject: Subject, fixture: FixtureFile | None) -> None:
+        if fixture:
+            self._doubts += self._sceptic(subject.ruleset).of_fixture(subject.name, fixture)
+        elif subject.ruleset:
+            self._doubts += self._sceptic(subject.ruleset).of_ruleset
 
     def _base_standing(self, subject: Subject) -> Standing | None:
         with suppress(GoldenError):
@@ -199,6 +218,7 @@ class Guard:
                 blocks = False
             yield _invalid(error) if blocks else _invalid(error)._replace(level="warning")
             return
+        self._doubt(subject, fixture)
         if fixture:
             yield from self._drift(subject, fixture)
 
@@ -236,6 +256,11 @@ class Guard:
 
 def _invalid(error: GoldenError) -> Notice:
     return Notice("rejected", str(error), path=error.path if isinstance(error, BadFile) else None)
+
+
+def _warnings(doubts: Iterable[Misgiving]) -> list[Notice]:
+    """They never reject: a history that was accepted once has to go on verifying."""
+    return [Notice("warning", line) for line in told_once(doubts)]
 
 
 def _unique(notices: list[Notice]) -> list[Notice]:

@@ -40,6 +40,7 @@ def open_draft(project: Project, text: str) -> Draft:
 def save_draft(project: Project, draft: Draft, text: bytes, rationale: str) -> Written:
     subject = draft.subject
     with editing(project, rationale) as editor:
+        editor.is_typed = True
         if editor.ledger.digest(subject) != draft.digest:
             raise Refused(f"{subject.label} changed while you were editing it")
         if subject.is_fixture:

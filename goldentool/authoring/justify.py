@@ -13,12 +13,14 @@ from goldentool.audit.rule import frozen_message, lock_on
 from goldentool.audit.validation import Validator
 from goldentool.core import layout
 from goldentool.core.audit import Action, Lapse, Standing, is_blank, lapse
+from goldentool.core.doubts import told_once
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject
 from goldentool.core.values import Json
 from goldentool.git.repo import Repo, split_paths
 from goldentool.runner.selection import parse_selector
 from goldentool.store.ledger import Ledger
+from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
 from goldentool.store.suite import main_branch
 from goldentool.store.yaml.writing import dump
@@ -42,6 +44,8 @@ def justify_edits(project: Project, texts: list[str], base: str | None, rational
         return not selectors or (subject is not None and any(s.covers(subject) for s in selectors))
 
     with editing(project, rationale) as editor:
+        editor.is_typed = True
+        editor.written.warnings += told_once(all_misplaced(editor.suite))
         published = _published(editor, head, since if base else None)
         restored = _restore(editor, published, selected)
         now, then = Ledger(editor.pending()), Ledger(project.at(since))

@@ -1,17 +1,23 @@
 """What a check is, and how its violations become findings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import ClassVar, NamedTuple, Self, cast
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from goldentool.compare.evidence import Evidence
+from goldentool.compare.near_misses import finds
+from goldentool.compare.scope import DoubtScope
 from goldentool.core.checks import Assertion, CheckEntry
+from goldentool.core.doubts import Doubt
+from goldentool.core.errors import NoVerdict
 from goldentool.core.findings import Demand, Finding, Place
-from goldentool.core.paths import require_path, wildcards
+from goldentool.core.paths import find, require_path, wildcards
 from goldentool.core.registry import Technique
-from goldentool.core.values import Json, brief, is_number
+from goldentool.core.values import Json, brief, is_number, json_or_text
+from goldentool.providers.prompts import unfenced
 
 
 class Layer(IntEnum):
@@ -57,6 +63,14 @@ class Check(Technique, frozen=True):
         """Whether all that passes this check passes `other`, which has different options."""
         return False
 
+    def doubts(self, scope: DoubtScope) -> Iterable[Doubt]:
+        """Why it may pass without doing its job. The hooks ask, so it runs nothing and asks no model."""
+        return ()
+
+    def as_meant(self) -> Self | None:
+        """The one thing that it can have meant, if that is not what it says."""
+        return None
+
 
 class AtPath(Check, frozen=True):
     path: str = "$"
@@ -67,6 +81,29 @@ class AtPath(Check, frozen=True):
     def expects_a_value(self, inverted: bool) -> bool:
         """Whether it holds where the path has nothing, although it is not meant to."""
         return inverted
+
+    def values_in(self, scope: DoubtScope) -> list[Json]:
+        return [value for output in scope.outputs for _, value in find(self.path, output)]
+
+    def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
+        for doubt in path_doubts(self.path, scope):
+            yield doubt._replace(meant=doubt.meant and scope.spelling(replace(self, path=doubt.meant)))
+
+
+def path_doubts(path: str, scope: DoubtScope) -> Iterator[Doubt]:
+    """Of a path that finds nothing. Their `meant` is a path."""
+    if path == "$" or finds(path, scope.outputs):
+        return
+    if meant := scope.meant_path(path):
+        yield Doubt(f"finds nothing at {path}", meant)
+    elif finds(path, (json_or_text(unfenced(text)) for text in scope.outputs if isinstance(text, str))):
+        yield Doubt(f"finds nothing at {path}: the output is a text that holds JSON, so parse it first")
+
+
+def each_node_doubts(path: str, scope: DoubtScope, meant: str = "") -> Iterator[Doubt]:
+    """For a check that asks something of every node at its path."""
+    if scope.inverted and wildcards(path):
+        yield Doubt(f"fails only if the inner check holds for every value at {path}", meant)
 
 
 def nothing_at(path: str, expected: Json = UNSET) -> list[Violation]:
@@ -86,7 +123,10 @@ def findings_of(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
     check = check_of(entry)
     violations = list(check.violations(evidence))
     path = check.path if isinstance(check, AtPath) else "$"
-    if entry.inverted and all(violation.advisory for violation in violations):
+    holds = all(violation.advisory for violation in violations)
+    if holds != entry.inverted and (meant := check.as_meant()) and holds == any(meant.violations(evidence)):
+        raise NoVerdict(f"{entry.describe()} passes only as it is written; it means {brief(meant.spelt())}")
+    if entry.inverted and holds:
         found = evidence.at(path) if check.needs_output else []
         message = f"holds, and must not: {entry.describe(inverted=False)}"
         violations = [Violation(path, message, actual=found[0][1] if len(found) == 1 else UNSET)]

@@ -1,14 +1,15 @@
 """JSON Schemas: the ruleset's contract, and the `schema` check."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from goldentool.compare.bundling import bundled
-from goldentool.compare.schema_typos import typos
+from goldentool.compare.schema_doubts import schema_doubts, unapplied, unwrapped
+from goldentool.core.doubts import Doubt
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.patterns import is_found
 from goldentool.core.values import Json, Location, brief
@@ -24,12 +25,18 @@ class Schema:
     """`path` is the schema's place in the repository, and `load` reads the files that it refers to."""
 
     def __init__(self, schema: Json, path: str, load: Callable[[str], Json]) -> None:
-        self.value, self._path, self._load = schema, path, load
+        self._written, self._path, self._load = schema, path, load
+        # A wrapper would let every value through.
+        self.value = inside[1] if (inside := unwrapped(schema)) else schema
         self._uri = "file:///" + quote(path)
         self.files = {path}
         if not isinstance(schema, dict | bool):
             raise BadFile(path, "a JSON Schema is an object")
         self._quick = self._compile_quick()
+
+    @property
+    def path(self) -> str:
+        return self._path
 
     def _retrieve(self, uri: str) -> Json:
         own_id = self.value.get("$id") if isinstance(self.value, dict) else None
@@ -82,11 +89,12 @@ class Schema:
             root.pop("$schema", None)
         return timed(root, registry=registry)
 
-    def warnings(self) -> list[str]:
-        return [
-            f"{self._path}: the schema keyword {key!r} checks nothing; did you mean {meant!r}?"
-            for key, meant in typos(self.value)
-        ]
+    @cached_property
+    def _own_doubts(self) -> list[Doubt]:
+        return list(schema_doubts(self._written))
+
+    def doubts(self, values: Iterable[Json]) -> list[Doubt]:
+        return [*self._own_doubts, *(doubt for value in values for doubt in unapplied(self.value, value))]
 
     def breaches(self, value: Json) -> list[Breach]:
         with suppress(ValueError):

@@ -1,14 +1,18 @@
 """Holding an outcome against a fixture's `expect`."""
 
+from collections.abc import Iterator
+
 from msgspec import UNSET
 
 from goldentool.compare.precedence import Plan, claims, describe
 from goldentool.compare.tools import compare_tools, settings_for
 from goldentool.compare.walk import Comparison, Spot, Walk
+from goldentool.core.doubts import Doubt
 from goldentool.core.errors import NoVerdict
 from goldentool.core.findings import Demand, Finding, Place
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome, Reply
+from goldentool.core.paths import find, format_path
 from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json, brief, nodes
 
@@ -82,3 +86,31 @@ def can_fail(ruleset: RulesetFile, fixture: FixtureFile) -> bool:
         for location, value in nodes(expect.output)
         if not (value and isinstance(value, dict | list))
     )
+
+
+def expectation_doubts(fixture: FixtureFile, run: Outcome | None) -> Iterator[Doubt]:
+    """What a fixture says, and nothing is held to."""
+    expect, tools = fixture.expected, fixture.compare_tools
+    if fixture.sealed or expect.failure:
+        return
+    if fixture.compare and expect.output is UNSET:
+        yield Doubt("compare has no expect.output to compare with, so its rules are not used")
+    if tools and (tools.order or tools.compare) and expect.tools is None:
+        yield Doubt("compare_tools has no expect.tools to compare with, so any calls pass")
+    if run and not run.reply and not run.error and expect.reply and expect.output is UNSET:
+        yield Doubt("expect.reply was not checked: the run has no reply of a model")
+
+
+def unguarded_texts(ruleset: RulesetFile, fixture: FixtureFile, name: str) -> Iterator[tuple[str, Doubt]]:
+    """Each approved text that one rule is left to guard, and says that it cannot."""
+    output, own = fixture.expected.output, claims(ruleset, fixture)
+    if output is UNSET or not own:
+        return
+    plan, checks = Plan(own, output), (e.check for e in ruleset.checks_for(fixture) if not e.inverted)
+    paths = [getattr(check, "path", "$") for check in checks if check.technique == "contains"]
+    checked = [location for path in paths for location, _ in find(path, output)]
+    for location, text in nodes(output):
+        claim = plan.governing(location) if isinstance(text, str) else None
+        rules = [rule for rule in claim.rules if not rule.shape_only] if claim else []
+        if len(rules) == 1 and not any(location[: len(above)] == above for above in checked):
+            yield from ((format_path(location), doubt) for doubt in rules[0].doubts_alone(text, name))

@@ -6,6 +6,8 @@ from typing import ClassVar, Literal, NamedTuple
 from msgspec import UNSET
 
 from goldentool.compare.evidence import World
+from goldentool.compare.scope import DoubtScope
+from goldentool.core.doubts import Doubt
 from goldentool.core.registry import Technique
 from goldentool.core.values import Json
 
@@ -45,6 +47,14 @@ class Rule(Technique, frozen=True):
     def meets(self, other: "Rule", approved: Json) -> bool:
         """Whether all that passes this rule passes `other`. If not, going from `other` to it weakens."""
         return self == other
+
+    def doubts(self, scope: DoubtScope) -> Iterable[Doubt]:
+        """Why it may pass without doing its job. The hooks ask, so it runs nothing and asks no model."""
+        return ()
+
+    def doubts_alone(self, approved: str, ruleset: str) -> Iterable[Doubt]:
+        """Where nothing else guards this text. It is asked only as a file is written, so it may be slow."""
+        return ()
 
 
 class ModelRule(Rule, frozen=True):

@@ -14,12 +14,11 @@ from goldentool.store.suite import RulesetFolder, Suite
 
 
 class Schemas(RulesetFolder):
-    """`files` and `warnings` are those of the schemas that were used so far."""
+    """`files` are those of the schemas that were used so far."""
 
     def __init__(self, suite: Suite, ruleset: str) -> None:
         super().__init__(suite, ruleset)
         self._compiled: dict[str, Schema] = {}
-        self.warnings: tuple[str, ...] = ()
 
     def get(self, source: str | dict[str, Json]) -> Schema:
         key = canonical(source)
@@ -29,7 +28,6 @@ class Schemas(RulesetFolder):
             else:
                 schema = Schema(source, layout.ruleset_file(self.ruleset), self._load)
             self._compiled[key] = schema
-            self.warnings = tuple(dict.fromkeys([*self.warnings, *schema.warnings()]))
         return self._compiled[key]
 
     @property

@@ -1,16 +1,18 @@
 """Holding a run's tool calls against `expect.tools`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.compare.matching import pair_up, with_closest
+from goldentool.compare.pattern_doubts import pattern_doubt
 from goldentool.compare.precedence import EXACT, Claim, claims
 from goldentool.compare.tool_names import is_named_as_lookup
 from goldentool.compare.walk import Comparison, Spot, Walk
 from goldentool.core.checks import Severity
+from goldentool.core.doubts import Doubt
 from goldentool.core.findings import Demand
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.outcome import ToolCall
@@ -18,6 +20,7 @@ from goldentool.core.paths import find
 from goldentool.core.patterns import deferred, is_found
 from goldentool.core.rules import CompareTools
 from goldentool.core.values import Json, brief, json_or_text
+from goldentool.store.yaml.writing import flow
 
 # "ValueError: …", "Error executing tool …", a traceback, and the wrappers that frameworks put round them.
 _COMMON_ERROR = deferred(
@@ -40,6 +43,11 @@ def settings_for(ruleset: Defaults, fixture: Defaults) -> CompareTools:
         null_is_absent=base.null_is_absent if own.null_is_absent is None else own.null_is_absent,
         may_add=base.may_add + own.may_add,
     )
+
+
+def settings_doubts(settings: CompareTools) -> Iterator[Doubt]:
+    if settings.error_pattern and (doubt := pattern_doubt(settings.error_pattern)):
+        yield Doubt(f"error_pattern {doubt.cause}", doubt.meant and flow(doubt.meant), doubt.is_certain)
 
 
 def has_failed(call: ToolCall, error_pattern: str | None = None, common_errors: bool | None = None) -> bool:

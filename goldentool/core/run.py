@@ -3,6 +3,7 @@
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
+from goldentool.core.doubts import Misgiving
 from goldentool.core.findings import Finding
 from goldentool.core.fixture import Dataset
 from goldentool.core.outcome import Outcome
@@ -49,6 +50,7 @@ class Remarks(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     idle_rules: tuple[str, ...] | None = None
     unrecorded: tuple[str, ...] = ()  # where a recording run connected, and could not record
+    doubts: tuple[Misgiving, ...] = ()
 
 
 class Finished(Struct, frozen=True):

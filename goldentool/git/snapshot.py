@@ -27,6 +27,9 @@ class Snapshot(Protocol):
     def folders(self, parent: str) -> list[str]:
         """The names of the folders in one folder."""
 
+    def names(self, parent: str) -> list[str]:
+        """The names of the files and folders in one folder."""
+
     def read(self, path: str) -> bytes | None: ...
 
 
@@ -83,6 +86,9 @@ class WorkTree:
         if not os.path.isdir(self._root + parent):
             return []
         return sorted(entry.name for entry in os.scandir(self._root + parent) if entry.is_dir())
+
+    def names(self, parent: str) -> list[str]:
+        return sorted(os.listdir(self._root + parent)) if os.path.isdir(self._root + parent) else []
 
     def require_real_folder(self, folder: str) -> None:
         if folder not in self._real_folders:
@@ -188,6 +194,9 @@ class Tree:
     def folders(self, parent: str) -> list[str]:
         return [path.rpartition("/")[2] for path, _, _ in self._list("-d", self.name, "--", parent + "/")]
 
+    def names(self, parent: str) -> list[str]:
+        return [path.rpartition("/")[2] for path, _, _ in self._list(self.name, "--", parent + "/")]
+
     def read(self, path: str) -> bytes | None:
         mode, name = self._blobs.get(path, ("", f"{self.name}:{path}"))
         if mode in ("120000", "160000"):
@@ -211,6 +220,10 @@ class Overlay:
     def folders(self, parent: str) -> list[str]:
         new = (path.removeprefix(parent + "/").partition("/") for path in _within(self._changes, [parent]))
         return sorted({*self._below.folders(parent), *(name for name, slash, _ in new if slash)})
+
+    def names(self, parent: str) -> list[str]:
+        below = (path.removeprefix(parent + "/") for path in self.files(parent) if path != parent)
+        return sorted({path.partition("/")[0] for path in below})
 
     def read(self, path: str) -> bytes | None:
         return self._changes[path] if path in self._changes else self._below.read(path)

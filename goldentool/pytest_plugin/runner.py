@@ -10,6 +10,7 @@ import msgspec
 import pytest
 
 from goldentool.audit.editor import Written
+from goldentool.core.doubts import told_once
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import Paint, indented
 from goldentool.core.report import Status, Usage, summarize
@@ -29,6 +30,7 @@ from goldentool.runner.live import seal_notices
 from goldentool.runner.settling import settle
 from goldentool.runner.slot import JobSlot
 from goldentool.runner.text import fixture_text
+from goldentool.store.misplaced import all_misplaced
 from goldentool.targets.kinds.pytest import PytestModule, test_of
 
 
@@ -59,6 +61,7 @@ class SessionRunner:
     def checkout(self, root: Path) -> Checkout:
         if root not in self._checkouts:
             self._checkouts[root] = Checkout(root)
+            self._warnings += told_once(all_misplaced(self._checkouts[root].suite))
         return self._checkouts[root]
 
     def register_marker(self, name: str) -> None:

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from goldentool.core import digest, parallel
+from goldentool.core.doubts import told_once
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import FixtureResult, Report, Result, Shard, Summary
 from goldentool.core.run import Finished, Remarks
@@ -29,6 +30,7 @@ from goldentool.runner.progress import Progress
 from goldentool.runner.saving import ResultWriter, sweep_runs
 from goldentool.runner.selection import Selection
 from goldentool.runner.settling import BatchRemarks, settle
+from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
 from goldentool.store.results import Results
 from goldentool.store.runs import Runs
@@ -84,6 +86,8 @@ def run_batch(
     processes = parallel.worth_it(len(selected), options.jobs) if may_fork else 1
     firsts = load_jobs(selected, processes)
     warnings = drift_warnings(firsts)
+    if working := next((group.suite for group in groups if not group.version), None):
+        warnings += told_once(all_misplaced(working))
     if not firsts:
         warnings.append("this shard is empty: there are more shards than selected fixtures")
     if options.outputs:

@@ -69,8 +69,9 @@ def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evalua
     except GoldenError as fault:
         error = fault
     unread = filter(None, [outcome.unread.tools or outcome.unread.reply])
-    warnings = (*execution.warnings, *unread, *world.warnings, *world.folder.warnings)
-    remarks = Remarks(warnings, idle, execution.unrecorded)
+    warnings = (*execution.warnings, *unread, *world.warnings)
+    doubts = job.ruleset.sceptic.of_fixture(job.fixture_id, job.fixture, outcome)
+    remarks = Remarks(warnings, idle, execution.unrecorded, tuple(doubts))
     calls = world.client.cassette.calls if world.client else ()
     return Evaluation(findings, str(error) if error else None, calls, remarks)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, cast
 
 from msgspec import UNSET
 
+from goldentool.audit.sceptic import Sceptic
 from goldentool.compare.check import Layer, check_of
 from goldentool.compare.precedence import all_rules
 from goldentool.compare.schemas import Schemas
@@ -35,6 +36,7 @@ class LoadedRuleset:
         self.config, self.file = self.suite.config, self.suite.ruleset(name)
         self.schemas = Schemas(self.suite, name)
         _ = self.schemas.contract_files
+        self.sceptic = Sceptic(self.schemas)
         self.target = cast(Target, self.file.target.kind) if self.file.target else None
         self.plugins = plugins_of(self.file)
         own = self.file.target and self.file.target.written.timeout

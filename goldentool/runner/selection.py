@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from goldentool.audit.tags.states import open_version
 from goldentool.core import layout
+from goldentool.core.doubts import told_once
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject
+from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 
@@ -114,7 +116,7 @@ def select(
                     raise GoldenError(f"one batch reads one version of {group.ruleset}; select them in turn")
                 groups[group.ruleset] = group._replace(ids=sorted({*earlier.ids, *ids}))
         if not matched and (selector.text or not allow_empty):
-            raise GoldenError(_nothing(suite, selector))
+            raise GoldenError("\n".join([_nothing(suite, selector), *told_once(all_misplaced(suite))]))
     return list(groups.values())
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from goldentool.core.doubts import Misgiving, told_once
 from goldentool.core.findings import Demand, Finding
 from goldentool.core.fixture import FixtureFile, KnownFailure
 from goldentool.core.layout import Subject
@@ -19,16 +20,19 @@ class BatchRemarks:
 
     def __init__(self) -> None:
         self._warnings: dict[str, None] = {}
+        self._doubts: dict[Misgiving, None] = {}
         self._idle: dict[str, set[str]] = {}
 
     def add(self, ruleset: str, remarks: Remarks) -> None:
         self._warnings |= dict.fromkeys(remarks.warnings)
+        self._doubts |= dict.fromkeys(remarks.doubts)
         if remarks.idle_rules is not None:
             self._idle.setdefault(ruleset, set(remarks.idle_rules)).intersection_update(remarks.idle_rules)
 
     def warnings(self) -> list[str]:
         idle = (f"{name}: the rule {rule}" for name, rules in self._idle.items() for rule in sorted(rules))
-        return [*self._warnings, *(f"{rule} matches no approved value" for rule in idle)]
+        unused = (f"{rule} matches no approved value" for rule in idle)
+        return [*self._warnings, *told_once(self._doubts), *unused]
 
 
 def summary_of(suite: Suite, subject: Subject, fixture: FixtureFile, statuses: list[Status]) -> FixtureResult:

@@ -21,10 +21,13 @@ from goldentool.targets.interpreter import Worker
 from goldentool.targets.processes import how_it_ended
 from goldentool.targets.target import Site
 
+# PYTHONOPTIMIZE strips every `assert`, and the check that is left passes.
+_KEEP_ASSERTS = {"PYTHONOPTIMIZE": ""}
+
 
 def _checker(site: Site) -> Worker:
     """The process for `python` checks. It is not the target's, whose state a check must not share."""
-    return Worker(site, site.environment(None))
+    return Worker(site, site.environment(None) | _KEEP_ASSERTS)
 
 
 class JobWorld:
@@ -61,14 +64,21 @@ class JobWorld:
         return judge
 
     def run_command(self, argv: list[str], env: dict[str, str]) -> tuple[int, bytes]:
-        ended = self._slot.resources.processes.run(argv, env, b"", self._ruleset.bounds)
+        ended = self._slot.resources.processes.run(argv, env | _KEEP_ASSERTS, b"", self._ruleset.bounds)
         if ended.code < 0:
             raise NoVerdict(how_it_ended(ended.code, ended.log))
         return ended.code, ended.output
 
     def call_python(self, function: str, value: Json, keywords: dict[str, Json]) -> Json:
         message = {"function": function, "input": value, "extras": keywords}
-        return self._slot.site(self._ruleset).kept(_checker).ask(message, self._ruleset.bounds)["value"]
+        answer = self._slot.site(self._ruleset).kept(_checker).ask(message, self._ruleset.bounds)
+        for name in sorted(keywords.keys() - {*answer["takes"], "input", "expected", "tools"}):
+            if not name.endswith("?"):
+                takes = ", ".join(answer["takes"][1:]) or "only the output"
+                self.warnings.append(
+                    f"{function} has no parameter {name}, so it is not given it; it takes {takes}"
+                )
+        return answer["value"]
 
     def similarity(self, embedding: Embedding, a: str, b: str) -> float:
         return cosine(self._client(), embedding, *(self._outgoing([a, b]) if embedding.endpoint else (a, b)))

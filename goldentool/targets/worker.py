@@ -135,13 +135,17 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
         return {"error": f"cannot be loaded by {sys.executable}: {describe(error)}"}
     if "input" not in message:
         return {}
+    if not is_target and sys.flags.optimize:
+        return {"error": f"would lose every `assert`, since {sys.executable} is started with -O"}
+    takes = [parameter.name for parameter in load(message["function"])[1]]
     try:
-        return {"value": invoke(message["function"], message["input"], extras, is_target), "tools": made}
+        value = invoke(message["function"], message["input"], extras, is_target)
+        return {"value": value, "tools": made, "takes": takes}
     except BadArgument as error:
         return {"error": f"cannot be given its arguments: {error}"}
     except (Exception, SystemExit) as error:
         if not is_target and isinstance(error, AssertionError):
-            return {"value": [False, str(error) or describe(error)]}
+            return {"value": [False, str(error) or describe(error)], "takes": takes}
         code = getattr(error, "code", None)
         names = [
             getattr(code, "value", code),

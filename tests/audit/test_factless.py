@@ -1,7 +1,7 @@
 from tests.checkout import RULESET
 
 LATE = "golden/rulesets/triage/fixtures/late.yaml"
-WARNING = "prose finds no fact in triage/late $.summary, so"
+WARNING = "triage/late $.summary: prose finds no fact, so"
 
 
 def test_a_text_that_prose_cannot_guard_is_named_when_it_or_its_rule_is_written(triage):
@@ -16,7 +16,7 @@ def test_a_text_that_prose_cannot_guard_is_named_when_it_or_its_rule_is_written(
 
     assert "no fact" not in add("late", "The parcel is late").err
     assert WARNING in justified(RULESET, compare={"$.summary": "prose"})
-    assert "no fact in triage/lost $.summary, so" in add("lost", "One parcel is lost").err
+    assert "triage/lost $.summary: prose finds no fact, so" in add("lost", "One parcel is lost").err
     assert "no fact" not in add("numbered", "Parcel 12 is lost").err
 
     assert WARNING in justified(LATE, compare={"$.summary": ["prose", "shape"]})

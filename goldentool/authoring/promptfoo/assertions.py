@@ -120,4 +120,6 @@ def to_check(kind: str, value: Json, trimmed: bool) -> _Written:
     """`trimmed` says that promptfoo took the spaces off the output's ends first."""
     check = converter_for(kind)(value, trimmed)
     convert(check, CheckEntry, "as a check")
+    if kind == "not-contains-all":
+        check = {"contains": {"all": check["contains"]}}
     return {"not": check} if kind.startswith("not-") else check

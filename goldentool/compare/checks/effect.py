@@ -13,6 +13,8 @@ from msgspec import UNSET
 
 from goldentool.compare.check import Check, Layer, Violation, quoting_hint
 from goldentool.compare.evidence import Evidence, World
+from goldentool.compare.scope import DoubtScope
+from goldentool.core.doubts import Doubt
 from goldentool.core.errors import NoVerdict
 from goldentool.core.names import require_file_name
 from goldentool.core.paths import find, require_path
@@ -22,6 +24,10 @@ from goldentool.providers.transport import Request, expand, send
 from goldentool.store.queries import query
 
 _PARAMETER = re.compile(r"(?<!\$)\{(\w+)\}")
+_AGGREGATE = re.compile(
+    r"(?is)\s*select\s+(?:count|sum|min|max|avg|exists)\s*\((?!.*\b(?:group|having|over|union)\b)"
+)
+_CANNOT_RUN = (126, 127)  # a shell's codes for a program that it cannot start
 _SHELL = re.compile(r"(?:.*/)?(?:(?:ba|da|z|k)?sh|python[\d.]*)")
 
 
@@ -89,6 +95,11 @@ class Effect(Check, frozen=True):
         if self.changed is not None and (changed := not equal(before, after)) != self.changed:
             how = f"changed from {brief(before)} to" if changed else "still"
             yield Violation("$.changed", f"{how} {brief(after)}", self.changed, changed)
+        if self.changed is False and self.command and after["exit"] in _CANNOT_RUN:
+            raise NoVerdict(f"the effect's command exited with {after['exit']}, so it saw nothing")
+        if self.changed is False and self.command and after["exit"] and self.after is UNSET:
+            message = f"the command exited with {after['exit']}, so it may have seen nothing"
+            yield Violation("$.changed", message, advisory=True)
         if self.delta is not None:
             # SUM over no rows is null.
             first, last = (0 if value is None else value for value in (before, after))
@@ -131,6 +142,21 @@ class Effect(Check, frozen=True):
         except NoVerdict as error:
             raise NoVerdict(f"the effect's command: {error}") from None
         return {"exit": code, "stdout": json_or_text(output.decode(errors="replace").strip())}, None
+
+    def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
+        query = self.sql.query if self.sql else ""
+        if self.rows == 1 and self.after is UNSET and self.delta is None and _AGGREGATE.match(query):
+            yield Doubt("has a query that gives one row whatever it finds", "after: 1")
+        for name in () if self.command else self.params:
+            meant = f":{name}" if self.sql else f"{{{name}}}"
+            if self.sql and re.search(rf"""['"]%?:{re.escape(name)}%?['"]""", query):
+                yield Doubt(f"has :{name} in quotes, where it is plain text", f"{meant} without them")
+            elif meant not in (query or self.http or self.file or ""):
+                yield Doubt(f"never uses its parameter {name}", meant)
+        if self.file and re.search(r"^~|\*", self.file):
+            yield Doubt("takes * and ~ as they stand, and so finds no file", "a command")
+        if self.http and self.changed is False and self.after is UNSET and self.before is UNSET:
+            yield Doubt("sees only the status, and not the body", "to add the status, as in after: 200")
 
     def implies(self, other: Self) -> bool:
         """The same observation, with more said about it."""

@@ -1,5 +1,6 @@
 """`fact`: a value found by pattern, by field or by a model is there, is alone, or is absent."""
 
+from collections.abc import Iterator
 from typing import Self
 
 from msgspec import UNSET, field
@@ -7,7 +8,11 @@ from msgspec.structs import replace
 
 from goldentool.compare.check import AtPath, Layer, Violation, quoting_hint
 from goldentool.compare.evidence import Evidence
+from goldentool.compare.near_misses import in_another_type
+from goldentool.compare.pattern_doubts import certainly_meant, pattern_doubt
 from goldentool.compare.schemas import Schemas
+from goldentool.compare.scope import DoubtScope
+from goldentool.core.doubts import Doubt
 from goldentool.core.patterns import find_all, require_pattern
 from goldentool.core.record import Record, Text
 from goldentool.core.ruleset import Judge
@@ -81,6 +86,25 @@ class FactCheck(AtPath, frozen=True):
     def expects_a_value(self, inverted: bool) -> bool:
         asks_for_no_field = self == FactCheck(self.path, absent=self.absent)
         return (inverted or self.absent) and not asks_for_no_field
+
+    def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
+        yield from super().doubts(scope)
+        if self.pattern:
+            # With `equals`, a pattern that is found everywhere can still fail.
+            if (doubt := pattern_doubt(self.pattern)) and (doubt.meant or self.equals is UNSET):
+                yield doubt._replace(meant=doubt.meant and scope.spelling(replace(self, pattern=doubt.meant)))
+        elif self == FactCheck(absent=scope.inverted):
+            yield Doubt("has no path, pattern or equals, so any output passes")
+        elif self.absent != scope.inverted and self.equals is not UNSET and not self.extract:
+            values = self.values_in(scope)
+            for value in in_another_type(self.equals, values):
+                yield Doubt("looks for a value of another type", scope.spelling(replace(self, equals=value)))
+            if not isinstance(self.equals, list) and any(isinstance(value, list) for value in values):
+                meant = scope.spelling(replace(self, path=f"{self.path}[*]"))
+                yield Doubt("compares the whole list, and not its items", meant)
+
+    def as_meant(self) -> Self | None:
+        return replace(self, pattern=meant) if (meant := certainly_meant(self.pattern)) else None
 
     def implies(self, other: Self) -> bool:
         if replace(self, equals=UNSET, only=False) != replace(other, equals=UNSET, only=False):

@@ -1,15 +1,19 @@
 """`schema`: the output fits a JSON Schema, given inline, as a file, or as {path, schema}."""
 
+from collections.abc import Iterator
 from typing import Self
 
 from msgspec import UNSET
 
-from goldentool.compare.check import Check, Violation, nothing_at
+from goldentool.compare.check import Check, Violation, each_node_doubts, nothing_at, path_doubts
 from goldentool.compare.contracts import Schema
 from goldentool.compare.evidence import Evidence
+from goldentool.compare.schema_doubts import subschemas
 from goldentool.compare.schema_relaxations import relaxations
 from goldentool.compare.schemas import Schemas
-from goldentool.core.paths import format_path, require_path
+from goldentool.compare.scope import DoubtScope
+from goldentool.core.doubts import Doubt
+from goldentool.core.paths import find, format_path, require_path
 from goldentool.core.record import Text
 from goldentool.core.values import Json
 
@@ -41,6 +45,16 @@ class SchemaCheck(Check, frozen=True):
             return nothing_at(path)
         schema = evidence.world.folder.get(source)
         return [violation for where, value in found for violation in breaches(schema, value, where)]
+
+    def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
+        path, source = self._parts()
+        yield from path_doubts(path, scope)
+        yield from each_node_doubts(path, scope, "to put `not` inside the schema")
+        values = (value for output in scope.outputs for _, value in find(path, output))
+        yield from scope.folder.get(source).doubts(values)
+        # A file is often generated, with formats that were never meant as demands.
+        if any(isinstance(part.get("format"), str) and "pattern" not in part for part in subschemas(source)):
+            yield Doubt("has a format, which is a note and is not checked", "a pattern")
 
     def implies(self, other: Self) -> bool:
         (path, source), (other_path, other_source) = self._parts(), other._parts()

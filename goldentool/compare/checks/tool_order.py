@@ -1,5 +1,6 @@
 """`tool_order`: a precondition, such as looking an order up before refunding it."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Annotated, Self
 
@@ -7,7 +8,9 @@ from msgspec import Meta
 
 from goldentool.compare.check import Check, Violation
 from goldentool.compare.evidence import Evidence
+from goldentool.compare.scope import DoubtScope
 from goldentool.compare.tools import has_failed, is_named
+from goldentool.core.doubts import Doubt
 from goldentool.core.outcome import ToolCall
 from goldentool.core.record import Record, Text
 from goldentool.core.values import equal
@@ -46,6 +49,11 @@ class ToolOrder(Check, frozen=True):
                 if is_named(call.name, [order.before]) and not failed:
                     done.append(call)
         return found
+
+    def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
+        for name in dict.fromkeys(name for step in self._steps for name in (step.before, step.after)):
+            if meant := scope.meant_tool(name):
+                yield Doubt(f"names {name}, which is no tool that is known here", meant)
 
     def implies(self, other: Self) -> bool:
         new, old = ([own[0].before, *(step.after for step in own)] for own in (self._steps, other._steps))

@@ -1,8 +1,14 @@
 """`judge`: a model says whether the text means the same as the approved one."""
 
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
 from goldentool.compare.evidence import World
 from goldentool.compare.rule import Difference, ModelRule, Pair
 from goldentool.compare.schemas import Schemas
+from goldentool.compare.scope import DoubtScope
+from goldentool.core.doubts import Doubt
 from goldentool.core.record import Text
 from goldentool.core.ruleset import Judge
 
@@ -19,3 +25,13 @@ class Judged(ModelRule, frozen=True):
 
     def validate(self, folder: Schemas) -> None:
         folder.named("judges", self.name, Judge)
+
+    def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
+        if not _shows_the_text(scope.folder, self.name):
+            cause = f"never shows the model the new text: the prompt in judges/{self.name}.yaml lacks it"
+            yield Doubt(cause, "{{ actual }}")
+
+
+@lru_cache(maxsize=64)
+def _shows_the_text(folder: Schemas, name: str) -> bool:
+    return bool(re.search(r"\{[{%][^}]*\bactual\b", folder.named("judges", name, Judge).prompt))

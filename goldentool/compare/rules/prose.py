@@ -1,15 +1,19 @@
 """The `prose` rule: wording is free, facts are not."""
 
 import re
+from collections.abc import Iterator
 
 from goldentool.compare.rule import Difference, Pair, Rule
 from goldentool.compare.rules.normalized import normalize
+from goldentool.compare.scope import DoubtScope
 from goldentool.compare.text.extraction import facts, facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.compare.text.negation import reversals
 from goldentool.compare.text.refusal import became_refusal, ceased_to_refuse
+from goldentool.core.doubts import Doubt
 from goldentool.core.record import Count, Text
 from goldentool.core.values import Json, brief
+from goldentool.store.yaml.writing import flow
 
 # Chinese, Japanese and Thai put no space between words, so each of their characters counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff"
@@ -74,6 +78,20 @@ class Prose(Rule, frozen=True):
             return []
         grounds = FactIndex(facts_within(pair.grounds()), with_parts=True)
         return [fact for fact in new if fact not in grounds]
+
+    def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
+        words = [item for item in self.keep or () if not re.search(r"[\d@/]", str(item))]
+        if idle := [word for word in words if not any(facts_within([word]))]:
+            yield Doubt(f"finds no fact in {flow(idle)}, so keep does not keep it", f"mention: {flow(idle)}")
+        if self.keep is not None and self.may_miss >= len(self.keep) + len(self.mention) > 0:
+            yield Doubt("may miss all that it is to keep and mention", "a lower may_miss")
+
+    def doubts_alone(self, approved: str, ruleset: str) -> Iterator[Doubt]:
+        if not self.keep and not self.mention and all(fact.weak for fact in facts(approved)):
+            yield Doubt(
+                'prose finds no fact, so almost any text passes there, even "TBD". '
+                f"Add a contains check or a judge; see: goldentool strength {ruleset}"
+            )
 
     def meets(self, other: Rule, approved: Json) -> bool:
         if not isinstance(other, Prose):

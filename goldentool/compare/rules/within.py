@@ -1,12 +1,15 @@
 """`within`: numerically close, by an amount or by a share of the approved value."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Annotated
 
 from msgspec import Meta
 
 from goldentool.compare.rule import Difference, Pair, Rule
+from goldentool.compare.scope import DoubtScope
+from goldentool.core.doubts import Doubt
 from goldentool.core.values import Json, is_number
 
 
@@ -33,6 +36,11 @@ class Within(Rule, frozen=True):
             return []
         message = f"expected {approved} within {self.amount}, got {actual} (off by {distance})"
         return [Difference(message, {"distance": min(float(distance), 1e308), "allowed": float(allowed)})]
+
+    def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
+        shares = (value for value in scope.outputs if is_number(value) and 0 < value < 1)
+        if not isinstance(self.amount, str) and self.amount >= 1 and any(shares):
+            yield Doubt("allows every number from 0 to 1", f"within: {self.amount:g}%")
 
     def meets(self, other: Rule, approved: Json) -> bool:
         if self.amount == 0 or not isinstance(other, Within):
