@@ -41,6 +41,10 @@ class Violation(NamedTuple):
     advisory: bool = False
 
 
+class Excused(Exception):
+    """A check that no run of this kind can be held to. That is shown, and is neither a pass nor an error."""
+
+
 class Check(Technique, frozen=True):
     """A requirement that a run must meet, whatever was approved. Its fields are its options.
 
@@ -121,7 +125,11 @@ def check_of(entry: Assertion) -> Check:
 
 def findings_of(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
     check = check_of(entry)
-    violations = list(check.violations(evidence))
+    try:
+        violations = list(check.violations(evidence))
+    except Excused as why:
+        demand = Demand("violation", check.technique, check.place, entry.requirement, "minor")
+        return [demand.broken("$", f"not checked: {why}", figures={"checked": False})]
     path = check.path if isinstance(check, AtPath) else "$"
     holds = all(violation.advisory for violation in violations)
     if holds != entry.inverted and (meant := check.as_meant()) and holds == any(meant.violations(evidence)):

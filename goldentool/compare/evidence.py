@@ -9,6 +9,7 @@ from goldentool.compare.schemas import Schemas
 from goldentool.core.outcome import Outcome
 from goldentool.core.paths import find, format_path
 from goldentool.core.ruleset import Critic, Embedding
+from goldentool.core.spending import Meter
 from goldentool.core.values import Json
 
 
@@ -49,6 +50,7 @@ class Evidence(NamedTuple):
     error_pattern: str | None = None
     before: Mapping[int, Json] = {}
     common_errors: bool | None = None
+    meter: Meter | None = None
 
     def at(self, path: str) -> list[tuple[str, Json]]:
         """The nodes of the output at a path, each with its own path."""

@@ -23,6 +23,7 @@ from goldentool.core.run import Remarks
 from goldentool.core.values import Json
 from goldentool.runner.execution import Execution
 from goldentool.runner.jobs import Job, JobContent, plugins_of
+from goldentool.runner.measuring import meter_of
 from goldentool.runner.slot import JobSlot
 from goldentool.runner.world import JobWorld
 
@@ -84,6 +85,7 @@ def _layers(
     tools = settings_for(job.ruleset.file, job.fixture) if tool_rules else None
     pattern, common = (tools.error_pattern, tools.common_errors) if tools else (None, None)
     evidence = Evidence(job.input, outcome, world, expected, pattern, execution.before, common)
+    evidence = evidence._replace(meter=meter_of(job, execution)) if job.checks else evidence
     checks = [entry for entry in job.checks if outcome.output is not UNSET or not _needs_output(entry)]
 
     def failed() -> bool:

@@ -8,7 +8,7 @@ from goldentool.authoring.promptfoo.omissions import Unconvertible
 from goldentool.authoring.promptfoo.patterns import literal, translate
 from goldentool.authoring.promptfoo.variables import javascript_text
 from goldentool.core.checks import CheckEntry
-from goldentool.core.values import Json
+from goldentool.core.values import Json, is_number
 from goldentool.store.yaml.reading import parse_yaml
 from goldentool.store.yaml.typed import convert
 
@@ -25,8 +25,6 @@ _REASONS = {
     **dict.fromkeys(("model-graded-closedqa", "model-graded-factuality", "select-best"), _GRADED),
     **dict.fromkeys(("javascript", "python", "ruby", "webhook"), _CODE),
     "similar": "a threshold holds for one model only; approve an output, and use `calibrate --similar`",
-    "cost": "there is no check of cost; `run --live` reports tokens",
-    "latency": "there is no check of latency, which a replay does not have; a target's `timeout` caps it",
 }
 
 
@@ -91,6 +89,13 @@ def _word_count(value: Json, trimmed: bool) -> _Written:
     return {"length": bounds | {"unit": "words"}}
 
 
+def _budget(technique: str, per_unit: int, threshold: Json, trimmed: bool) -> _Written:
+    if not is_number(threshold):
+        raise Unconvertible("it needs a number under threshold")
+    return {technique: threshold / per_unit}
+
+
+BUDGETS = ("cost", "latency")  # Their value is under `threshold`.
 CONVERTERS: dict[str, Callable[[Json, bool], _Written]] = {
     **{
         f"{prefix}contains{suffix}": partial(_contains, mode, bool(prefix))
@@ -102,6 +107,8 @@ CONVERTERS: dict[str, Callable[[Json, bool], _Written]] = {
     "regex": _regex,
     "is-json": _is_json,
     "word-count": _word_count,
+    "cost": partial(_budget, "cost", 1),
+    "latency": partial(_budget, "latency", 1000),
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goldentool.authoring.promptfoo.assertions import converter_for, to_check
+from goldentool.authoring.promptfoo.assertions import BUDGETS, converter_for, to_check
 from goldentool.authoring.promptfoo.omissions import OBSTACLES, Omission, Unconvertible
 from goldentool.authoring.promptfoo.sources import Sources, is_file
 from goldentool.authoring.promptfoo.variables import combinations, fill, read_variables, with_references
@@ -152,14 +152,15 @@ class Conversion:
         steps = [as_text(step).strip().rstrip(";") for step in (transform, settings.get("transform")) if step]
         if other := next((step for step in steps if step != "output.trim()"), None):
             raise Unconvertible(f"it sees the output after the transform {brief(other, 50)}, which is code")
-        value = self._sources.follow_all(settings.get("value"))
+        holder = "threshold" if kind.removeprefix("not-") in BUDGETS else "value"
+        value = self._sources.follow_all(settings.get(holder))
         if isinstance(value, list):
             value = [self._value(item, variables) for item in value]
         else:
             value = self._value(value, variables)
         check = to_check(kind, value, bool(steps))
         for key in settings:
-            if key not in _ASSERTION_KEYS:
+            if key not in (*_ASSERTION_KEYS, holder):
                 self._omit(f"{key} of {assertion.label}", "the check has no such setting")
         return check | ({"severity": "minor"} if assertion.minor else {})
 

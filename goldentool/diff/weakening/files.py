@@ -106,6 +106,9 @@ def _config(old: Config, new: Config) -> Iterator[Weakening]:
         yield Weakening("redaction_loosened", "redaction.allow_remote", "was switched on")
     if new.activation.different_signer < old.activation.different_signer:
         yield Weakening("guard_loosened", "activation.different_signer", "was switched off")
+    for model in sorted(old.prices.keys() | new.prices.keys()):
+        if old.prices.get(model) != new.prices.get(model):
+            yield Weakening("guard_loosened", f"prices.{model}", "changed, so a cost budget may allow more")
     if new.main_branch != old.main_branch:
         message = f"another branch's history is permanent now: {old.main_branch} → {new.main_branch}"
         yield Weakening("guard_loosened", "main_branch", message)

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from goldentool.compare.budget import Budget
 from goldentool.compare.check import Layer, check_of
 from goldentool.compare.checks.effect import Effect
 from goldentool.compare.checks.python import PythonCheck
@@ -109,7 +110,8 @@ class Examiner:
         """The job's approved run, under these rules."""
         checks, aside = [], []
         for entry in ruleset.checks_for(fixture):
-            if entry.severity == "minor":
+            # No damage to an output changes what its run spent.
+            if entry.severity == "minor" or isinstance(entry.check, Budget):
                 continue
             if why := self._obstacle(entry.check):
                 aside.append((entry, f"the check {entry.requirement}: {why}"))
