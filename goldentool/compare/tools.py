@@ -10,6 +10,7 @@ from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.pattern_doubts import pattern_doubt
 from goldentool.compare.precedence import EXACT, Claim, claims
 from goldentool.compare.tool_names import is_named_as_lookup
+from goldentool.compare.tool_names import name_parts
 from goldentool.compare.walk import Comparison, Spot, Walk
 from goldentool.core.checks import Severity
 from goldentool.core.doubts import Doubt
@@ -89,16 +90,18 @@ def tool_claims(ruleset: Defaults, fixture: Defaults) -> list[Claim]:
 def as_compared(
     calls: Iterable[ToolCall] | None, null_is_absent: bool | None = None
 ) -> list[dict[str, Json]]:
-    return [
-        {"name": c.name, "args": _without_nulls(c.args) if null_is_absent else c.args} for c in calls or ()
-    ]
+    return [{"name": c.name, "args": _without_nulls(c) if null_is_absent else c.args} for c in calls or ()]
 
 
-def _without_nulls(args: Json) -> Json:
-    """Only whole arguments go. Inside one, as in a patch, null can be an order to clear a field."""
-    return (
-        {key: value for key, value in args.items() if value is not None} if isinstance(args, dict) else args
-    )
+def _without_nulls(call: ToolCall) -> Json:
+    """Only whole arguments go. Inside one, as in a patch, null can be an order to clear a field.
+
+    So can an empty text, unless the call creates something, which has nothing to clear.
+    """
+    if not isinstance(call.args, dict):
+        return call.args
+    blanks = (None, "") if name_parts(call.name)[:1] == ["create"] else (None,)
+    return {key: value for key, value in call.args.items() if value not in blanks}
 
 
 def http_method(call: ToolCall) -> str | None:

@@ -1,6 +1,7 @@
 """Which calls count, and the different ways in which approved draws made them."""
 
 from collections.abc import Iterable, Mapping
+from itertools import permutations
 
 from goldentool.compare.tool_names import is_named_as_change, is_named_as_lookup, name_parts
 from goldentool.compare.tools import (
@@ -15,11 +16,13 @@ from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.outcome import ToolCall
 from goldentool.core.paths import find
 from goldentool.core.recording import Call
+from goldentool.core.values import Json
 from goldentool.learning.proposal import Approved, Choice, Disagreement, Draw, tally
 from goldentool.learning.rulebook import Rulebook, with_rules
 from goldentool.learning.samples import leaves
 from goldentool.learning.variation import word_count
 
+Way = list[dict[str, Json]]
 _SETTINGS = {
     "common_errors": "a call whose result is an error changed nothing, so it may be retried",
     "null_is_absent": "models differ in whether they leave an argument out or pass null",
@@ -85,20 +88,34 @@ def learn_ways(book: Rulebook, agents: Mapping[str, Approved]) -> None:
     """A draw whose calls fit no approved list adds its changes as another."""
     ruleset = book.ruleset()
 
-    def fits(fixture: FixtureFile, draw: Draw) -> bool:
-        comparison = compare_tools(ruleset, fixture, draw.outcome.tools or [], draw.sources)
+    def fits(fixture: FixtureFile, way: Way, draw: Draw) -> bool:
+        comparison = compare_tools(ruleset, fixture, [ToolCall(**call) for call in way], draw.sources)
         return not any(finding.fails for finding in comparison.findings)
 
     for fixture_id, item in agents.items():
-        for draw in () if item.fixture.sealed else item.comparable[1:]:
-            if not fits(fixture := book.fixture(fixture_id), draw):
-                settings = settings_for(ruleset, fixture)
-                changes = (call for call in draw.outcome.tools or () if is_compared(call, settings))
-                way = as_compared(changes, settings.null_is_absent)
-                if fits(with_rules(fixture, {"or_tools": [way]}), draw):
-                    book.add_way(fixture_id, way)
+        settings, made = settings_for(ruleset, book.fixture(fixture_id)), []
+        for draw in () if item.fixture.sealed else item.comparable:
+            changes = (call for call in draw.outcome.tools or () if is_compared(call, settings))
+            made.append((as_compared(changes, settings.null_is_absent), draw))
+        made += [(_with_options_of(other, way), draw) for (way, draw), (other, _) in permutations(made, 2)]
+        for way, draw in made[1:]:
+            fixture = book.fixture(fixture_id)
+            if not fits(fixture, way, draw) and fits(with_rules(fixture, {"or_tools": [way]}), way, draw):
+                book.add_way(fixture_id, way)
         ways = [as_compared(way, True) for way in book.fixture(fixture_id).expected.ways]
         book.drop_idle_rules(fixture_id, ways)
+
+
+def _with_options_of(other: Way, way: Way) -> Way:
+    """Whether an optional argument is given says nothing of the others, so each draw's choice suits all."""
+    names = [call["name"] for call in way]
+    alike = names == [call["name"] for call in other] and len(set(names)) == len(names)
+    if not alike or not all(isinstance(call["args"], dict) for call in way + other):
+        return way
+    return [
+        own | {"args": {key: own["args"].get(key, value) for key, value in theirs["args"].items()}}
+        for own, theirs in zip(way, other, strict=True)
+    ]
 
 
 def read_only_hints(calls: Iterable[Call]) -> dict[str, bool]:

@@ -10,6 +10,7 @@ from goldentool.compare.text.extraction import facts, facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.core.values import Json, as_text
 from goldentool.learning.samples import FieldDraws, leaves
+from goldentool.learning.variation import word_count
 
 FREE_TEXT = "it is free text, held to the facts that it passes on"
 
@@ -36,7 +37,7 @@ def shared_names(texts: Sequence[str], sources: list[Json]) -> Iterator[str]:
     given, said = {*re.findall(r"\w+", text_of(sources))}, list(map(words_of, texts))
     written = given.union(*(re.findall(r"\w+", text) for text in texts))
     for word in dict.fromkeys(re.findall(r"\b[^\W\d_]{3,}\b", texts[0])):
-        is_name = word.istitle() and word in given and word.lower() not in written
+        is_name = not word.islower() and word in given and word.lower() not in written
         if is_name and not facts(f"in {word}") and all(words_of(word) in text for text in said):
             yield word
 
@@ -57,7 +58,10 @@ def passed_on(sample: FieldDraws) -> Prose:
         return gist(sample.draw_count, names=[first])
     given = FactIndex(facts_within(sources))
     kept = [fact for fact in shared_facts(sample.values, sources) if sample.draw_count > 1 or fact in given]
-    return gist(sample.draw_count, kept)
+    # In a message a name comes and goes. In a title, one that the user gave says what it is the title of.
+    is_title = sample.draw_count > 1 and all(word_count(text) <= 4 for text in sample.values)
+    names = shared_names(sample.values, sources[:1]) if is_title else ()
+    return gist(sample.draw_count, kept, list(names))
 
 
 def is_outgrown(claim: Claim, texts: Iterable[Json]) -> bool:

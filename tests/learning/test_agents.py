@@ -201,3 +201,28 @@ def test_a_starting_rule_is_learned_again_when_an_approved_draw_fails_it():
 def test_an_argument_that_only_an_unstored_draw_gave_leaves_no_idle_rule():
     learned = Learned(approve(call(id=7), call(id=7, note="As the customer asked")))
     assert changes(learned.ruleset, learned.fixture(0), call(id=7), "a ticket").findings == []
+
+
+def test_an_optional_argument_that_one_draw_gave_suits_the_other_ways():
+    learned = Learned(approve(call(guests=2, room=4), call(guests=3)))
+    assert learned.failing(call(guests=3, room=4)) == learned.failing(call(guests=2)) == []
+    assert learned.failing(call(guests=3, room=5))
+
+
+def test_values_that_differ_between_draws_are_not_mixed():
+    learned = Learned(approve(call(to="ada", sum=5), call(to="bob", sum=10)))
+    assert learned.failing(call(to="bob", sum=10)) == []
+    assert learned.failing(call(to="ada", sum=10))
+
+
+@pytest.mark.parametrize(("name", "clears"), [("create_event", False), ("update_event", True)])
+def test_an_empty_text_is_absent_only_where_it_cannot_clear_a_field(name, clears):
+    learned = Learned(approve(call(name, id=7)))
+    assert bool(learned.failing(call(name, id=7, room=""))) == clears
+
+
+def test_a_title_keeps_the_name_that_the_user_gave():
+    draws = call(subject="Kindle subscription"), call(subject="Monthly Kindle fee")
+    learned = Learned(approve(*draws, input="Pay for my Kindle as I do for Netflix"))
+    assert learned.failing(call(subject="For the Kindle")) == []
+    assert learned.failing(call(subject="Netflix"))
