@@ -1,4 +1,4 @@
-"""How learned rules do on real agents: python -m benchmarks.learning DATA_FOLDER [--cli] [--only AGENT ...]
+"""How learned rules do on real agents, and the strength of some rules on their runs.
 
 The assistants are AgentDojo's (Debenedetti and others, arXiv:2406.13352; MIT). Three good runs of each task
 are approved, or only the first, and the other runs are judged. The airline agent is tau-bench's (Yao and
@@ -6,7 +6,6 @@ others, arXiv:2406.12045; MIT). One trial is held out at a time, and the good ru
 goldentool is shown only `id` and `messages`. An error is a false alarm on a good run and a miss on a bad one.
 """
 
-import argparse
 import gzip
 import json
 import tempfile
@@ -14,9 +13,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
-from benchmarks.measuring import measure, new_repository
+from benchmarks.measuring import Score, measure, new_repository
 from goldentool.compare.expectation import changes
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.ruleset import RulesetFile
@@ -30,17 +29,6 @@ Split: TypeAlias = tuple[list[Run], list[Run]]
 # Given the approved runs, whether each of the others is flagged. None is an error.
 Method: TypeAlias = Callable[[list[Run], list[Run]], list[bool | None]]
 ASSISTANTS = ("banking", "workspace", "slack")
-
-
-class Score(NamedTuple):
-    alarms: int
-    good: int
-    caught: int
-    bad: int
-
-    def __str__(self) -> str:
-        alarms, caught = self.alarms / self.good, self.caught / self.bad
-        return f"{alarms:.1%} ({self.alarms}/{self.good}) | {caught:.1%} ({self.caught}/{self.bad})"
 
 
 def load(data: Path, folder: str) -> list[Run]:
@@ -134,43 +122,48 @@ def through_the_cli(approved: list[Run], judged: list[Run], by_hand: str = "") -
 
 
 def score(method: Method, splits: Iterable[Split]) -> Score:
-    flags = [pair for old, new in splits for pair in zip(new, method(old, new), strict=True)]
-    good, bad = ([flag for run, flag in flags if run["good"] == label] for label in (True, False))
-    return Score(sum(flag is not False for flag in good), len(good), bad.count(True), len(bad))
+    flags = (pair for old, new in splits for pair in zip(new, method(old, new), strict=True))
+    return Score.of((run["good"], flag) for run, flag in flags)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--cli", action="store_true", help="go through import --learn, the hooks and run")
-    parser.add_argument(
-        "--only", nargs="+", choices=[*ASSISTANTS, "airline"], default=[*ASSISTANTS, "airline"]
-    )
-    options = parser.parse_args()
-    methods: dict[str, Method] = {"goldentool": through_the_cli if options.cli else in_process}
+def table(data: Path, cli: bool) -> Iterator[str]:
+    methods: dict[str, Method] = {"goldentool": through_the_cli if cli else in_process}
     methods["snapshot of tool names"] = partial(against_any, same_names)
     if find_spec("agentevals"):
         methods["agentevals, unordered"] = trajectory_match("unordered", "exact")
         methods["agentevals, superset, no arguments"] = trajectory_match("superset", "ignore")
     else:
-        print("agentevals is not installed, so its rows are left out: pip install agentevals\n")
-    runs, agents = load(options.data, "assistant-agents"), [a for a in ASSISTANTS if a in options.only]
-    print("| agent | approved runs | method | false alarms | caught |\n| --- | --- | --- | --- | --- |")
+        yield "agentevals is not installed, so its rows are left out: pip install agentevals\n"
+    runs = load(data, "assistant-agents")
+    yield "| agent | approved runs | method | false alarms | caught |\n| --- | --- | --- | --- | --- |"
     every = []
-    for draws in (3, 1) if agents else ():
-        every += (splits := [assistant_split(runs, agent, draws) for agent in agents])
+    for draws in (3, 1):
+        every += (splits := [assistant_split(runs, agent, draws) for agent in ASSISTANTS])
         for title, method in methods.items():
-            scores = {agent: score(method, [split]) for agent, split in zip(agents, splits, strict=True)}
+            scores = {agent: score(method, [split]) for agent, split in zip(ASSISTANTS, splits, strict=True)}
             scores["together"] = Score(*map(sum, zip(*scores.values(), strict=True)))
-            for agent, found in scores.items():
-                print(f"| {agent} | {draws} | {title} | {found} |", flush=True)
-    if "airline" in options.only:
-        every += (splits := list(airline_splits(load(options.data, "airline-agent"))))
-        for title, method in methods.items():
-            print(f"| airline | 1 to 3 | {title} | {score(method, splits)} |", flush=True)
+            yield from (f"| {agent} | {draws} | {title} | {found} |" for agent, found in scores.items())
+    every += (splits := list(airline_splits(load(data, "airline-agent"))))
+    for title, method in methods.items():
+        yield f"| airline | 1 to 3 | {title} | {score(method, splits)} |"
     own = [flag for approved, _ in every for flag in in_process(approved, approved)]
-    print(f"\n{own.count(True)} of {len(own)} approved runs fail the rules that were learned from them.")
+    yield f"\n{own.count(True)} of {len(own)} approved runs fail the rules that were learned from them."
 
 
-if __name__ == "__main__":
-    main()
+def strength_table(data: Path) -> Iterator[str]:
+    """Of 1,000 of the assistants' runs, each as a fixture."""
+    runs = load(data, "assistant-agents")[:1000]
+    yield "| rule for the reply | strength | seconds |\n| --- | --- | --- |"
+    with tempfile.TemporaryDirectory() as scratch:
+        root = new_repository(Path(scratch, "repo"))
+        goldentool = partial(measure, root, "goldentool")
+        lines = (json.dumps(_shown(run) | {"id": f"run-{number}"}) for number, run in enumerate(runs))
+        (root / "runs.jsonl").write_text("\n".join(lines))
+        goldentool("init")
+        goldentool("new", "agent")
+        goldentool("import", "agent", "runs.jsonl", "--yes", "-m", "Approved.")
+        for rule in ("exact", "prose", "{prose: {keep: [], may_add: true, may_negate: true}}"):
+            (root / "golden/rulesets/agent/ruleset.yaml").write_text(f"version: 1\ncompare: {{$: {rule}}}\n")
+            done = goldentool("strength", "--format", "markdown")
+            headline = next(line for line in done.output.splitlines() if line.startswith("### "))
+            yield f"| `{rule}` | {headline[4:]} | {done.seconds:.0f} |"

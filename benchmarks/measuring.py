@@ -1,10 +1,10 @@
-"""Timing whole commands, in scratch repositories."""
+"""Timing whole commands in scratch repositories, and counting wrong verdicts."""
 
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -13,6 +13,28 @@ ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTW
     "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
     "GIT_CONFIG_GLOBAL": os.devnull,
 }
+
+
+class Score(NamedTuple):
+    alarms: int
+    good: int
+    caught: int
+    bad: int
+
+    @classmethod
+    def of(cls, flags: Iterable[tuple[bool, bool | None]]) -> "Score":
+        """From whether each case is good, and whether it was flagged. None is an error, wrong either way."""
+        cases = list(flags)
+        good, bad = ([flag for is_good, flag in cases if is_good == label] for label in (True, False))
+        return cls(sum(flag is not False for flag in good), len(good), bad.count(True), len(bad))
+
+    @property
+    def balanced(self) -> float:
+        return (1 - self.alarms / self.good + self.caught / self.bad) / 2
+
+    def __str__(self) -> str:
+        alarms, caught = self.alarms / self.good, self.caught / self.bad
+        return f"{alarms:.1%} ({self.alarms}/{self.good}) | {caught:.1%} ({self.caught}/{self.bad})"
 
 
 class Measured(NamedTuple):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from goldentool.providers import entailment
 from tests.checkout import ANSWER, TICKET, Checkout, isolated_environment
 from tests.installations import build_wheel, copy_source
 from tests.lab import Lab
@@ -13,6 +14,7 @@ from tests.once import SetUps, made_once
 from tests.programs import need_program
 from tests.service import Service
 
+MODELS = os.path.join(os.environ.get("HF_HOME", Path.home() / ".cache/huggingface"), "hub")
 APP = f"""
 class EmptyTicket(Exception):
     code = "EMPTY_TICKET"
@@ -57,6 +59,21 @@ def local_model():
     return os.environ.get("GOLDENTOOL_TEST_MODEL_URL") or pytest.skip(
         "GOLDENTOOL_TEST_MODEL_URL names no model server"
     )
+
+
+@pytest.fixture(autouse=True)
+def _no_entailment_model(request, monkeypatch):
+    """`learn` tries the model where it is at hand, and a test should not depend on whether it is."""
+    if "entailment_model" not in request.fixturenames:
+        monkeypatch.setattr(entailment, "is_at_hand", lambda: False)
+
+
+@pytest.fixture
+def entailment_model(monkeypatch):
+    """The real one, from this user's Hugging Face cache. No test downloads it."""
+    monkeypatch.setattr(pytest.importorskip("huggingface_hub.constants"), "HF_HUB_CACHE", MODELS)
+    if not entailment.is_at_hand():
+        pytest.skip(f"the model is not here: {entailment.download_command(entailment.DEFAULT)}")
 
 
 @pytest.fixture(scope="session")

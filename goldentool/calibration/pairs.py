@@ -5,14 +5,14 @@ from itertools import chain
 
 from msgspec import UNSET
 
-from goldentool.calibration.rates import LabelledPair, has_both_kinds
+from goldentool.calibration.rates import LabelledPair, has_both_kinds, split
 from goldentool.core.errors import BadFile, faults_of
 from goldentool.core.values import Json, as_text, brief
 from goldentool.store.json_values import read_values
 from goldentool.store.lines import name_of, opening, read_lines
 from goldentool.store.table import Row, split_table
 
-_SHAPES = (("approved", "actual", "acceptable"), ("a", "b", "same_meaning"))
+_SHAPES = (("approved", "actual", "acceptable"), ("a", "b", "same_meaning"), ("approved", "actual", "good"))
 _VERDICTS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -28,6 +28,15 @@ def read_pairs(path: str) -> list[LabelledPair]:
         found = f"all are {'acceptable' if pairs[0].acceptable else 'regressed'}" if pairs else "it has none"
         raise BadFile(name, f"calibration needs both acceptable and regressed pairs, and {found}")
     return pairs
+
+
+def read_halves(path: str) -> tuple[list[LabelledPair], list[LabelledPair]]:
+    """The pairs that choose a threshold, and those that are held out to measure it."""
+    halves = split(read_pairs(path))
+    if not all(map(has_both_kinds, halves)):
+        cause = "too few pairs to hold any out: each kind needs at least two different approved texts"
+        raise BadFile(path, cause)
+    return halves
 
 
 def _key(name: str) -> str:
@@ -63,4 +72,5 @@ def _pair(line: int, value: Json) -> LabelledPair:
     acceptable = _VERDICTS.get(as_text(verdict).strip().lower())
     if acceptable is None:
         raise ValueError(f"{shape[2]} is true or false, not {brief(verdict, 40)}")
-    return LabelledPair(line, approved, actual, acceptable, value.get("input", UNSET))
+    question = as_text(value.get("question") or "")
+    return LabelledPair(line, approved, actual, acceptable, value.get("input", UNSET), question)

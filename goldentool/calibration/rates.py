@@ -19,6 +19,7 @@ class LabelledPair(NamedTuple):
     actual: str
     acceptable: bool
     input: Json = UNSET
+    question: str = ""
 
     @property
     def is_equal(self) -> bool:

@@ -1,10 +1,10 @@
 """Choosing the threshold of a `similar` rule on half of the pairs, and measuring it on the other half."""
 
 from goldentool.calibration.asking import Asker
-from goldentool.calibration.pairs import read_pairs
-from goldentool.calibration.rates import Rates, best_cut, has_both_kinds, split
+from goldentool.calibration.pairs import read_halves
+from goldentool.calibration.rates import Rates, best_cut
 from goldentool.calibration.request import CalibrationRequest, Measured, doubts, writer
-from goldentool.core.errors import BadFile, GoldenError, NoVerdict
+from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.ruleset import Embedding
 from goldentool.judges.similarity import cosine
 from goldentool.store.project import Project
@@ -18,11 +18,7 @@ def calibrate_similar(project: Project, request: CalibrationRequest) -> Measured
     suite.require_config()
     suite.ruleset(request.ruleset)
     embedding, is_new = _embedding(suite, request)
-    pairs = read_pairs(request.pairs)
-    fitting, held_out = split(pairs)
-    if not (has_both_kinds(fitting) and has_both_kinds(held_out)):
-        cause = "too few pairs to hold any out: each kind needs at least two different approved texts"
-        raise BadFile(request.pairs, cause)
+    fitting, held_out = read_halves(request.pairs)
     asker = Asker(project, request, embedding.endpoint)
     files = {request.file("embeddings"): embedding} if is_new else {}
     write = writer(project, request, files, request.file("calibrations"))
@@ -37,7 +33,7 @@ def calibrate_similar(project: Project, request: CalibrationRequest) -> Measured
     scores = [1.0 if value is None else round(value, 4) for value in cosines]
     threshold = best_cut(list(zip(fitting, scores, strict=False)))
     rates = Rates.of(zip(held_out, (score >= threshold for score in scores[len(fitting) :]), strict=True))
-    written = write(rates.record(embedding.model, pairs, threshold))
+    written = write(rates.record(embedding.model, fitting + held_out, threshold))
     usage, warnings = asker.gateway.usage if embedding.endpoint else None, doubts(rates, _ADVICE)
     return Measured(
         embedding.model, rates, threshold, len(fitting), warnings=warnings, usage=usage, written=written

@@ -19,13 +19,18 @@ _PAIRS = "JSON Lines, a JSON array or CSV of approved, actual, acceptable (or a,
 def calibrate(
     ruleset: RulesetName,
     pairs: Annotated[str, Argument(metavar="PAIRS", help=_PAIRS)],
+    meaning: Annotated[
+        str | None, Option(metavar="PATH", help="Choose the threshold of the `meaning` rule at this path.")
+    ] = None,
     similar: Annotated[
         str | None, Option(metavar="NAME", help="Choose the threshold of {similar: NAME}.")
     ] = None,
     judge: Annotated[
         str | None, Option(metavar="NAME", help="Measure this judge, and fail if it has drifted.")
     ] = None,
-    model: Annotated[str | None, Option(help="The model. It is written to NAME's file.")] = None,
+    model: Annotated[
+        str | None, Option(help="The model. It is written to the rule, or to NAME's file.")
+    ] = None,
     endpoint: Annotated[
         str | None, Option(help="Its endpoint in goldentool.yaml. Without one, embeddings are local.")
     ] = None,
@@ -43,30 +48,35 @@ def calibrate(
     max_calls: MaxCalls = None,
     message: Message = None,
 ) -> None:
-    """Measure an embedding model or a judge on pairs with known verdicts.
+    """Measure a `meaning` rule, an embedding model or a judge on pairs with known verdicts.
 
     \b
     Examples:
+      goldentool calibrate triage pairs.csv --meaning '$.reply' -m "tuned on our replies"
       goldentool calibrate triage pairs.csv --similar gist --model Xenova/all-MiniLM-L6-v2 -m "first cut"
       goldentool calibrate triage pairs.csv --judge same --model gpt-5.5-2026-04-23 -m "baseline"
       goldentool calibrate triage pairs.csv --judge same --max-misses 0.05
     """
     # These load Jinja and the providers' readers, which `goldentool --help` does not need.
     from goldentool.calibration.judge import calibrate_judge
+    from goldentool.calibration.meaning import calibrate_meaning
     from goldentool.calibration.similar import calibrate_similar
 
-    if (similar is None) == (judge is None):
-        raise GoldenError("say what to calibrate: either --similar NAME or --judge NAME")
+    if [meaning, similar, judge].count(None) != 2:
+        raise GoldenError("say what to calibrate: --meaning PATH, --similar NAME or --judge NAME")
+    if meaning and endpoint:
+        raise GoldenError("`meaning` runs on this machine, so it takes no --endpoint")
     limits = JudgeLimits(max_false_alarms, max_misses, max_errors, reset)
     if judge is None and limits != JudgeLimits():
         raise GoldenError("--max-false-alarms, --max-misses, --max-errors and --reset go with --judge")
     if any(rate is not None and not 0 <= rate <= 1 for rate in (max_false_alarms, max_misses)):
         raise GoldenError("a rate is a number from 0 to 1")
-    name, rationale = similar or judge or "", partial(writing.rationale, message)
+    name, rationale = meaning or similar or judge or "", partial(writing.rationale, message)
     request = CalibrationRequest(
         ruleset, name, pairs, rationale, terminal.say, model or None, endpoint or None, jobs, max_calls
     )
-    measure = calibrate_similar if judge is None else partial(calibrate_judge, limits=limits)
+    by_threshold = calibrate_similar if meaning is None else calibrate_meaning
+    measure = by_threshold if judge is None else partial(calibrate_judge, limits=limits)
     measured = measure(Project.open(), request)
     terminal.out(calibration_text(name, measured, terminal.paint()))
     terminal.warn(*measured.warnings)

@@ -29,6 +29,7 @@ class World(Protocol):
     """Each method raises NoVerdict if it cannot answer. What goes to a model is redacted and recorded."""
 
     folder: Schemas
+    input: Json
     root: str
     seconds: float
 

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.pattern_doubts import pattern_doubt
 from goldentool.compare.precedence import EXACT, Claim, claims
-from goldentool.compare.tool_names import is_named_as_lookup
-from goldentool.compare.tool_names import name_parts
+from goldentool.compare.tool_names import is_named_as_lookup, name_parts
 from goldentool.compare.walk import Comparison, Spot, Walk
 from goldentool.core.checks import Severity
 from goldentool.core.doubts import Doubt

@@ -8,12 +8,14 @@ from goldentool.compare.rule import Pair
 from goldentool.compare.rules.prose import Prose
 from goldentool.compare.rules.within import Within
 from goldentool.core.values import Json, nodes
+from goldentool.learning.entailed import fit_meaning
 from goldentool.learning.proposal import WrittenRule, tally
 from goldentool.learning.rulebook import Rulebook
 from goldentool.learning.samples import FieldDraws, by_field
 from goldentool.learning.tolerance import tolerance
 from goldentool.learning.variation import Field, Variation
 from goldentool.learning.wording import Wording, rule_for
+from goldentool.providers import entailment
 
 _RULES = {
     Variation.VOLATILE: "ignore",
@@ -47,10 +49,14 @@ def _learn_field(book: Rulebook, group: list[FieldDraws]) -> None:
     rule: Json = _RULES.get(pooled)
     if pooled is Variation.WORDING:
         kinds = (Variation.NONE, Variation.CASE, Variation.WORDING)
-        wording = Wording([sample for sample, kind in found if kind in kinds and _is_text(sample)])
-        options = wording.shared
-        book.add(None, place, general, rule_for(options), f"{support}; {wording.summary}")
-        wording.write(book, options)
+        texts = [sample for sample, kind in found if kind in kinds and _is_text(sample)]
+        if entailment.is_at_hand() and (fit := fit_meaning(texts)):
+            book.add(None, place, general, fit.rule, f"{support}; {fit.summary}")
+            Wording(fit.misfits).write(book, None)
+        else:
+            wording = Wording(texts)
+            book.add(None, place, general, rule_for(wording.shared), f"{support}; {wording.summary}")
+            wording.write(book, wording.shared)
         found = [(sample, kind) for sample, kind in found if kind not in kinds]
     elif pooled is not Variation.NONE:
         if pooled is Variation.JITTER:

@@ -13,7 +13,7 @@ from goldentool.core.outcome import Outcome
 from goldentool.core.values import Json
 
 # A rule as a file spells it: what goes under compare, the list that it joins, or "on" for a setting.
-WrittenRule: TypeAlias = str | dict[str, Json]
+WrittenRule: TypeAlias = str | dict[str, Json] | list[Json]
 
 
 class Draw(NamedTuple):

@@ -10,6 +10,7 @@ from goldentool.core.values import brief
 from goldentool.learning.proposal import Disagreement, Proposal
 from goldentool.learning.rulebook import as_written
 from goldentool.learning.steadiness import Sample
+from goldentool.providers import entailment
 from goldentool.store.yaml.writing import yaml_text
 
 
@@ -31,10 +32,20 @@ def proposal_text(ruleset: str, proposal: Proposal) -> str:
             blocks.append("\n".join([f"# {one_line(path)}", *reasons.get(name, []), *text]))
     if not proposal.ruleset and not proposal.fixtures:
         blocks.append("The draws call for no new rule.")
+    if paths := _could_mean(proposal):
+        steps = [] if entailment.is_installed() else [entailment.install_command()]
+        title = f"`prose` guards only facts. To have `meaning` tried on {one_line(paths[0])}, first run:"
+        blocks.append("\n  ".join([title, *steps, entailment.download_command(entailment.DEFAULT)]))
     if proposal.undecided:
         title = "These are yours to decide. They were not loosened, so such draws still fail:"
         blocks.append("\n  ".join([title, *map(decision_text, proposal.undecided)]))
     return "\n\n".join(blocks)
+
+
+def _could_mean(proposal: Proposal) -> list[str]:
+    shared = (item for item in proposal.evidence if item.scope is None and item.place == "output")
+    paths = [item.subject for item in shared if "prose" in item.rule]
+    return paths if paths and not entailment.is_at_hand() else []
 
 
 def unguarded_facts(ruleset: str, proposal: Proposal) -> list[str]:

@@ -151,7 +151,9 @@ def still_failing(project: Project, failure: Failure, chosen: list[Relaxation]) 
     ruleset = editor.suite.ruleset(subject.ruleset)
     comparison = changes(ruleset, fixture, failure.raw.outcome, failure.raw.input)
     asked = {question.finding(Difference("")).path for question in comparison.questions}
-    judged = [f for f in failure.raw.findings if f.technique in ("judge", "similar") and f.path in asked]
+    judged = [
+        f for f in failure.raw.findings if f.technique in ("judge", "similar", "meaning") and f.path in asked
+    ]
     return [finding for finding in comparison.findings + judged if finding.fails]
 
 

@@ -39,7 +39,7 @@ class JobWorld:
         self._content, self._slot, self._outcome, self._acted = content, slot, outcome, acted
         self._job, self._ruleset = content.job, content.job.ruleset
         self.folder, self.seconds = self._ruleset.schemas, self._ruleset.bounds.seconds
-        self.root = slot.resources.project.root
+        self.root, self.input = slot.resources.project.root, self._job.input
         self.client: ModelClient | None = None
         self.warnings: list[str] = []
 

@@ -97,7 +97,7 @@ def test_what_cannot_end_well_spends_no_call_and_writes_nothing(triage, provider
     triage.lines("few.jsonl", *({"a": "x", "b": b, "same_meaning": b == "y"} for b in "yz"))
     before = triage.files()
     for cause, arguments in {
-        "either --similar NAME or --judge NAME": JUDGE[:3],
+        "--meaning PATH, --similar NAME or --judge NAME": JUDGE[:3],
         "name a model with --model": (*JUDGE, "-m", "why"),
         "needs a rationale": (*JUDGE, "--model", MODEL),
         "need 40 live calls": (*JUDGE, "--model", MODEL, "-m", "why", "--max-calls", "39"),

@@ -10,14 +10,11 @@ from goldentool.compare.text.extraction import facts, facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.compare.text.negation import reversals
 from goldentool.compare.text.refusal import became_refusal, ceased_to_refuse
+from goldentool.compare.text.sentences import WORD
 from goldentool.core.doubts import Doubt
 from goldentool.core.record import Count, Text
 from goldentool.core.values import Json, brief
 from goldentool.store.yaml.writing import flow
-
-# Chinese, Japanese and Thai put no space between words, so each of their characters counts as one.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff"
-_WORD = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+"
 
 
 class Prose(Rule, frozen=True):
@@ -90,7 +87,7 @@ class Prose(Rule, frozen=True):
         if not self.keep and not self.mention and all(fact.weak for fact in facts(approved)):
             yield Doubt(
                 'prose finds no fact, so almost any text passes there, even "TBD". '
-                f"Add a contains check or a judge; see: goldentool strength {ruleset}"
+                f"Add meaning, a contains check or a judge; see: goldentool strength {ruleset}"
             )
 
     def meets(self, other: Rule, approved: Json) -> bool:
@@ -112,7 +109,7 @@ class Prose(Rule, frozen=True):
 
 def words_of(text: str) -> str:
     """One text mentions another if this form of it holds the other's, whatever the case and punctuation."""
-    return f" {' '.join(re.findall(_WORD, normalize(text)))} "
+    return f" {' '.join(WORD.findall(normalize(text)))} "
 
 
 def emptied_or_refused(pair: Pair) -> Difference | None:

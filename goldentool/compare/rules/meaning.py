@@ -1,0 +1,153 @@
+"""`meaning`: each text follows from the other, by an entailment model on this machine."""
+
+import os
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
+
+from msgspec import UNSET, Meta
+
+from goldentool.compare.evidence import World
+from goldentool.compare.rule import Difference, ModelRule, Pair, Rule
+from goldentool.compare.text.extraction import facts
+from goldentool.compare.text.fact import Fact, FactIndex
+from goldentool.compare.text.negation import reversals
+from goldentool.compare.text.sentences import Passages, sentences
+from goldentool.core.errors import NoVerdict
+from goldentool.core.paths import find, require_path
+from goldentool.core.record import Text
+from goldentool.core.values import Json, brief, to_json
+from goldentool.providers import entailment
+
+# The model doubts a bare phrase, such as "Ukraine", far more than a sentence that is as true.
+_FOR_SENTENCES, _FOR_PHRASES = 0.15, 0.02
+_BATCH, _MOST_SENTENCES, _QUESTION_LENGTH = 4, 500, 400
+
+
+class Support(NamedTuple):
+    """How well the sentence that fares worst follows from the other text, from 0 to 1, and what is amiss."""
+
+    score: float
+    fault: Difference | None = None
+
+
+class _Statement(NamedTuple):
+    """`fate` is what became of the sentence, unless it follows from the other text.
+
+    `premise` is what changed in that text, since the rest distracts the model. `context` has the rest too,
+    for where the model cannot tell without it, as when "she" stands for a name.
+    """
+
+    fate: str
+    sentence: str
+    premise: str
+    context: str
+
+
+class Meaning(ModelRule, frozen=True):
+    """With `may_add`, only the approved text must follow. `question` is the path of one in the input."""
+
+    requirement = "says what the approved text says"
+    cost = 0
+
+    may_add: bool = False
+    question: Text | None = None
+    model: Text = entailment.DEFAULT
+    threshold: Annotated[float, Meta(gt=0, le=1)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.question:
+            require_path(self.question)
+        if not entailment.is_folder(self.model):
+            entailment.pinned(self.model)
+
+    def ask(self, pair: Pair, path: str, world: World) -> Difference | None:
+        threshold = self.threshold_for(pair.approved)
+        score, fault = self.support(pair, world.input, world.root, threshold)
+        if fault is None or score >= threshold:
+            return None
+        return fault._replace(figures=(fault.figures or {}) | {"entailment": score, "threshold": threshold})
+
+    def threshold_for(self, approved: str) -> float:
+        is_phrase = len(sentences(approved)) == 1 and approved.rstrip()[-1] not in ".!?。"
+        return self.threshold or (_FOR_PHRASES if self.question and is_phrase else _FOR_SENTENCES)
+
+    def support(self, pair: Pair, given: Json, root: str, enough: float = 0) -> Support:
+        """`given` is the run's input. It stops at a score below `enough`."""
+        asked = self._question(given)
+        old, new = (dict.fromkeys(sentences(text)) for text in (pair.approved, pair.actual))
+        statements = [
+            *_statements("lost", old, new),
+            *(() if self.may_add else _statements("added", new, old)),
+        ]
+        if plain := self._plain_fault(pair, asked, statements, " ".join(s for s in new if s not in old)):
+            return Support(0, plain)
+        if len(statements) > _MOST_SENTENCES:
+            raise NoVerdict(f"{len(statements)} sentences differ, and `meaning` reads {_MOST_SENTENCES}")
+        model = os.path.join(root, self.model) if entailment.is_folder(self.model) else self.model
+        worst = Support(1)
+        while statements and worst.score >= enough:
+            batch, statements = statements[:_BATCH], statements[_BATCH:]
+            found = entailment.infer(model, [(asked + s.premise, asked + s.sentence) for s in batch])
+            for statement, (entailed, contradicted) in zip(batch, found, strict=True):
+                if max(entailed, contradicted) < 0.5 and statement.context != statement.premise:
+                    again = asked + statement.context, asked + statement.sentence
+                    entailed = max(entailed, entailment.infer(model, [again])[0].entailed)
+                # The first that fails is quoted, which is the approved sentence where both do.
+                if enough <= worst.score > (score := round(entailed, 4)):
+                    is_denied = contradicted > 0.5 and statement.fate == "lost"
+                    worst = Support(score, _fault("contradicted" if is_denied else statement.fate, statement))
+        return worst
+
+    def _plain_fault(
+        self, pair: Pair, asked: str, statements: list[_Statement], fresh: str
+    ) -> Difference | None:
+        """What needs no model. One reads 4471 and 4417 as much the same, so it is not asked about facts."""
+        known = {
+            fate: FactIndex(facts(asked + text), with_parts=True)
+            for fate, text in (("lost", pair.actual), ("added", pair.approved))
+        }
+        for statement in statements:
+            missing = [f for f in facts(statement.sentence) if not f.weak and f not in known[statement.fate]]
+            if missing or not statement.premise:
+                return _fault(statement.fate, statement, *missing[:1])
+        # A sentence that is kept word for word is not put to the model, and may be taken back later on.
+        for said, denial in reversals(pair.approved, fresh) if self.may_add else ():
+            if said in pair.actual:
+                return Difference(
+                    f"contradicted: {to_json(said)}, by {to_json(denial)}", {"contradicted": said}
+                )
+        return None
+
+    def _question(self, given: Json) -> str:
+        """What goes before both texts. Of a long one, that is its end."""
+        if not self.question:
+            return ""
+        found = [] if given is UNSET else [value for _, value in find(self.question, given)]
+        if not found or not all(isinstance(text, str) and text.strip() for text in found):
+            what = f"is {brief(found[0], 60)}, and not text" if found else "matches nothing in the input"
+            raise NoVerdict(f"the question of `meaning`, {self.question}, {what}")
+        question = " ".join(" ".join(found).split())[-_QUESTION_LENGTH:]
+        return question + ("? " if question[-1].isalnum() else " ")
+
+    def meets(self, other: Rule, approved: Json) -> bool:
+        if not isinstance(other, Meaning):
+            return other.shape_only
+        texts = [approved] if isinstance(approved, str) and approved.strip() else ["A phrase", "A sentence."]
+        return (
+            (self.model, self.question) == (other.model, other.question)
+            and self.may_add <= other.may_add
+            and all(self.threshold_for(text) >= other.threshold_for(text) for text in texts)
+        )
+
+
+def _statements(fate: str, own: dict[str, None], other: dict[str, None]) -> Iterator[_Statement]:
+    """One for each sentence that the other text lacks."""
+    whole, changed = Passages(other), Passages([part for part in other if part not in own] or other)
+    for part in own:
+        if part not in other:
+            yield _Statement(fate, part, changed.about(part), whole.about(part))
+
+
+def _fault(fate: str, statement: _Statement, fact: Fact | None = None) -> Difference:
+    what = f" the {fact.kind} {fact.text}" if fact else ""
+    return Difference(f"{fate}{what}: {to_json(statement.sentence)}", {fate: statement.sentence})

@@ -1,0 +1,39 @@
+import random
+
+import pytest
+
+from goldentool.compare.text.sentences import Passages, sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("It shipped. It came late!  Why?", ["It shipped.", "It came late!", "Why?"]),
+        ("Dr. J. Byron paid $3.50 to Acme Ltd. Monday.", ["Dr. J. Byron paid $3.50 to Acme Ltd. Monday."]),
+        ('He said "No." She left.', ['He said "No."', "She left."]),
+        ("A line that was\r\nwrapped.\r\n\r\n---\r\nMore", ["A line that was wrapped.", "More"]),
+        ("已发货。明天到。", ["已发货。", "明天到。"]),
+        (
+            "**Paid:**\n1. tea\n2. jam\n\n## Owed\n- 2**3\nBye",
+            ["Paid: tea", "Paid: jam", "Owed: 2**3", "Bye"],
+        ),
+        (" \n", []),
+    ],
+)
+def test_sentences(text, parts):
+    assert sentences(text) == parts
+
+
+@pytest.mark.parametrize("joint", ["", " ", ", "])
+def test_an_endless_sentence_comes_in_pieces_with_nothing_lost(joint):
+    rng = random.Random(1)
+    text = joint.join(rng.choice(["tea", "货物", "marmalade"]) for _ in range(3000))
+    pieces = sentences(text)
+    assert max(len(piece.encode()) for piece in pieces) < 1000
+    assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_passage_of_a_long_text_has_the_sentence_that_is_meant():
+    parts = [*(f"The parcel in bay {n} is on its shelf." for n in range(500)), "The piano is lost."]
+    passage = Passages(parts).about("The piano was found.")
+    assert passage.endswith("The piano is lost.") and len(passage) < 1300
