@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.checkout import RULESET, Checkout, isolated_environment
-from tests.reports.formats.chromium import Chromium, find_chromium
+from tests.chromium import Chromium, find_chromium
 
 FIXTURES = 10_000
 LOAD = "performance.getEntriesByType('navigation')[0].loadEventEnd"
@@ -51,7 +51,7 @@ def main():
         print(f"size: {file.stat().st_size / 1e6:.1f} MB")
         browser, times = Chromium(find_chromium(), Path(folder, "profile")), {}
         for _ in range(5):
-            browser.open(file)
+            browser.open(file.as_uri())
             times.setdefault("load", []).append(browser.evaluate(LOAD))
             for field in (
                 ("text", "order 77"),

@@ -8,6 +8,7 @@ import pytest
 
 from goldentool.providers import entailment
 from tests.checkout import ANSWER, TICKET, Checkout, isolated_environment
+from tests.chromium import CHROMIUM_NAMES, Chromium
 from tests.installations import build_wheel, copy_source
 from tests.lab import Lab
 from tests.once import SetUps, made_once
@@ -80,6 +81,14 @@ def entailment_model(monkeypatch):
 def old_python():
     """As a session fixture, it reads the variable before `lab` clears the environment."""
     return need_program(os.environ.get("GOLDENTOOL_TEST_OLD_PYTHON"), "python3.8")
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    program = need_program(*CHROMIUM_NAMES)
+    chromium = Chromium(program, tmp_path_factory.mktemp("profile"))
+    yield chromium
+    chromium.close()
 
 
 @pytest.fixture(scope="session")

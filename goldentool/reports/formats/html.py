@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from collections import Counter
-from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
@@ -15,18 +14,13 @@ from goldentool.core.report import Report
 from goldentool.reports.comparison import served
 from goldentool.reports.formats import Context
 from goldentool.reports.formats.comparing import TITLES, models_text, side_text
+from goldentool.reports.formats.page.assets import asset, script_with, style_with
 from goldentool.reports.formats.page.chart import chart
 from goldentool.reports.formats.page.entries import entries
 from goldentool.reports.formats.scores import scores_html
 from goldentool.reports.formats.verdicts import STATUSES, notices
 from goldentool.reports.scoreboard import Scoreboard
 from goldentool.runner.text import KINDS, summary_text
-
-_SCRIPTS = ("dom.js", "words.js", "fixture.js", "list.js")
-
-
-def _asset(name: str) -> str:
-    return (files("goldentool.reports.formats.page") / name).read_text(encoding="utf-8")
 
 
 def _hash(source: str) -> str:
@@ -40,12 +34,12 @@ def _inert(value: object) -> object:
 
 def scores_page(board: Scoreboard) -> str:
     """For `compare`. It needs no script."""
-    style = _asset("report.css")
-    return _asset("scores.html").format(style=style, style_hash=_hash(style), scores=scores_html(board))
+    style = style_with(asset("report.css"))
+    return asset("scores.html").format(style=style, style_hash=_hash(style), scores=scores_html(board))
 
 
 def render(report: Report, context: Context) -> str:
-    style, script = _asset("report.css"), "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
+    style, script = style_with(asset("report.css")), script_with(asset("fixture.js"), asset("list.js"))
     points, board = context.history(), context.comparison and context.comparison.scoreboard
     data = {
         "fixtures": entries(report, points, context.comparison),
@@ -58,7 +52,7 @@ def render(report: Report, context: Context) -> str:
         autoescape=True, undefined=StrictUndefined, finalize=_inert, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"counted": count, "models": models_text, "outcome": side_text}
-    return environment.from_string(_asset("report.html")).render(
+    return environment.from_string(asset("report.html")).render(
         report=report,
         summary=summary_text(report.summary),
         notices=notices(report),

@@ -3,17 +3,7 @@ import pytest
 from goldentool.reports.comparison import Point, compare
 from goldentool.reports.formats import Context, render_report
 from goldentool.store.results import Batch
-from tests.programs import need_program
-from tests.reports.formats.chromium import NAMES, Chromium
 from tests.reports.formats.reports import awkward_everywhere, change, every_status, fixture, report_of
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    program = need_program(*NAMES)
-    chromium = Chromium(program, tmp_path_factory.mktemp("profile"))
-    yield chromium
-    chromium.close()
 
 
 @pytest.fixture
@@ -21,7 +11,7 @@ def show(browser, tmp_path):
     def opened(report, scheme="light", **context):
         file = tmp_path / "report.html"
         file.write_text(render_report(report, "html", Context(**context)), encoding="utf-8")
-        browser.open(file, scheme=scheme)
+        browser.open(file.as_uri(), scheme=scheme)
         assert browser.complaints == []
         assert [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")] == [
             file.as_uri()

@@ -51,7 +51,7 @@ class PageEntry(Struct, frozen=True, omit_defaults=True):
     move: str = ""
 
 
-def _shown(finding: Finding) -> PageFinding:
+def page_finding(finding: Finding) -> PageFinding:
     # Quotes are left off only where they could not be the difference, as between "1" and 1.
     is_text = all(value is UNSET or isinstance(value, str) for value in (finding.expected, finding.actual))
 
@@ -78,7 +78,7 @@ def _shown(finding: Finding) -> PageFinding:
 def _entry(verdict: JudgedFixture, points: Sequence[Point], move: Move | None) -> PageEntry:
     fixture = verdict.fixture
     groups = [
-        DrawGroup(numbers, error and clipped(error, _LONGEST), list(map(_shown, findings)))
+        DrawGroup(numbers, error and clipped(error, _LONGEST), list(map(page_finding, findings)))
         for numbers, error, findings in verdict.draws()
     ]
     return PageEntry(

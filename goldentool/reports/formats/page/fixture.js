@@ -1,54 +1,10 @@
+const data = JSON.parse(byId("data").textContent);
 const LETTERS = { f: "failed", e: "error", k: "known_failure", x: "erased", p: "passed", "-": "not_run" };
-const FINDINGS_AT_ONCE = 50;
 
 const statusWord = (status) => data.statuses[status] ?? "not run";
 
-function side(title, content) {
-  const body = content ? element("pre", "", content) : element("pre", "quiet", "nothing");
-  return element("div", "side", element("span", "quiet", title), body);
-}
-
-function sides({ kind, expected, actual, searched }) {
-  if (expected === undefined && actual === undefined && searched === undefined) return null;
-  if (kind === "change") {
-    const [before, after] = markChanges(expected ?? "", actual ?? "");
-    return element("div", "sides", side("Approved", expected && before), side("This run", actual && after));
-  }
-  const found = (actual || !searched) && side("Found", actual);
-  return element("div", "sides", expected && side("Required", expected), found, searched && side("In", searched));
-}
-
-// Several findings on one value share one view of it, below the last of them.
-function findingView(finding, at, findings) {
-  const repeats = ["where", "expected", "actual", "searched"].every((key) => findings[at + 1]?.[key] === finding[key]);
-  return element(
-    "div",
-    "finding",
-    element(
-      "p",
-      "",
-      element("span", `severity ${finding.severity}`, finding.severity),
-      element("code", "", finding.where),
-      element("span", "technique", finding.technique),
-      element("span", "message", finding.message),
-      finding.figures && element("span", "figures quiet", finding.figures),
-    ),
-    !repeats && sides(finding),
-  );
-}
-
-function findingViews(findings) {
-  const rest = findings.slice(FINDINGS_AT_ONCE);
-  const more = rest.length && element("button", "", `Show more findings (${rest.length} left)`);
-  if (more) more.addEventListener("click", () => more.replaceWith(...findingViews(rest)));
-  return [...findings.slice(0, FINDINGS_AT_ONCE).map(findingView), more].filter(Boolean);
-}
-
 function groupView(group, fixture) {
-  const kinds = Object.entries(data.kinds).map(([kind, title]) => {
-    const findings = group.findings.filter((finding) => finding.kind === kind);
-    return findings.length && element("section", kind, element("h3", "", title), findingViews(findings));
-  });
+  const kinds = findingSections(group.findings, data.kinds);
   const draws = fixture.rate && element("p", "draws", `Draw ${group.draws.join(", ")}`);
   return [draws, group.error && element("pre", "fault", group.error), kinds];
 }

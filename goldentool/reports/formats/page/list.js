@@ -1,7 +1,6 @@
 const PAGE = 60;
 const OPEN_AT_FIRST = 10;
 
-const byId = (id) => document.getElementById(id);
 const [list, more, form] = ["fixtures", "more", "filters"].map(byId);
 const toggles = [...document.querySelectorAll("[data-filter]")];
 const findingsOf = (fixture) => (fixture.groups ?? []).flatMap((group) => group.findings);

@@ -7,7 +7,7 @@ import subprocess
 
 from tests.programs import find_program
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update", "--remote-debugging-pipe"),
@@ -15,7 +15,7 @@ FLAGS = (
 
 
 def find_chromium():
-    return find_program(*NAMES)
+    return find_program(*CHROMIUM_NAMES)
 
 
 class Chromium:
@@ -62,12 +62,12 @@ class Chromium:
         assert "error" not in answer, answer
         return answer["result"]
 
-    def open(self, file, width=1280, height=900, scheme="light"):
+    def open(self, url, width=1280, height=900, scheme="light"):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **size)
         self.send("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
         self.events.clear()
-        self.send("Page.navigate", url=file.as_uri())
+        self.send("Page.navigate", url=url)
         while not self.seen("Page.loadEventFired"):
             self._next()
 
