@@ -133,10 +133,11 @@ class Conversion:
             checks[to_json(check)] = check
             if metric := assertion.settings.get("metric"):
                 tags[as_text(metric)] = None
-        if all("severity" in check for check in checks.values()):
-            had = (
-                "none of its assertions became a check that can fail" if assertions else "it has no assertion"
-            )
+        # A budget is no stand-in for the assertions that were lost: any output keeps to it.
+        idle = {"severity", *(BUDGETS if WEAKER in tags else ())}
+        if all(idle & {*check, *check.get("not", ())} for check in checks.values()):
+            lost = "none of its assertions became a check that can fail"
+            had = (lost + " on an output" * bool(checks)) if assertions else "it has no assertion"
             self._omit("not imported", f"{had}, so it would always pass")
             return None
         optional = {key: item for key, item in (("description", description), ("tags", list(tags))) if item}
