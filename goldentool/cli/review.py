@@ -8,9 +8,9 @@ from typer import Option, getchar
 from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, Selectors, Yes
 from goldentool.core.errors import GoldenError
-from goldentool.core.findings import Finding
 from goldentool.core.plain import count, one_line, safe
 from goldentool.review import decisions
+from goldentool.review.agenda import Agenda
 from goldentool.review.decisions import Decision
 from goldentool.review.text import failure_text
 from goldentool.runner.text import finding_lines, place_of
@@ -60,19 +60,14 @@ def review(
             else "nor is there a run to accept"
         )
         raise GoldenError("\n".join([f"there is no terminal to review on; {way}:", *lines[:50]]))
-    made = []
-    for number, failure in enumerate(failures, 1):
-        terminal.show(f"\n[{number}/{len(failures)}] {failure_text(failure, terminal.paint_for(sys.stderr))}")
-        decision = Decision(failure)
-        goes_on = _decide(project, decision)
-        made += [decision] if decision.accept or decision.relaxations else []
-        if not goes_on:
+    agenda = Agenda(project, failures)
+    for at, failure in enumerate(failures):
+        terminal.show(f"\n[{at + 1}/{len(failures)}] {failure_text(failure, terminal.paint_for(sys.stderr))}")
+        if not _decide(agenda, at):
             break
-    if not made:
-        return terminal.say("Nothing was changed.")
-    lacking = sum(not decision.rationale for decision in made)
-    shared = _ask_why(message, f"Why, for {count(lacking, 'fixture')}?") if lacking else made[0].rationale
-    return writing.report_written(decisions.apply(project, made, str(shared)))
+    lacking = len(agenda.unexplained)
+    written = agenda.write(_ask_why(message, f"Why, for {count(lacking, 'fixture')}?") if lacking else "")
+    return writing.report_written(written) if agenda.changes else terminal.say("Nothing was changed.")
 
 
 def _ask_why(message: str | None, question: str) -> str:
@@ -96,38 +91,32 @@ def _key(prompt: str, keys: str) -> str:
             return key
 
 
-def _decide(project: Project, decision: Decision) -> bool:
+def _decide(agenda: Agenda, at: int) -> bool:
     """Returns whether to go on to the next failure."""
-    failure = decision.failure
-    findings = [finding for finding in failure.raw.findings if finding.fails] if failure.raw else []
     while True:
-        key = _key(*(_UNACCEPTABLE if failure.obstacle else _ACCEPTABLE))
-        if key in "lL":
-            before = len(decision.relaxations)
-            _relax(project, findings[0], decision)
-            if len(decision.relaxations) == before:
-                continue
-            findings = decisions.still_failing(project, failure, decision.relaxations)
-        decision.accept = key in "aA"
-        if key in "AL" and not decision.rationale:
-            decision.rationale = _ask_why(None, "Why?")
-        if key in "rs":
-            decision.relaxations.clear()
-        if key == "r":
-            decisions.reject(project, failure)
-        if key not in "lL" or not findings:
-            return key != "q"
-        lines = finding_lines(findings, terminal.paint_for(sys.stderr))
+        key = _key(*(_UNACCEPTABLE if agenda.failures[at].obstacle else _ACCEPTABLE))
+        if key == "q":
+            return False
+        action = {"a": agenda.accept, "r": agenda.reject, "s": agenda.clear}.get(key.lower())
+        if action:
+            action([at])
+        elif not _relax(agenda, at):
+            continue
+        ruling = agenda.rulings.get(at)
+        if ruling and key in "AL" and not ruling.rationale:
+            agenda.explain([at], _ask_why(None, "Why?"))
+        if not (ruling and ruling.left):
+            return True
+        lines = finding_lines(list(ruling.left), terminal.paint_for(sys.stderr))
         terminal.show("\n".join(["It would still fail:", *lines]))
 
 
-def _relax(project: Project, finding: Finding, decision: Decision) -> None:
-    choices = decisions.relaxations(project, decision, finding)
+def _relax(agenda: Agenda, at: int) -> bool:
+    choices = agenda.choices(at)
     if not choices:
-        return terminal.say(f"No rule can loosen {place_of(finding)}.")
+        terminal.say(f"No rule can loosen {place_of(agenda.failing(at)[0])}.")
+        return False
     for number, choice in enumerate(choices, 1):
         terminal.show(one_line(f"  {number}  {choice.path}: {flow(choice.rule)[:100]}"))
     key = _key("Choose a number, or b to go back.", "b" + "123456789"[: len(choices)])
-    if key != "b":
-        decision.relaxations.append(choices[int(key) - 1])
-    return None
+    return key != "b" and bool(agenda.relax([at], choices[int(key) - 1]))

@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
@@ -42,6 +43,11 @@ class Relaxation(NamedTuple):
     rule: WrittenRule
     for_tools: bool = False
 
+    @property
+    def kind(self) -> tuple[str, str, bool]:
+        """All of it but the values, which differ from one fixture to the next."""
+        return self.path, self.rule if isinstance(self.rule, str) else next(iter(self.rule)), self.for_tools
+
 
 @dataclass
 class Decision:
@@ -67,6 +73,14 @@ def failures(project: Project, texts: list[str], with_rejected: bool = False) ->
     found = [
         (s, runs.load(r.id)) for s, r in sorted(rows.items()) if with_rejected or not runs.is_rejected(r.id)
     ]
+    return [Failure(subject, raw, _obstacle(editor, subject, raw)) for subject, raw in found]
+
+
+def rechecked(project: Project, failures: list[Failure]) -> list[Failure]:
+    """The same runs, against the files as they are now."""
+    editor, runs = Editor(project), Runs(project)
+    editor.ledger.cover(failure.subject for failure in failures)
+    found = [(failure.subject, failure.raw and runs.load(failure.raw.id)) for failure in failures]
     return [Failure(subject, raw, _obstacle(editor, subject, raw)) for subject, raw in found]
 
 
@@ -97,17 +111,23 @@ def reject(project: Project, failure: Failure) -> None:
         Runs(project).reject(failure.raw.id)
 
 
-def relaxations(project: Project, decision: Decision, finding: Finding) -> list[Relaxation]:
-    """The looser rules that would clear a finding, the strictest first."""
+def relaxations(
+    project: Project,
+    failure: Failure,
+    chosen: Sequence[Relaxation],
+    finding: Finding,
+    like: Relaxation | None = None,
+) -> list[Relaxation]:
+    """The further rules that would clear a finding, the strictest first."""
 
     def clears(choice: Relaxation) -> bool:
         try:
-            left = still_failing(project, decision.failure, [*decision.relaxations, choice])
+            left = still_failing(project, failure, [*chosen, choice])
         except GoldenError:
             return False
         return all((other.place, other.path) != (finding.place, finding.path) for other in left)
 
-    return list(filter(clears, _candidates(finding)))
+    return [c for c in _candidates(finding) if (not like or c.kind == like.kind) and clears(c)]
 
 
 def _candidates(finding: Finding) -> list[Relaxation]:
@@ -131,7 +151,7 @@ def _candidates(finding: Finding) -> list[Relaxation]:
     return [*found, Relaxation(path, "ignore", bool(finding.tool))]
 
 
-def _relaxed(value: dict[str, Json], chosen: list[Relaxation]) -> dict[str, Json]:
+def _relaxed(value: dict[str, Json], chosen: Sequence[Relaxation]) -> dict[str, Json]:
     for path, rule, for_tools in chosen:
         holder = value.setdefault("compare_tools", {}) if for_tools else value
         if rule in ("ignore", "free"):
@@ -143,7 +163,7 @@ def _relaxed(value: dict[str, Json], chosen: list[Relaxation]) -> dict[str, Json
     return value
 
 
-def still_failing(project: Project, failure: Failure, chosen: list[Relaxation]) -> list[Finding]:
+def still_failing(project: Project, failure: Failure, chosen: Sequence[Relaxation]) -> list[Finding]:
     """The changes that would fail under these looser rules."""
     assert failure.raw
     editor, subject = Editor(project), failure.subject
@@ -157,7 +177,7 @@ def still_failing(project: Project, failure: Failure, chosen: list[Relaxation]) 
     return [finding for finding in comparison.findings + judged if finding.fails]
 
 
-def _accepted(old: dict[str, Json], raw: RawRun) -> dict[str, Json]:
+def accepted(old: dict[str, Json], raw: RawRun) -> dict[str, Json]:
     """Tool calls are expected only if they were before. A reply that the run did not see stays."""
     kept: dict[str, Json] = {"tools": []} if "tools" in old else {}
     kept |= {"reply": old["reply"]} if "reply" in old else {}
@@ -178,7 +198,7 @@ def apply(project: Project, decisions: list[Decision], rationale: str) -> Writte
                 raise Refused(f"{subject.label} cannot be accepted: {obstacle}")
             value, calls = _relaxed(editor.fixture_value(subject), decision.relaxations), None
             if decision.accept:
-                value["expect"] = _accepted(value.get("expect", {}), raw)
+                value["expect"] = accepted(value.get("expect", {}), raw)
                 if raw.live and not raw.made_elsewhere:
                     calls = raw.first_draw_calls()
             editor.rationale = decision.rationale or rationale
