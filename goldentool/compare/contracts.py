@@ -1,6 +1,7 @@
 """JSON Schemas: the ruleset's contract, and the `schema` check."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -9,9 +10,9 @@ from urllib.parse import quote, unquote, urlsplit
 
 from goldentool.compare.bundling import bundled
 from goldentool.compare.schema_doubts import schema_doubts, unapplied, unwrapped
+from goldentool.compare.schema_patterns import has_subtle_patterns, is_subtle, pattern_checker, with_patterns
 from goldentool.core.doubts import Doubt
 from goldentool.core.errors import BadFile, GoldenError
-from goldentool.core.patterns import is_found
 from goldentool.core.values import Json, Location, brief
 
 
@@ -32,6 +33,7 @@ class Schema:
         self.files = {path}
         if not isinstance(schema, dict | bool):
             raise BadFile(path, "a JSON Schema is an object")
+        self._is_subtle = has_subtle_patterns(schema)
         self._quick = self._compile_quick()
 
     @property
@@ -48,7 +50,9 @@ class Schema:
         else:
             raise BadFile(self._path, f"$ref {uri} is not fetched; copy that schema into the repository")
         self.files.add(path)
-        return self._load(path)
+        loaded = self._load(path)
+        self._is_subtle |= has_subtle_patterns(loaded)
+        return loaded
 
     def _compile_quick(self) -> Callable[[Json], bool] | None:
         """jsonschema-rs says yes some 70 times faster. Whatever it doubts goes to jsonschema."""
@@ -66,28 +70,28 @@ class Schema:
     def _thorough(self) -> Any:
         import jsonschema
         from referencing import Registry, Resource
-        from referencing.jsonschema import DRAFT202012
-
-        def timed_pattern(validator: Any, pattern: str, value: Json, _: Json) -> Iterator[Any]:
-            if isinstance(value, str) and not is_found(pattern, value):
-                yield jsonschema.ValidationError(f"{brief(value)} does not match {pattern!r}")
+        from referencing.jsonschema import DRAFT202012, specification_with
 
         def resource(contents: Json) -> Any:
-            return Resource.from_contents(contents, default_specification=DRAFT202012)
+            found = Resource.from_contents(contents, default_specification=DRAFT202012)
+            if dialect_of(contents, default=None) is not dialect:
+                return found
+            bare = {key: item for key, item in contents.items() if key != "$schema"}
+            return specification_with(contents["$schema"]).create_resource(bare)
 
-        dialect = jsonschema.validators.validator_for(self.value, default=jsonschema.Draft202012Validator)
+        dialect_of: Any = jsonschema.validators.validator_for
+        dialect = dialect_of(self.value, default=jsonschema.Draft202012Validator)
         try:
-            dialect.check_schema(self.value)
+            dialect.check_schema(self.value, format_checker=pattern_checker())
         except jsonschema.SchemaError as error:
             raise BadFile(self._path, f"not a JSON Schema: at {error.json_path}, {error.message}") from None
         registry: Any = Registry(retrieve=lambda uri: resource(self._retrieve(uri)))  # type: ignore[call-arg]
-        timed = jsonschema.validators.extend(dialect, {"pattern": timed_pattern})  # type: ignore[no-untyped-call]
-        # With $schema in place, jsonschema would switch back to the dialect's own untimed `pattern`.
+        # With $schema in place, jsonschema would switch back to the dialect's own `pattern`.
         root = self.value
         if isinstance(root, dict):
             root = {"id" if dialect is jsonschema.Draft4Validator else "$id": self._uri, **root}
             root.pop("$schema", None)
-        return timed(root, registry=registry)
+        return with_patterns(dialect)(root, registry=registry)
 
     @cached_property
     def _own_doubts(self) -> list[Doubt]:
@@ -98,7 +102,7 @@ class Schema:
 
     def breaches(self, value: Json) -> list[Breach]:
         with suppress(ValueError):
-            if self._quick and self._quick(value):
+            if self._quick and not (self._is_subtle and is_subtle(value)) and self._quick(value):
                 return []
         from referencing.exceptions import Unresolvable
 
@@ -108,6 +112,10 @@ class Schema:
             raise self._unresolved(error) from None
         except RecursionError:
             raise BadFile(self._path, "its $refs go round in a circle") from None
+        except re.error as error:
+            raise BadFile(
+                self._path, f"unevaluatedProperties cannot use {error.pattern!r}: {error}"
+            ) from None
         return list(dict.fromkeys(breach for error in errors for breach in _describe(error)))
 
     def standalone(self) -> Json:

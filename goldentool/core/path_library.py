@@ -1,10 +1,21 @@
 """The full JSONPath grammar, with a time limit on the patterns in its filters."""
 
+import re
+
 from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, JSONPathQuery
 from jsonpath_rfc9535.function_extensions import Match
 
 from goldentool.core import patterns
 from goldentool.core.limits import NESTING
+
+_DOT = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|(\.)", re.DOTALL)
+
+
+def _with_its_dot(pattern: str) -> str:
+    """RFC 9485's dot stops at a carriage return too. A pattern that sets a flag is none of its own."""
+    if re.search(r"\(\?[a-zA-Z]*s", pattern):
+        return pattern
+    return _DOT.sub(lambda match: r"[^\n\r]" if match[1] else match[0], pattern)
 
 
 class _TimedPattern(Match):
@@ -19,7 +30,7 @@ class _TimedPattern(Match):
             patterns.require_pattern(pattern)
         except ValueError:
             return False
-        return patterns.is_found(self._template.format(pattern), string)
+        return patterns.is_found(self._template.format(_with_its_dot(pattern)), string)
 
 
 class _TimedPaths(JSONPathEnvironment):

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TypeAlias
 
 from goldentool.authoring.promptfoo.omissions import Unconvertible
-from goldentool.authoring.promptfoo.patterns import literal, translate
 from goldentool.authoring.promptfoo.variables import javascript_text
 from goldentool.core.checks import CheckEntry
+from goldentool.core.javascript_patterns import literal, translate
 from goldentool.core.values import Json, is_number
 from goldentool.store.yaml.reading import parse_yaml
 from goldentool.store.yaml.typed import convert
@@ -67,7 +67,10 @@ def _starts_with(value: Json, trimmed: bool) -> _Written:
 def _regex(value: Json, trimmed: bool) -> _Written:
     if trimmed:
         raise Unconvertible("the output is trimmed first, which a pattern can tell")
-    return {"matches": translate(_text(value, trimmed))}
+    try:
+        return {"matches": translate(_text(value, trimmed))}
+    except ValueError as error:
+        raise Unconvertible(str(error)) from None
 
 
 def _is_json(value: Json, trimmed: bool) -> _Written:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from goldentool.authoring.promptfoo.assertions import to_check
 from goldentool.authoring.promptfoo.importing import convert_config
 from goldentool.authoring.promptfoo.omissions import Unconvertible
-from goldentool.authoring.promptfoo.patterns import translate
 from goldentool.core.errors import BadFile
 from goldentool.store.project import Project
 from goldentool.store.yaml.reading import parse_file
@@ -156,7 +156,7 @@ def test_a_test_that_cannot_mean_the_same_is_listed_and_not_imported(triage, tes
 @pytest.mark.parametrize("source", ["(?i)a", r"\Aa", r"\p{L}", "a++", "(a"])
 def test_a_pattern_that_javascript_reads_differently_is_not_converted(source):
     with pytest.raises(Unconvertible):
-        translate(source)
+        to_check("regex", source, False)
 
 
 def test_a_file_that_is_no_configuration_is_refused(triage):
