@@ -7,7 +7,16 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from goldentool.cli import terminal
-from goldentool.cli.reporting import annotate, context_for, exit_code, is_for_the_eye, known_format, save
+from goldentool.cli.reporting import (
+    annotate,
+    context_for,
+    exit_code,
+    format_for,
+    host_links_cases,
+    is_for_the_eye,
+    known_format,
+    save,
+)
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
 from goldentool.reports import comparison, shards
@@ -52,8 +61,7 @@ def report(
       goldentool report --merge shard-*.json -o junit.xml
     """
     names, file = names or [], output or (None if format else DEFAULT_FILE)
-    by_suffix = {suffix: name for name, suffix in FORMATS.items()}
-    format = format or by_suffix.get(file.suffix.lower() if file else "", "html")
+    format = format_for(format, file, "html")
     if merge:
         if batch or compare or not names:
             raise GoldenError("--merge takes the shards' JSON reports, and neither --batch nor --compare")
@@ -80,7 +88,7 @@ def _merged(paths: list[str], format: str, file: Path | None) -> int:
     try:
         context = context_for(Project.open(), made)
     except GoldenError:
-        context = Context()
+        context = Context(links=host_links_cases())
     _deliver(made, format, file, context)
     annotate(made, context)
     return exit_code(made)

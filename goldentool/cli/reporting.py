@@ -24,11 +24,22 @@ def known_format(name: str | None) -> str | None:
     return name
 
 
+def format_for(name: str | None, file: Path | None, default: str = "text") -> str:
+    by_suffix = {suffix: name for name, suffix in FORMATS.items()} | {".htm": "html", ".markdown": "markdown"}
+    return name or by_suffix.get(file.suffix.lower() if file else "", default)
+
+
+_FORM = "The form of the report."
 ReportFormat = Annotated[
-    str, Option("--format", metavar="|".join(FORMATS), callback=known_format, help="The form of the report.")
+    str | None, Option("--format", metavar="|".join(FORMATS), callback=known_format, help=_FORM)
 ]
-_TO_FILE = "Write the report here, and print the text one."
+_TO_FILE = "Write the report here, by default in the format of its suffix, and print the text one."
 ReportFile = Annotated[Path | None, Option("--output", "-o", metavar="FILE", dir_okay=False, help=_TO_FILE)]
+
+
+def host_links_cases() -> bool:
+    """These two read a JUnit case's `file`. Jenkins holds the report to an XSD that forbids it."""
+    return "true" in (os.environ.get("GITHUB_ACTIONS"), os.environ.get("GITLAB_CI"))
 
 
 def context_for(project: Project, report: Report, verbose: bool = False) -> Context:
@@ -44,7 +55,9 @@ def context_for(project: Project, report: Report, verbose: bool = False) -> Cont
 
         return Archive(project).history(report.batch)
 
-    return Context(verbose=verbose, read=read, history=points if report.batch else tuple)
+    return Context(
+        verbose=verbose, links=host_links_cases(), read=read, history=points if report.batch else tuple
+    )
 
 
 def save(text: str, file: Path) -> None:
@@ -68,9 +81,12 @@ def exit_code(report: Report) -> int:
     return INTERRUPTED if report.interrupted else 0 if report.holds else 1
 
 
-def emit(project: Project, report: Report, format: str, file: Path | None, verbose: bool = False) -> int:
+def emit(
+    project: Project, report: Report, format: str | None, file: Path | None, verbose: bool = False
+) -> int:
     """Returns the batch's exit code."""
     context, public = context_for(project, report, verbose), published(project, report)
+    format = format_for(format, file)
     printed = "text" if file else format
     shown = report if is_for_the_eye(printed) else public
     try:

@@ -33,7 +33,7 @@ def run(
     jobs: Jobs = None,
     shard: Annotated[str | None, Option(metavar="I/N", help="Run one of N equal parts.")] = None,
     max_calls: MaxCalls = None,
-    format: ReportFormat = "text",
+    format: ReportFormat = None,
     output: ReportFile = None,
     verbose: Annotated[bool, Option("--verbose", "-v", help="List the fixtures that pass, too.")] = False,
 ) -> None:

@@ -14,10 +14,11 @@ FORMATS = {"text": ".txt", "json": ".json", "junit": ".xml", "markdown": ".md", 
 
 @dataclass(frozen=True)
 class Context:
-    """`read` gives a tracked file's text, for line numbers."""
+    """`read` gives a tracked file's text, for line numbers. With `links`, JUnit cases name their file."""
 
     paint: Paint = field(default_factory=Paint)
     verbose: bool = False
+    links: bool = False
     read: Callable[[str], str | None] = lambda path: None
     history: Callable[[], Sequence[Point]] = tuple
     comparison: BatchComparison | None = None

@@ -31,11 +31,12 @@ def _count(element: Element) -> None:
     element.attrib |= {name: str(tags[tag]) for name, tag in names.items()}
 
 
-def _case(suite: Element, verdict: JudgedFixture, line: int | None) -> None:
+def _case(suite: Element, verdict: JudgedFixture, line: int | None, links: bool) -> None:
     fixture, finding = verdict.fixture, verdict.gravest
     ruleset, _, name = fixture.fixture.partition("/")
     time = f"{sum(result.seconds for result in verdict.results):.4f}"
-    case = _add(suite, "testcase", classname=ruleset, name=name, file=fixture.file, line=line, time=time)
+    place = {"file": fixture.file, "line": line} if links else {}
+    case = _add(suite, "testcase", "", classname=ruleset, name=name, **place, time=time)
     if verdict.is_plain_pass:
         return
     body = verdict.plain_text() + (f"\n\n{fixture.file}:{line}" if line else "")
@@ -58,7 +59,8 @@ def render(report: Report, context: Context) -> str:
         for verdict in own:
             fails = verdict.fixture.status in ("failed", "error")
             located += fails
-            _case(suite, verdict, verdict.line(context) if fails and located <= _MOST_LINES else None)
+            line = verdict.line(context) if fails and located <= _MOST_LINES else None
+            _case(suite, verdict, line, context.links)
     if lines := notices(report):
         suite = _add(root, "testsuite", name="goldentool") if report.interrupted or not rulesets else root[0]
         if report.interrupted:
@@ -67,5 +69,6 @@ def render(report: Report, context: Context) -> str:
         _add(suite, "system-err", "\n".join(lines))
     for element in (*root, root):
         _count(element)
+    del root.attrib["skipped"]  # junit-10.xsd has it on a suite only
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode")

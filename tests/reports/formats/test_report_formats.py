@@ -30,7 +30,8 @@ def junit(report):
 
 def test_junit_never_counts_a_known_failure_or_an_erased_fixture_as_a_pass():
     root = junit(every_status())
-    assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["6", "2", "1", "2"]
+    assert [root.get(key) for key in ("tests", "failures", "errors")] == ["6", "2", "1"]
+    assert sum(int(suite.get("skipped")) for suite in root) == 2
     assert {case.get("name"): [child.tag for child in case] for case in root.iter("testcase")} == {
         "fine": [],
         "gone": ["skipped"],
@@ -39,6 +40,25 @@ def test_junit_never_counts_a_known_failure_or_an_erased_fixture_as_a_pass():
         "flaky": ["failure"],
         "both": ["failure"],
     }
+
+
+def test_junit_has_only_the_attributes_that_jenkins_accepts():
+    allowed = {
+        "testsuites": "name time tests failures errors",
+        "testsuite": "name time tests failures errors skipped timestamp",
+        "testcase": "name classname time",
+    }
+    for element in junit(every_status()).iter():
+        assert set(element.attrib) <= set(allowed.get(element.tag, "type message").split())
+
+
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [(["r.XML"], "<?xml"), (["r.json"], "{"), (["r.log"], "1 passed"), (["r.xml", "--format", "json"], "{")],
+)
+def test_the_name_of_a_report_gives_its_format(triage, options, start):
+    assert "1 passed" in triage("run", "-o", *options).out
+    assert triage.read(options[0]).startswith(start)
 
 
 def test_an_interrupted_batch_is_an_error_in_junit():
