@@ -1,5 +1,7 @@
 """Choosing the threshold of a `similar` rule on half of the pairs, and measuring it on the other half."""
 
+from msgspec.structs import replace
+
 from goldentool.calibration.asking import Asker
 from goldentool.calibration.pairs import read_halves
 from goldentool.calibration.rates import Rates, best_cut
@@ -7,6 +9,7 @@ from goldentool.calibration.request import CalibrationRequest, Measured, doubts,
 from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.ruleset import Embedding
 from goldentool.judges.similarity import cosine
+from goldentool.providers.local_embeddings import named_pooling
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 
@@ -22,6 +25,9 @@ def calibrate_similar(project: Project, request: CalibrationRequest) -> Measured
     asker = Asker(project, request, embedding.endpoint)
     files = {request.file("embeddings"): embedding} if is_new else {}
     write = writer(project, request, files, request.file("calibrations"))
+    named = "mean" if embedding.endpoint else embedding.pooling or named_pooling(embedding.model)
+    pooling = named or "mean"
+    embedding = replace(embedding, pooling=pooling)
     try:
         cosines = asker.ask_all(
             fitting + held_out,
@@ -33,8 +39,12 @@ def calibrate_similar(project: Project, request: CalibrationRequest) -> Measured
     scores = [1.0 if value is None else round(value, 4) for value in cosines]
     threshold = best_cut(list(zip(fitting, scores, strict=False)))
     rates = Rates.of(zip(held_out, (score >= threshold for score in scores[len(fitting) :]), strict=True))
-    written = write(rates.record(embedding.model, fitting + held_out, threshold))
+    written = write(replace(rates.record(embedding.model, fitting + held_out, threshold), pooling=pooling))
     usage, warnings = asker.gateway.usage if embedding.endpoint else None, doubts(rates, _ADVICE)
+    if not named:
+        warnings.append(
+            "the hub did not say which pooling the model has, so the mean was used; `pooling` sets it"
+        )
     return Measured(
         embedding.model, rates, threshold, len(fitting), warnings=warnings, usage=usage, written=written
     )
@@ -45,9 +55,10 @@ def _embedding(suite: Suite, request: CalibrationRequest) -> tuple[Embedding, bo
     path = request.file("embeddings").path
     stored = suite.load_optional(path, Embedding)
     if request.model:
-        wanted = Embedding(request.model, request.endpoint)
+        pooling = stored.pooling if stored and stored.model == request.model else None
+        wanted = Embedding(request.model, request.endpoint, pooling)
     elif stored:
-        wanted = Embedding(stored.model, request.endpoint or stored.endpoint)
+        wanted = replace(stored, endpoint=request.endpoint or stored.endpoint)
     else:
         raise GoldenError(f"there is no {path}; name the model with --model, such as Xenova/all-MiniLM-L6-v2")
     return wanted, wanted != stored

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from goldentool.core.checks import CheckEntry
 from goldentool.core.choices import Keyed, TechniqueEntry, keyed
@@ -111,11 +111,15 @@ class Critic(Record, frozen=True):
     timeout: Seconds = 120
 
 
+Pooling: TypeAlias = Literal["mean", "cls", "max", "lasttoken", "weightedmean"]
+
+
 class Embedding(Record, frozen=True):
-    """embeddings/NAME.yaml. Without an endpoint the model runs on this machine."""
+    """embeddings/NAME.yaml. Without an endpoint the model runs on this machine, and may name its pooling."""
 
     model: Text
     endpoint: Text | None = None
+    pooling: Pooling | None = None
 
 
 class Calibration(Record, frozen=True):
@@ -129,3 +133,4 @@ class Calibration(Record, frozen=True):
     miss_rate: float
     threshold: float | None = None
     errors: Count = 0
+    pooling: Pooling = "mean"

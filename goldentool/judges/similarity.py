@@ -15,7 +15,7 @@ def cosine(client: ModelClient, embedding: Embedding, a: str, b: str) -> float:
     if not a.strip() or not b.strip():
         return float(a.strip() == b.strip())
     if embedding.endpoint is None:
-        first, second = embed(embedding.model, a), embed(embedding.model, b)
+        first, second = (embed(embedding.model, text, embedding.pooling) for text in (a, b))
     else:
         first, second = _from_endpoint(client, embedding.endpoint, embedding.model, [a, b])
     size = math.hypot(*first) * math.hypot(*second)

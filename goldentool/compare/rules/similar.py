@@ -1,5 +1,7 @@
 """`similar`: the two texts' embeddings are as close as a calibration found acceptable ones to be."""
 
+from msgspec.structs import replace
+
 from goldentool.compare.evidence import World
 from goldentool.compare.rule import Difference, ModelRule, Pair
 from goldentool.core.errors import BadFile, NoVerdict
@@ -26,6 +28,11 @@ class Similar(ModelRule, frozen=True):
         model, threshold = embedding.model, calibration.threshold
         if calibration.model != model or threshold is None:
             raise NoVerdict(f"{name} was calibrated for {calibration.model}, not for {model}; {fix}")
+        # The threshold holds for the vectors that it was measured on, whatever the model names by now.
+        pooling = calibration.pooling
+        if embedding.pooling not in (None, pooling) and not embedding.endpoint:
+            raise NoVerdict(f"{name} was calibrated with {pooling} pooling, not {embedding.pooling}; {fix}")
+        embedding = replace(embedding, pooling=pooling)
         score = round(world.similarity(embedding, pair.approved, pair.actual), 4)
         message = f"similarity {score} is below the threshold of {threshold} for {model}"
         figures = {"similarity": score, "threshold": threshold, "model": model}
