@@ -67,6 +67,7 @@ class Ruleset:
         self._project, self._ruleset = project, ruleset
         self.name: str = ruleset.name
         self.version: int = ruleset.file.version
+        self.patch: int = ruleset.file.patch
 
     def fixtures(self) -> list[Fixture]:
         """All of them, in the order of their ids."""

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from goldentool.audit.notice import Notice, exit_code
+from goldentool.audit.release_lines import release_line
 from goldentool.audit.rule import JUSTIFY, Guard
 from goldentool.core import layout
 from goldentool.core.errors import BadFile
@@ -42,7 +43,7 @@ def _published(project: Project, head: Suite, index: Suite, roles: dict[str, Rol
     if not records:
         return []
     requests = (path for path in records if path in roles and roles[path].kind is Kind.REQUEST)
-    tags = [layout.tag_name(roles[path].ruleset, layout.version_of(path) or 0) for path in requests]
+    tags = [layout.tag_name(roles[p].ruleset, number) for p in requests if (number := layout.version_of(p))]
     tagged = [project.at(commit) for tag in tags if (commit := project.repo.commit(f"refs/tags/{tag}"))]
     tips = [project.at(tip) for tip in project.repo.branch_tips(main_branch([head, index]))]
     return (tips or [head]) + tagged
@@ -81,6 +82,10 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
     """The base's tip against the result of merging into it: the base may have frozen a version since."""
     base_commit, head_commit = project.repo.require_commit(base), project.repo.require_commit(head)
     merged, conflicts = project.repo.merged_tree(base_commit, head_commit)
+    if conflicts and (line := release_line(project.at(head_commit), project.at(base_commit), conflicts)):
+        fork = project.repo.merge_base(base_commit, head_commit)
+        note = Notice("note", f"{line} is a release line, so it was judged from where it left {base}")
+        return [*check_change(project, fork, head_commit, justify_since(fork)), note]
     if ours := [path for path in conflicts if layout.classify(path)]:
         fix = f"git merge {base}, resolve the conflicts, and then: {JUSTIFY}"
         return [Notice("unable", f"{path} conflicts with {base}", fix, path=path) for path in ours]

@@ -17,7 +17,7 @@ from goldentool.core.audit import Action, Entry, Standing, Tombstone, is_blank, 
 from goldentool.core.doubts import Misgiving, told_once
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.fixture import KEY_ORDER, FixtureFile
-from goldentool.core.layout import Subject
+from goldentool.core.layout import Subject, VersionNumber
 from goldentool.core.names import clashes, fold, require_id
 from goldentool.core.recording import Call
 from goldentool.core.values import Json
@@ -108,7 +108,7 @@ class Editor:
         if ruleset not in self._open_rulesets:
             now = self.pending()
             if now.has_ruleset(ruleset) and (request := now.lock(ruleset)):
-                message = frozen_message(ruleset, request.version)
+                message = frozen_message(ruleset, request.number)
                 raise Refused(f"{message}; open the next version with: goldentool version new {ruleset}")
             self._open_rulesets.add(ruleset)
 
@@ -187,6 +187,7 @@ class Editor:
 
         `renamed` is the entry's `renamed_from` or `renamed_to`.
         """
+        number = self._version(subject.ruleset)
         entry = Entry(
             id=clock.new_id(),
             subject=subject.label,
@@ -194,7 +195,8 @@ class Editor:
             rationale=self.rationale,
             author=self.author,
             time=clock.now(),
-            version=self._version(subject.ruleset),
+            version=number.version if number else None,
+            patch=number.patch if number else 0,
             parents=[tip.id for tip in standing.tips],
             before=before,
             after=after,
@@ -213,9 +215,9 @@ class Editor:
         stone = Tombstone(e.subject, e.id, e.rationale, e.author, e.time, e.before, results, e.renamed_to)
         self._files[f"{subject.tombstones}/{e.id}.yaml"] = dump(stone.plain())
 
-    def _version(self, ruleset: str) -> int | None:
+    def _version(self, ruleset: str) -> VersionNumber | None:
         rules = self._rules.suite
-        return rules.ruleset(ruleset).version if ruleset and rules.has_ruleset(ruleset) else None
+        return rules.ruleset(ruleset).number if ruleset and rules.has_ruleset(ruleset) else None
 
     def put_file(self, subject: Subject, value: dict[str, Json]) -> None:
         self.change(subject, {subject.path: self.updated(subject.path, value)})

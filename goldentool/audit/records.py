@@ -31,8 +31,8 @@ def load_record(suite: Suite, path: str, role: Role) -> Record:
         raise BadFile(path, "has a blank rationale")
     if isinstance(record, Erasure) and not path.endswith(f"/{record.run}.yaml"):
         raise BadFile(path, f"is the erasure record of another run, {record.run}")
-    if isinstance(record, ActivationRequest | TagNote) and record.version != layout.version_of(path):
-        raise BadFile(path, f"is about another version, v{record.version}")
+    if isinstance(record, ActivationRequest | TagNote) and record.number != layout.version_of(path):
+        raise BadFile(path, f"is about another version, v{record.number}")
     if isinstance(record, ActivationRequest) and record.ruleset != role.ruleset:
         raise BadFile(path, f"is about another ruleset, {record.ruleset}")
     if isinstance(record, Entry) and (

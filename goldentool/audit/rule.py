@@ -14,7 +14,7 @@ from goldentool.core.audit import Lapse, Standing, Tombstone, is_blank, lapse
 from goldentool.core.doubts import Misgiving, told_once
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.fixture import FixtureFile
-from goldentool.core.layout import Kind, Role, Subject, roles_of
+from goldentool.core.layout import Kind, Role, Subject, VersionNumber, roles_of
 from goldentool.core.names import clashes
 from goldentool.core.versions import ActivationRequest
 from goldentool.git.snapshot import WorkTree
@@ -27,7 +27,7 @@ JUSTIFY = 'goldentool justify -m "why this changed"'
 _FOLDERS = (layout.ROOT, layout.RULESETS, layout.DATASETS)
 
 
-def frozen_message(ruleset: str, version: int) -> str:
+def frozen_message(ruleset: str, version: VersionNumber) -> str:
     return f"{ruleset} v{version} is frozen by its activation request, and cannot change"
 
 
@@ -36,9 +36,9 @@ def lock_on(ruleset: str, now: Suite, base: Suite | None) -> ActivationRequest |
     if now.has_ruleset(ruleset):
         return now.lock(ruleset)
     request = base.lock(ruleset) if base and base.has_ruleset(ruleset) else None
-    if request is None or now.snapshot.read(layout.tag_note_file(ruleset, request.version)):
+    if request is None or now.snapshot.read(layout.tag_note_file(ruleset, request.number)):
         return None
-    return now.request(ruleset, request.version)
+    return now.request(ruleset, request.number)
 
 
 class Guard:
@@ -240,15 +240,15 @@ class Guard:
         fix = f"goldentool version new {ruleset}"
         try:
             if self._suite.has_ruleset(ruleset):
-                version = self._suite.ruleset(ruleset).version
-                latest = max(self._suite.requested_versions(ruleset), default=0)
+                version = self._suite.ruleset(ruleset).number
+                latest = max(self._suite.requested_versions(ruleset), default=version)
                 if version < latest:
                     message = f"{layout.ruleset_file(ruleset)} names v{version}, but v{latest} was requested"
                     yield Notice("rejected", message, fix, path=layout.ruleset_file(ruleset))
             request = lock_on(ruleset, self._suite, self._base.suite if self._base else None)
             if request and self._head.ruleset_digest(ruleset) != request.digest:
-                path = layout.request_file(ruleset, request.version)
-                message = f"{frozen_message(ruleset, request.version)}: its content differs from {path}"
+                path = layout.request_file(ruleset, request.number)
+                message = f"{frozen_message(ruleset, request.number)}: its content differs from {path}"
                 yield Notice("rejected", message, fix, path=path)
         except GoldenError as error:
             yield _invalid(error)

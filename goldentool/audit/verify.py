@@ -4,7 +4,7 @@ from goldentool.audit.commits import check_branch
 from goldentool.audit.notice import Notice
 from goldentool.audit.rule import Guard
 from goldentool.audit.tags.states import tag_notices
-from goldentool.audit.tags.trust import Trust, trusted
+from goldentool.audit.tags.trust import trusted, trusted_for_branch
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
 from goldentool.store.project import Project
@@ -24,6 +24,6 @@ def verify_project(project: Project, base: str | None, signer_files: list[bytes]
             raise GoldenError(f"neither HEAD nor {base} has {layout.CONFIG}, so there is nothing to verify")
         if project.repo.attempt("diff-index", "--cached", "--quiet", "HEAD", "--", layout.ROOT).returncode:
             notices.append(Notice("note", "only commits were judged, and not what is staged"))
-        trust = Trust.of(suites[1])
+        trust = trusted_for_branch(project, *suites)
     trust = trust.replaced_by(signer_files) if signer_files else trust
     return notices + tag_notices(project, suites, trust, base and project.repo.commit(base))

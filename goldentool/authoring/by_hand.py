@@ -52,7 +52,7 @@ def save_draft(project: Project, draft: Draft, text: bytes, rationale: str) -> W
             editor.change(subject, {subject.path: text})
             if subject == ruleset_subject(subject.ruleset):
                 old, new = (suite.ruleset(subject.ruleset) for suite in (editor.suite, editor.pending()))
-                if old.version != new.version:
+                if old.number != new.number:
                     raise Refused(f"the version is changed by: goldentool version new {subject.ruleset}")
             for notice in Guard(editor.pending(), editor.suite).dependents([subject.path]):
                 if notice.level == "rejected":

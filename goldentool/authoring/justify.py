@@ -118,7 +118,7 @@ def _require_unfrozen(now: Ledger, then: Ledger, rulesets: set[str]) -> None:
         request = lock_on(ruleset, now.suite, then.suite)
         if request and now.ruleset_digest(ruleset) != request.digest:
             advice = f"open the next version with: goldentool version new {ruleset}"
-            raise Refused(f"{frozen_message(ruleset, request.version)}; {advice}")
+            raise Refused(f"{frozen_message(ruleset, request.number)}; {advice}")
 
 
 def _explain(editor: Editor, now: Ledger, then: Ledger, pending: _Pending, head: str | None) -> None:

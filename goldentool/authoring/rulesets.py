@@ -29,7 +29,7 @@ def first_version(editor: Editor, name: str) -> int:
     for other in editor.suite.snapshot.folders(layout.RULESETS):
         if fold(other) == fold(name) and (other != name or editor.suite.has_ruleset(name)):
             raise GoldenError(f"the ruleset {other} exists already")
-    return max(editor.suite.requested_versions(name), default=0) + 1
+    return max((number.version for number in editor.suite.requested_versions(name)), default=0) + 1
 
 
 def new_ruleset(

@@ -10,6 +10,7 @@ from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.cli.reporting import emit
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
+from goldentool.core.layout import VersionNumber
 from goldentool.core.plain import count, one_line
 from goldentool.git.repo import split_paths
 from goldentool.release.activation import ComparisonFailed, Signed, activate_version, push_tag
@@ -20,11 +21,11 @@ from goldentool.store.project import Project
 Push = Annotated[bool, Option("--push", help="Push the tag.")]
 
 
-def split_version(text: str) -> tuple[str, int | None]:
+def split_version(text: str) -> tuple[str, VersionNumber | None]:
     ruleset, at, version = text.partition("@")
-    if at and not layout.version_of(f"{version}.yaml"):
+    if at and not layout.parse_version(version):
         raise GoldenError(f"{text!r} is not RULESET or RULESET@vN")
-    return ruleset, layout.version_of(f"{version}.yaml")
+    return ruleset, layout.parse_version(version)
 
 
 def announce(project: Project, signed: Signed, push: bool) -> None:
@@ -62,7 +63,7 @@ def request(
     writing.report_written(made.written)
     say_afterword(made.report)
     emit(project, made.report, "text", None)
-    path = layout.request_file(ruleset, made.request.version)
+    path = layout.request_file(ruleset, made.request.number)
     if made.request.gate != "passed":
         terminal.say(
             f"The gate failed, and {path} says so. "

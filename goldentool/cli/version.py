@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from goldentool.audit.tags.states import Versions
 from goldentool.cli import terminal, writing
@@ -20,14 +20,25 @@ app = new_app("Open, list, withdraw and retire versions.")
 
 
 @app.command()
-def new(ruleset: RulesetName, message: Message = None, yes: Yes = False) -> None:
+def new(
+    ruleset: RulesetName,
+    patch: Annotated[
+        bool, Option("--patch", help="Open v1.1 after v1. It displaces no later version.")
+    ] = False,
+    message: Message = None,
+    yes: Yes = False,
+) -> None:
     """Open the next version, so that the ruleset can change again.
 
     \b
-    Example:
+    Examples:
       goldentool version new triage
+      git switch -c triage-v1 golden/triage/v1 && goldentool version new triage --patch
     """
-    terminal.say(f"{ruleset} v{open_next_version(Project.open(), ruleset)} is open, and staged.")
+    opened = open_next_version(Project.open(), ruleset, patch)
+    for number in opened.passed_over:
+        terminal.warn(f"this branch lacks what v{number} changed; to keep that, merge it first")
+    terminal.say(f"{ruleset} v{opened.number} is open, and staged.")
 
 
 @app.command("list")
@@ -41,7 +52,7 @@ def list_(ruleset: RulesetName, format: TextOrJson = "text") -> None:
     versions = Versions.here(Project.open(), ruleset).all()
     if not versions:
         raise GoldenError(f"there is no ruleset {ruleset!r}")
-    rows = ((f"v{v.version}", v.state, v.signer or "", v.date or "", v.problem or "") for v in versions)
+    rows = ((f"v{v.number}", v.state, v.signer or "", v.date or "", v.problem or "") for v in versions)
     out_as(format, table(rows), versions=versions)
     raise Exit(2 if any(version.problem for version in versions) else 0)
 

@@ -29,6 +29,7 @@ class Entry(Record, frozen=True):
     changed: list[str]
     renamed_from: str | None = None
     renamed_to: str | None = None
+    patch: Count = 0
 
 
 class ResultSummary(Record, frozen=True):

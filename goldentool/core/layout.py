@@ -16,6 +16,23 @@ PARSED = (".yaml", ".yml", ".json")  # the endings of files that are read as val
 _TOP_FILES = (CONFIG, ALLOWED_SSH, ALLOWED_GPG, FORMER_SIGNERS)
 
 
+class VersionNumber(NamedTuple):
+    """v2 is (2, 0), and v1.1 is (1, 1): a patch never outranks a later version."""
+
+    version: int
+    patch: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.version}.{self.patch}" if self.patch else str(self.version)
+
+
+def parse_version(text: str) -> VersionNumber | None:
+    """vN or vN.M, each in its one spelling."""
+    parts = text[1:].split(".")
+    is_number = all(part.isascii() and part.isdigit() and part[0] != "0" for part in parts)
+    return VersionNumber(*map(int, parts)) if text.startswith("v") and is_number and len(parts) < 3 else None
+
+
 def folder(ruleset: str) -> str:
     return f"{RULESETS}/{ruleset}"
 
@@ -24,15 +41,15 @@ def ruleset_file(ruleset: str) -> str:
     return f"{RULESETS}/{ruleset}/ruleset.yaml"
 
 
-def request_file(ruleset: str, version: int) -> str:
+def request_file(ruleset: str, version: VersionNumber) -> str:
     return f"{RULESETS}/{ruleset}/versions/v{version}.yaml"
 
 
-def tag_note_file(ruleset: str, version: int) -> str:
+def tag_note_file(ruleset: str, version: VersionNumber) -> str:
     return f"{RULESETS}/{ruleset}/versions/v{version}.tag.yaml"
 
 
-def tag_name(ruleset: str, version: int) -> str:
+def tag_name(ruleset: str, version: VersionNumber) -> str:
     return f"{ROOT}/{ruleset}/v{version}"
 
 
@@ -170,12 +187,10 @@ def _in_ruleset(ruleset: str, inner: str) -> tuple[Kind, Subject | None]:
     return Kind.FILE, Subject(ruleset, inner, False)
 
 
-def version_of(path: str) -> int | None:
-    """The N of versions/vN.yaml or versions/vN.tag.yaml."""
+def version_of(path: str) -> VersionNumber | None:
+    """The number of versions/vN.yaml or versions/vN.tag.yaml."""
     name = path.rpartition("/")[2]
-    digits = name.removesuffix(".yaml").removesuffix(".tag")[1:]
-    is_version = name.startswith("v") and name.endswith(".yaml") and digits.isascii() and digits.isdigit()
-    return int(digits) if is_version and digits[0] != "0" else None
+    return parse_version(name.removesuffix(".yaml").removesuffix(".tag")) if name.endswith(".yaml") else None
 
 
 def stray_cause(path: str) -> str:

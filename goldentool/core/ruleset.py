@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from goldentool.core.checks import CheckEntry
 from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.fixture import Defaults, FixtureFile
+from goldentool.core.layout import VersionNumber
 from goldentool.core.network import Network
 from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
@@ -65,6 +66,7 @@ class Adoption(Record, frozen=True):
 
 class RulesetFile(Defaults, frozen=True, kw_only=True):
     version: Positive
+    patch: Count = 0
     description: str | None = None
     template: bool = False
     target: TargetEntry | None = None
@@ -76,6 +78,10 @@ class RulesetFile(Defaults, frozen=True, kw_only=True):
     network: Network | None = None
     requests: Volatile = Volatile()
     adopted_from: Adoption | None = None
+
+    @property
+    def number(self) -> VersionNumber:
+        return VersionNumber(self.version, self.patch)
 
     @property
     def seal(self) -> Network | None:

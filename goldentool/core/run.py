@@ -30,6 +30,7 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     digest: str | None = None
     live: bool = False
     frozen_version: int | None = None
+    frozen_patch: int = 0
     made_elsewhere: bool = False
     redacted: bool = False  # redaction altered the outcome
     trace_id: str | None = None

@@ -2,14 +2,20 @@
 
 from typing import Literal
 
+from goldentool.core.layout import VersionNumber
 from goldentool.core.record import Count, Positive, Record, Text
 
 
-class TagNote(Record, frozen=True):
+class TagNote(Record, frozen=True, kw_only=True):
     """A version's tag object. Once this is committed, a tag that is moved or deleted shows."""
 
     version: Positive
+    patch: Count = 0
     tag: Text
+
+    @property
+    def number(self) -> VersionNumber:
+        return VersionNumber(self.version, self.patch)
 
 
 class Change(Record, frozen=True):
@@ -31,11 +37,12 @@ class GateResult(Record, frozen=True):
     datasets: list[str] = []
 
 
-class ActivationRequest(Record, frozen=True):
+class ActivationRequest(Record, frozen=True, kw_only=True):
     """versions/vN.yaml. One whose gate passed locks the version."""
 
     ruleset: Text
     version: Positive
+    patch: Count = 0
     digest: Text
     gate: Literal["passed", "failed"]
     rationale: str
@@ -49,6 +56,10 @@ class ActivationRequest(Record, frozen=True):
     changes: list[Change]
     drift: dict[str, list[str]]
     results: dict[str, GateResult]
+
+    @property
+    def number(self) -> VersionNumber:
+        return VersionNumber(self.version, self.patch)
 
 
 class FormerSigner(Record, frozen=True):

@@ -76,5 +76,5 @@ def _request(change: SubjectChange, request: ActivationRequest) -> SubjectChange
         "digest": request.digest,
     }
     differences = [FieldChange("file", name, new=value) for name, value in facts.items() if value]
-    subject = f"{request.ruleset}@v{request.version}"
+    subject = f"{request.ruleset}@v{request.number}"
     return _explained(replace(change, subject=subject, differences=differences), request)

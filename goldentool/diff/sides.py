@@ -13,7 +13,7 @@ from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 
-_VERSION = re.compile(r"([^/@]+)@(v[1-9][0-9]*|active)(/.+)?")
+_VERSION = re.compile(r"([^/@]+)@(v[1-9][0-9]*(?:\.[1-9][0-9]*)?|active)(/.+)?")
 
 
 class Side(Ledger):

@@ -92,8 +92,9 @@ class Comparer:
         """The number is outside the digest, and needs no rationale."""
         if subject.path == layout.ruleset_file(subject.ruleset):
             with suppress(GoldenError):
-                was, now = (side.suite.ruleset(subject.ruleset).version for side in (self._old, self._new))
-                return [FieldChange("settings", "version", was, now)] if was != now else []
+                was, now = (side.suite.ruleset(subject.ruleset).number for side in (self._old, self._new))
+                parts = zip(was._fields, was, now, strict=True)
+                return [FieldChange("settings", key, old, new) for key, old, new in parts if old != new]
         return []
 
     def _explained(self, change: SubjectChange, was: Subject, now: Subject) -> SubjectChange:

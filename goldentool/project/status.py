@@ -13,6 +13,7 @@ from goldentool.audit.tags.states import Versions
 from goldentool.audit.text import notices_text
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
+from goldentool.core.layout import VersionNumber
 from goldentool.core.plain import Paint, count, table
 from goldentool.core.report import Summary
 from goldentool.project.hooks import hooks_are_installed
@@ -21,12 +22,17 @@ from goldentool.store.project import Project
 from goldentool.store.results import Results
 
 
-class RulesetStatus(Struct, frozen=True):
+class RulesetStatus(Struct, frozen=True, omit_defaults=True):
     name: str
     version: int
     state: str
     fixtures: int
     target: str
+    patch: int = 0
+
+    @property
+    def number(self) -> VersionNumber:
+        return VersionNumber(self.version, self.patch)
 
 
 class ProjectStatus(NamedTuple):
@@ -41,11 +47,11 @@ def project_status(project: Project) -> ProjectStatus:
     for name in suite.snapshot.folders(layout.RULESETS):
         with suppress(GoldenError):  # The guard reports a bad file.
             ruleset, state = suite.ruleset(name), "working"
-            if suite.request(name, ruleset.version):
-                state = Versions.here(project, name).one(ruleset.version).state
+            if suite.request(name, ruleset.number):
+                state = Versions.here(project, name).one(ruleset.number).state
             target = f"{ruleset.target.kind.technique} target" if ruleset.target else "no target"
             fixtures = len(suite.fixtures_by_name(name))
-            rulesets.append(RulesetStatus(name, ruleset.version, state, fixtures, target))
+            rulesets.append(RulesetStatus(name, ruleset.version, state, fixtures, target, ruleset.patch))
     notices = Guard(suite).whole_tree() + unpushed_notice(project)
     if not hooks_are_installed(project):
         notices.append(Notice("warning", "the git hooks are not installed in this clone", "goldentool init"))
@@ -56,7 +62,7 @@ def project_status(project: Project) -> ProjectStatus:
 
 def status_text(status: ProjectStatus, paint: Paint) -> str:
     rows: list[tuple[str, ...]] = [
-        (r.name, f"v{r.version} {r.state}", count(r.fixtures, "fixture"), r.target) for r in status.rulesets
+        (r.name, f"v{r.number} {r.state}", count(r.fixtures, "fixture"), r.target) for r in status.rulesets
     ]
     blocks = [table(rows) or "There are no rulesets yet; make one with: goldentool new RULESET"]
     if status.last_batch:

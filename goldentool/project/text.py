@@ -1,6 +1,7 @@
 """Fixtures and audit entries, for a terminal."""
 
 from goldentool.core.audit import Entry
+from goldentool.core.layout import VersionNumber
 from goldentool.core.plain import Paint, indented, one_line, safe, table
 from goldentool.project.browse import ListedFixture, Shown
 
@@ -23,7 +24,7 @@ def log_text(entries: list[Entry], paint: Paint) -> str:
     for entry in entries:
         destination = f" to {entry.renamed_to}" if entry.renamed_to else ""
         moved = f" from {entry.renamed_from}" if entry.renamed_from else destination
-        version = f"  v{entry.version}" if entry.version else ""
+        version = f"  v{VersionNumber(entry.version, entry.patch)}" if entry.version else ""
         what = one_line(f"{entry.action} {entry.subject}{moved}")
         lines = [
             f"{paint(one_line(entry.time), 'yellow')}  {what}{version}",

@@ -9,6 +9,7 @@ from goldentool.audit.tags.tag_check import FETCH_TAGS, TagName, require_content
 from goldentool.audit.tags.trust import BadSignature, trusted
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.layout import VersionNumber
 from goldentool.core.report import Report
 from goldentool.core.versions import ActivationRequest
 from goldentool.git.tags import list_tags
@@ -33,7 +34,7 @@ class ComparisonFailed(Refused):
 
 
 def activate_version(
-    project: Project, ruleset: str, number: int | None, options: BatchOptions, progress: Progress
+    project: Project, ruleset: str, number: VersionNumber | None, options: BatchOptions, progress: Progress
 ) -> Signed:
     """A version whose tag has lost its signer is countersigned."""
     repo = project.repo
@@ -43,7 +44,7 @@ def activate_version(
         )
     head = repo.require_commit("HEAD")
     suite = project.at(head)
-    version = number or suite.ruleset(ruleset).version
+    version = number or suite.ruleset(ruleset).number
     name, versions = layout.tag_name(ruleset, version), Versions.here(project, ruleset)
     if trusted(project).is_empty:
         raise Refused(f"nobody is allowed to sign yet. {_admit(project)}\n{NO_KEY}")
@@ -70,9 +71,9 @@ def activate_version(
     return _sign(project, name, head, message, request)
 
 
-def _current_request(suite: Suite, ruleset: str, version: int) -> ActivationRequest:
+def _current_request(suite: Suite, ruleset: str, version: VersionNumber) -> ActivationRequest:
     request = suite.request(ruleset, version)
-    if request is None or version != suite.ruleset(ruleset).version:
+    if request is None or version != suite.ruleset(ruleset).number:
         raise Refused(
             f"this commit does not request {ruleset} v{version}; start with: goldentool request {ruleset}"
         )
@@ -99,7 +100,7 @@ def _to_countersign(project: Project, versions: Versions, name: TagName) -> Acti
     return require_content(project, tag, name, project.head().request(name.ruleset, name.version))
 
 
-def retire_version(project: Project, ruleset: str, number: int | None, rationale: str) -> Signed:
+def retire_version(project: Project, ruleset: str, number: VersionNumber | None, rationale: str) -> Signed:
     """The rollback: the version before becomes the active one."""
     versions = Versions.here(project, ruleset)
     number = number or open_version(project, ruleset, "active", versions)[1]

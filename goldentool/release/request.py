@@ -11,7 +11,7 @@ from goldentool.compare.schemas import Schemas
 from goldentool.core import clock, digest, layout
 from goldentool.core.audit import parents_first
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.layout import Subject
+from goldentool.core.layout import Subject, VersionNumber
 from goldentool.core.report import Report
 from goldentool.core.versions import ActivationRequest, Change, GateResult, TagNote
 from goldentool.recording.mode import Mode
@@ -71,12 +71,12 @@ def request_version(
 ) -> Requested:
     suite = project.work_tree()
     suite.require_config()
-    version = suite.ruleset(ruleset).version
+    version = suite.ruleset(ruleset).number
     path = layout.request_file(ruleset, version)
     if is_published(project, path):
         raise Refused(
             f"{ruleset} v{version} has a request on the main branch, which is permanent; "
-            f"go on with: goldentool version new {ruleset}"
+            f"go on with: goldentool version new {ruleset}, or to mend an earlier version, add --patch"
         )
     if suite.lock(ruleset):
         raise Refused(
@@ -96,33 +96,37 @@ def request_version(
     gated = Ledger(project.work_tree()).ruleset_digest(ruleset)
     report = run_gate(project, project.work_tree(), ruleset, options, progress)
     with editing(project, rationale) as editor:
-        if editor.ledger.ruleset_digest(ruleset) != gated or editor.suite.ruleset(ruleset).version != version:
+        if editor.ledger.ruleset_digest(ruleset) != gated or editor.suite.ruleset(ruleset).number != version:
             raise Refused(f"{ruleset} changed while the gate ran; request it again")
         request = _request(editor, ruleset, str(gated), report, previous, earlier_entries)
         editor.write(path, dump(request.plain()))
     return Requested(request, report, written)
 
 
-def _previous(project: Project, ruleset: str, version: int) -> tuple[TagNote | None, set[str]]:
+def _previous(project: Project, ruleset: str, version: VersionNumber) -> tuple[TagNote | None, set[str]]:
     """The last version that was tagged, and the audit files that it had."""
     versions = Versions.here(project, ruleset)
     for number in reversed(versions.numbers()):
+        if version.patch and number.version > version.version:
+            continue
         found = versions.one(number)
         if number >= version and found.tag:
             advice = f"merge the main branch, then: goldentool version new {ruleset}"
+            if version.patch:
+                advice = f"merge that tag, then: goldentool version new {ruleset} --patch"
             raise Refused(f"{ruleset} v{number} is tagged already; {advice}")
         if found.problem:
             raise GoldenError(with_fix(found.problem, found.fix))
         if found.tag and found.commit:
             entries = project.at(found.commit).snapshot.files(f"{layout.folder(ruleset)}/audit")
-            return TagNote(number, found.tag), set(entries)
+            return TagNote(version=number.version, patch=number.patch, tag=found.tag), set(entries)
     return None, set()
 
 
 def _request(
     editor: Editor, ruleset: str, content: str, report: Report, previous: TagNote | None, earlier: set[str]
 ) -> ActivationRequest:
-    suite = editor.suite
+    suite, number = editor.suite, editor.suite.ruleset(ruleset).number
     entries = [
         entry
         for subject in editor.ledger.survey(layout.folder(ruleset))
@@ -154,7 +158,8 @@ def _request(
         drift |= {name: fixture.drift} if fixture.drift else {}
     return ActivationRequest(
         ruleset=ruleset,
-        version=suite.ruleset(ruleset).version,
+        version=number.version,
+        patch=number.patch,
         digest=content,
         gate="passed" if gate_holds(report) else "failed",
         rationale=editor.rationale,

@@ -49,7 +49,7 @@ def _tagged(project: Project, name: str, which: str, versions: Versions) -> _Ori
 @contextmanager
 def _open(project: Project, source: str, url: str | None) -> Iterator[_Origin]:
     name, _, which = source.partition("@")
-    if which not in ("", "active") and not layout.version_of(f"{which}.yaml"):
+    if which not in ("", "active") and not layout.parse_version(which):
         raise GoldenError(f"{source!r} is not TEMPLATE@vN")
     ours = {path.parent.name: path.parent for path in shipped("examples").glob("templates/*/ruleset.yaml")}
     if url:
@@ -90,7 +90,9 @@ def adopt(
         public_url = url and re.sub(r"://[^/@]*@", "://", url)
         adoption = Adoption(origin.label, str(ledger.ruleset_digest(origin.name)), public_url, origin.tag)
         old_rules, subject = ruleset_subject(origin.name), ruleset_subject(name)
-        rules = {key: item for key, item in origin.suite.value(old_rules.path).items() if key != "template"}
+        rules = {
+            k: v for k, v in origin.suite.value(old_rules.path).items() if k not in ("template", "patch")
+        }
         rules |= {"version": version, "adopted_from": adoption.plain()}
         rules |= {"network": {"mode": "sealed"}} if sealed and "network" not in rules else {}
         rules = _with_contracts(editor, origin, name, rules | ({"target": target} if target else {}))

@@ -15,7 +15,7 @@ from goldentool.compare.rule import Difference
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.findings import Finding
 from goldentool.core.fixture import FixtureFile, expectation_of
-from goldentool.core.layout import Subject
+from goldentool.core.layout import Subject, VersionNumber
 from goldentool.core.paths import quote
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, is_number
@@ -90,7 +90,7 @@ def _obstacle(editor: Editor, subject: Subject, raw: RawRun | None) -> str | Non
     if raw.error:
         return "it ended in an error, and an error is no output"
     if raw.frozen_version:
-        return f"it ran from the frozen v{raw.frozen_version}"
+        return f"it ran from the frozen v{VersionNumber(raw.frozen_version, raw.frozen_patch)}"
     if any(finding.is_unsent for finding in raw.findings):
         return f"a request was not sent, so what followed was not real.\n{unsent_advice([subject.label])}"
     if broken := raw.broken_check:

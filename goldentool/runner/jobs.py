@@ -11,7 +11,7 @@ from goldentool.compare.precedence import all_rules
 from goldentool.compare.schemas import Schemas
 from goldentool.core.checks import CheckEntry
 from goldentool.core.fixture import Defaults, FixtureFile
-from goldentool.core.layout import Subject
+from goldentool.core.layout import Subject, VersionNumber
 from goldentool.core.outcome import Outcome, Trace
 from goldentool.core.plugins import Plugin
 from goldentool.core.recording import Call
@@ -31,7 +31,7 @@ def plugins_of(file: Defaults) -> list[Plugin]:
 class LoadedRuleset:
     """`version` is set where the ruleset is read from a tag."""
 
-    def __init__(self, content: Content, name: str, version: int | None = None) -> None:
+    def __init__(self, content: Content, name: str, version: VersionNumber | None = None) -> None:
         self.content, self.suite, self.name, self.version = content, content.suite, name, version
         self.config, self.file = self.suite.config, self.suite.ruleset(name)
         self.schemas = Schemas(self.suite, name)

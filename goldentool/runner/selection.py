@@ -9,7 +9,7 @@ from goldentool.audit.tags.states import open_version
 from goldentool.core import layout
 from goldentool.core.doubts import told_once
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.layout import Subject
+from goldentool.core.layout import Subject, VersionNumber
 from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
@@ -58,7 +58,7 @@ def parse_selector(project: Project, text: str) -> Selector:
     ruleset, at, version = head.partition("@")
     if not ruleset or ruleset.startswith("."):
         raise GoldenError(f"{text!r} names no ruleset, fixture or path below {layout.ROOT}/")
-    if at and version != "active" and not layout.version_of(f"{version}.yaml"):
+    if at and version != "active" and not layout.parse_version(version):
         raise GoldenError(f"{text!r}: a version is @vN or @active, straight after the ruleset")
     return Selector(text, ruleset, fixture.rstrip("/") or None, version or None)
 
@@ -85,7 +85,7 @@ class Selection(NamedTuple):
     suite: Suite
     ruleset: str
     ids: list[str]
-    version: int | None = None
+    version: VersionNumber | None = None
 
     @property
     def subjects(self) -> list[Subject]:

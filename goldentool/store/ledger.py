@@ -34,12 +34,13 @@ def hashed_value(suite: Suite, subject: Subject, path: str) -> Json:
     if path.endswith(layout.PARSED) and not is_document:
         with suppress(BadFile):
             value = suite.value(path)
-            if subject.is_fixture:
-                unhashed = None if path == subject.recording else "drift"
-            else:
-                unhashed = "version" if subject.ruleset and subject.name == "ruleset.yaml" else None
-            if isinstance(value, dict) and unhashed in value:
-                return {key: item for key, item in value.items() if key != unhashed}
+            unhashed: tuple[str, ...] = ()
+            if subject.is_fixture and path != subject.recording:
+                unhashed = ("drift",)
+            elif not subject.is_fixture and subject.ruleset and subject.name == "ruleset.yaml":
+                unhashed = ("version", "patch")
+            if isinstance(value, dict) and not value.keys().isdisjoint(unhashed):
+                return {key: item for key, item in value.items() if key not in unhashed}
             return value
     return suite.read(path)
 

@@ -10,7 +10,7 @@ from goldentool.core import layout
 from goldentool.core.config import Config
 from goldentool.core.errors import BadFile, GoldenError, faults_of
 from goldentool.core.fixture import FixtureFile
-from goldentool.core.layout import Kind, Subject
+from goldentool.core.layout import Kind, Subject, VersionNumber
 from goldentool.core.names import require_file_name
 from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json
@@ -144,16 +144,16 @@ class Suite:
             raise BadFile(layout.ruleset_file(ruleset), f"{reference!r} leads outside the repository")
         return path
 
-    def request(self, ruleset: str, version: int) -> ActivationRequest | None:
+    def request(self, ruleset: str, version: VersionNumber) -> ActivationRequest | None:
         return self.load_optional(layout.request_file(ruleset, version), ActivationRequest)
 
-    def requested_versions(self, ruleset: str) -> list[int]:
+    def requested_versions(self, ruleset: str) -> list[VersionNumber]:
         paths = self.snapshot.files(f"{layout.folder(ruleset)}/versions")
         return sorted({version for path in paths if (version := layout.version_of(path))})
 
     def lock(self, ruleset: str) -> ActivationRequest | None:
         """The request that locks the ruleset's present version, if there is one."""
-        request = self.request(ruleset, self.ruleset(ruleset).version)
+        request = self.request(ruleset, self.ruleset(ruleset).number)
         return request if request and request.gate == "passed" else None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from goldentool.audit.tags.trust import BadSignature, Trust
 from goldentool.core import digest, layout
 from goldentool.core.errors import GoldenError, Refused
+from goldentool.core.layout import VersionNumber
 from goldentool.core.versions import ActivationRequest
 from goldentool.git.signatures import Signer, address_of
 from goldentool.git.tags import Tag
@@ -14,20 +15,22 @@ from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 
 FETCH_TAGS = "git fetch --force origin 'refs/tags/golden/*:refs/tags/golden/*'"
-_NAME = re.compile(r"golden/([^/]+)/v([1-9][0-9]{0,8})(?:\.(retired|countersigned)(?:\.[0-9]+)?)?")
+_NAME = re.compile(
+    r"golden/([^/]+)/v([1-9][0-9]{0,8})(?:\.([1-9][0-9]{0,8}))?(?:\.(retired|countersigned)(?:\.[0-9]+)?)?"
+)
 
 
 class TagName(NamedTuple):
     """`purpose` is "retired", "countersigned", or None for the version's own tag."""
 
     ruleset: str
-    version: int
+    version: VersionNumber
     purpose: str | None
 
 
 def parse_tag_name(name: str) -> TagName | None:
     found = _NAME.fullmatch(name)
-    return TagName(found[1], int(found[2]), found[3]) if found else None
+    return TagName(found[1], VersionNumber(int(found[2]), int(found[3] or 0)), found[4]) if found else None
 
 
 def require_form(tag: Tag) -> str:
@@ -50,7 +53,7 @@ def require_content(
     suite = project.at(require_form(tag))
     try:
         request = suite.lock(name.ruleset) if suite.has_ruleset(name.ruleset) else None
-        if request is None or (request.ruleset, request.version) != (name.ruleset, name.version):
+        if request is None or (request.ruleset, request.number) != (name.ruleset, name.version):
             raise Refused(f"its commit has no request for {name.ruleset} v{name.version} whose gate passed")
         if tracked and tracked != request:
             raise Refused(f"its request is not {layout.request_file(name.ruleset, name.version)}")
@@ -108,6 +111,6 @@ def _needs_two(project: Project, commit: str, request: ActivationRequest, trust:
         return True
     if trust.commit is None or not is_set(trust.commit):
         return False
-    path = layout.request_file(request.ruleset, request.version)
+    path = layout.request_file(request.ruleset, request.number)
     arrival = project.repo.text("rev-list", "-1", "--first-parent", trust.commit, "--", path)
     return not arrival or is_set(arrival)

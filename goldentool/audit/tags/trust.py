@@ -1,9 +1,10 @@
 """Who may sign. It is read from outside the change that is judged, or a change could admit its own signer."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from goldentool.core import layout
-from goldentool.core.errors import Refused
+from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.versions import FormerSigner, FormerSigners
 from goldentool.git.signatures import Signer, gpg_signer, kind_of, ssh_signer
 from goldentool.git.snapshot import Tree
@@ -78,3 +79,13 @@ def main_suite(project: Project) -> Suite:
 
 def trusted(project: Project) -> Trust:
     return Trust.of(main_suite(project))
+
+
+def trusted_for_branch(project: Project, head: Suite, base: Suite) -> Trust:
+    """The base's signers. A release line was cut long ago, so there the main branch says who they are now."""
+    with suppress(GoldenError):  # The guard reports a bad file.
+        if any(head.ruleset(name).patch for name in head.ruleset_names()):
+            tips = project.repo.branch_tips(main_branch([base]))
+            if tips and not project.repo.is_ancestor(project.repo.require_commit("HEAD"), tips[0]):
+                return Trust.of(project.at(tips[0]))
+    return Trust.of(base)
