@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -102,6 +103,11 @@ class Checkout:
         """What `verify` has to say, as "level: message"."""
         listed = self("verify", *args, "--format", "json", code=code).json["notices"]
         return "\n".join(f"{notice['level']}: {notice['message']}" for notice in listed)
+
+    def follow(self, said, reason="policy", **options):
+        """Run each fix that a rejection prints, with a reason in the place that it leaves for one."""
+        for fix in re.findall(r"fix: (.*)", said) or ["false"]:
+            self.sh("sh", "-c", fix.replace("why this changed", reason), **options)
 
     def git(self, *args, **options):
         return self.sh("git", *args, **options)

@@ -29,8 +29,10 @@ def check_staged(project: Project, staged: list[str], whole_tree: bool) -> list[
     published = _published(project, head, index, roles)
     found = Guard(index, head).change(staged, published)
     if exit_code(found):
-        if settled := _as_on_main(project, head, index, roles):
-            found = Guard(index, head).change(staged, published, settled)
+        tips = project.repo.branch_tips(main_branch([head, index]))
+        if others := [tip for tip in tips if tip != project.repo.commit("HEAD")]:
+            settled = _as_on_main(project, others, index, roles)
+            found = Guard(index, head, mains=list(map(project.at, others))).change(staged, published, settled)
         found += _entries_left_out(project, index, found)
     known = {notice.message for notice in found}
     found += [notice for notice in notices if notice.message not in known]
@@ -49,12 +51,12 @@ def _published(project: Project, head: Suite, index: Suite, roles: dict[str, Rol
     return (tips or [head]) + tagged
 
 
-def _as_on_main(project: Project, head: Suite, index: Suite, roles: dict[str, Role]) -> set[Subject]:
+def _as_on_main(project: Project, tips: list[str], index: Suite, roles: dict[str, Role]) -> set[Subject]:
     """Merging the main branch in, or going back to what it has, is no change of this branch's."""
     assert isinstance(index.snapshot, Tree)
     subjects = {role.subject for role in roles.values() if role.subject}
     settled: set[Subject] = set()
-    for tip in project.repo.branch_tips(main_branch([head, index])):
+    for tip in tips:
         settled |= subjects - layout.subjects_of(project.repo.changed_paths(tip, index.snapshot.name))
     return settled
 

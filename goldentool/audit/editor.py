@@ -9,11 +9,12 @@ from functools import cached_property
 from goldentool.audit import attachments
 from goldentool.audit.attachments import Parts
 from goldentool.audit.differences import differences
+from goldentool.audit.rationales import require_rationale
 from goldentool.audit.rule import JUSTIFY, frozen_message
 from goldentool.audit.sceptic import of_written
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive, require_runnable
 from goldentool.core import clock, digest, layout
-from goldentool.core.audit import Action, Entry, Standing, Tombstone, is_blank, lapse
+from goldentool.core.audit import Action, Entry, Standing, Tombstone, lapse
 from goldentool.core.doubts import Misgiving, told_once
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.fixture import KEY_ORDER, FixtureFile
@@ -40,18 +41,6 @@ class Written:
     entries: list[Entry] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-def require_rationale(rationale: str) -> str:
-    if is_blank(rationale):
-        raise GoldenError('a change needs a rationale that says why: -m "..."')
-    try:
-        rationale.encode()
-    except UnicodeEncodeError:
-        raise GoldenError("the rationale is not UTF-8") from None
-    if any(sensitive.credentials(rationale)):
-        raise Refused("the rationale holds what looks like a credential, and would be in git for good")
-    return rationale.strip()
 
 
 @contextmanager
@@ -192,7 +181,7 @@ class Editor:
             id=clock.new_id(),
             subject=subject.label,
             action=action,
-            rationale=self.rationale,
+            rationale=require_rationale(self.rationale, self.suite),
             author=self.author,
             time=clock.now(),
             version=number.version if number else None,
@@ -203,7 +192,7 @@ class Editor:
             changed=changed,
             **renamed,
         )
-        self._files[f"{subject.audit}/{entry.id}.yaml"] = dump(entry.plain())
+        self._files[subject.entry_file(entry.id)] = dump(entry.plain())
         if after is None and subject.is_fixture:
             self._bury(subject, entry)
         # The parts that did not change go too, or the commit would hold an entry for content that it lacks.

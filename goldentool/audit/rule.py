@@ -6,11 +6,12 @@ from functools import cache
 
 from goldentool.audit.differences import differences
 from goldentool.audit.notice import Level, Notice
+from goldentool.audit.rationales import unmet_pattern
 from goldentool.audit.records import is_rewritten, load_record
 from goldentool.audit.sceptic import Sceptic
 from goldentool.audit.validation import ALLOW_ADVICE, Validator, describe_sensitive
 from goldentool.core import layout, parallel
-from goldentool.core.audit import Lapse, Standing, Tombstone, is_blank, lapse
+from goldentool.core.audit import Entry, Lapse, Standing, Tombstone, is_blank, is_placeholder, lapse
 from goldentool.core.doubts import Misgiving, told_once
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.fixture import FixtureFile
@@ -42,9 +43,15 @@ def lock_on(ruleset: str, now: Suite, base: Suite | None) -> ActivationRequest |
 
 
 class Guard:
-    """`justify` is the command that mends a missing rationale where this guard runs."""
+    """`justify` is the command that mends a missing rationale where this guard runs.
 
-    def __init__(self, head: Suite, base: Suite | None = None, justify: str = JUSTIFY) -> None:
+    An entry that one of the `mains` has is not this change's to word.
+    """
+
+    def __init__(
+        self, head: Suite, base: Suite | None = None, justify: str = JUSTIFY, mains: Sequence[Suite] = ()
+    ) -> None:
+        self._mains = mains
         self._suite, self._head = head, Ledger(head)
         self._base = Ledger(base) if base else None
         self._validator = Validator(head)
@@ -146,9 +153,8 @@ class Guard:
         if subject.needs_entry(bool(now.entries)) and (fault := lapse(now, base)):
             yield self._lapse(subject, fault, show_values=not has_credential)
         for entry in now.entries.values():
-            path = f"{subject.audit}/{entry.id}.yaml"
-            if is_blank(entry.rationale) and not (base and base.entries.get(entry.id) == entry):
-                yield Notice("rejected", f"{path} has a blank rationale", self._justify, path=path)
+            if not (base and base.entries.get(entry.id) == entry):
+                yield from self._rationale(subject.entry_file(entry.id), entry)
         for path, value, kind in found:
             level: Level = "rejected" if kind == sensitive.CREDENTIAL else "warning"
             yield Notice(level, describe_sensitive(path, value, kind), ALLOW_ADVICE, path=path)
@@ -156,6 +162,17 @@ class Guard:
             self._doubt(subject, fixture)
         if fixture:
             yield from self._drift(subject, fixture)
+
+    def _rationale(self, path: str, entry: Entry) -> Iterator[Notice]:
+        """The base says what a new one needs. A placeholder only warns: earlier releases wrote them."""
+        if is_blank(entry.rationale):
+            yield Notice("rejected", f"{path} has a blank rationale", self._justify, path=path)
+        elif self._base and not any(main.has(path) for main in self._mains):
+            if pattern := unmet_pattern(entry.rationale, self._base.suite):
+                message = f"{path} has a rationale that does not match {pattern}"
+                yield Notice("rejected", message, self._justify, path=path)
+            elif is_placeholder(entry.rationale):
+                yield Notice("warning", f"{path} has a placeholder for a rationale", path=path)
 
     def _doubt(self, subject: Subject, fixture: FixtureFile | None) -> None:
         if fixture:

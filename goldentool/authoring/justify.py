@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from goldentool.audit.differences import differences, identity
 from goldentool.audit.editor import Editor, Written, editing
+from goldentool.audit.rationales import require_rationale, unmet_pattern
 from goldentool.audit.records import is_rewritten
 from goldentool.audit.rule import frozen_message, lock_on
 from goldentool.audit.validation import Validator
@@ -22,7 +23,7 @@ from goldentool.runner.selection import parse_selector
 from goldentool.store.ledger import Ledger
 from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
-from goldentool.store.suite import main_branch
+from goldentool.store.suite import Suite, main_branch
 from goldentool.store.yaml.writing import dump
 
 _Pending: TypeAlias = dict[Subject, tuple[Standing, Lapse]]
@@ -55,12 +56,14 @@ def justify_edits(project: Project, texts: list[str], base: str | None, rational
         changed = _changed_since(repo, since or repo.empty_tree())
         differing = layout.subjects_of([*changed, *repo.dirty_paths(layout.ROOT)])
         pending: _Pending = {}
+        tips = [repo.require_commit(base)] if base else [head, *repo.branch_tips(main_branch([editor.suite]))]
+        judges = [project.at(tip) for tip in tips]
         for subject in subjects:
             standing, earlier = now.standing(subject), None
             if subject in differing:
                 with suppress(GoldenError):
                     earlier = then.standing(subject)
-            _reword_blank(editor, subject, standing)
+            _reword(editor, subject, standing, judges)
             if subject.needs_entry(bool(standing.entries)) and (fault := lapse(standing, earlier)):
                 pending[subject] = standing, fault
         _require_unfrozen(now, then, {subject.ruleset for subject in pending})
@@ -104,11 +107,15 @@ def _restore(editor: Editor, published: list[str], selected: Callable[[Subject |
     return list(restored)
 
 
-def _reword_blank(editor: Editor, subject: Subject, standing: Standing) -> None:
+def _reword(editor: Editor, subject: Subject, standing: Standing, bases: list[Suite]) -> None:
+    """A blank rationale is replaced. A new one that lacks what the first base asks for is added to."""
     for entry in standing.entries.values():
-        path = f"{subject.audit}/{entry.id}.yaml"
-        if is_blank(entry.rationale):
-            editor.write(path, dump(replace(entry, rationale=editor.rationale).plain()))
+        path, old = subject.entry_file(entry.id), entry.rationale
+        if is_blank(old) or (unmet_pattern(old, bases[0]) and not any(base.has(path) for base in bases)):
+            new = require_rationale(editor.rationale, bases[0])
+            if not is_blank(old) and not unmet_pattern(f"{new}\n{old}", bases[0]):
+                new = f"{new}\n{old}"
+            editor.write(path, dump(replace(entry, rationale=new).plain()))
             editor.written.notes.append(f"gave {path} its rationale")
 
 

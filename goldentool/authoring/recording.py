@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from goldentool.audit.editor import Editor, Written, editing, require_rationale
+from goldentool.audit.editor import Editor, Written, editing
+from goldentool.audit.rationales import require_rationale
 from goldentool.authoring.rulesets import allow
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject

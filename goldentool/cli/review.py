@@ -52,7 +52,8 @@ def review(
     if not failures:
         return terminal.say("The last batch has nothing to review.")
     if not terminal.is_interactive():
-        lines = [f'goldentool review --accept {f.subject.label} -m "why"' for f in failures if not f.obstacle]
+        command = 'goldentool review --accept {} -m "why this changed"'
+        lines = [command.format(f.subject.label) for f in failures if not f.obstacle]
         lines += [f"{f.subject.label} cannot be accepted: {f.obstacle}" for f in failures if f.obstacle]
         way = (
             "accept by name instead"

@@ -5,7 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from goldentool.audit.editor import Written, require_rationale
+from goldentool.audit.editor import Written
+from goldentool.audit.rationales import require_rationale
 from goldentool.cli.terminal import ask, is_interactive, say, warn
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import count
@@ -34,7 +35,8 @@ def require_rationale_source(message: str | None) -> None:
 
 
 def rationale(message: str | None, question: str = "Why?") -> str:
-    return require_rationale(ask(question) if message is None and is_interactive() else message or "")
+    text = ask(question) if message is None and is_interactive() else message or ""
+    return require_rationale(text, Project().work_tree())
 
 
 def report_written(written: Written) -> None:

@@ -12,6 +12,11 @@ from goldentool.core.values import Json, Location, equal
 
 Action: TypeAlias = Literal["create", "edit", "delete", "rename", "record", "adopt", "reconcile"]
 
+_PLACEHOLDERS = (
+    *("why this changed", "why this one changed", "why this branch changes them"),
+    *("why this person may activate", "RATIONALE", "REASON", "WHY"),
+)
+
 
 class Entry(Record, frozen=True):
     """`changed` holds paths, never their values."""
@@ -65,6 +70,12 @@ class Erasure(Record, frozen=True):
 def is_blank(rationale: str) -> bool:
     """Spaces, punctuation and invisible characters give no reason."""
     return not any(character.isalnum() for character in rationale)
+
+
+def is_placeholder(rationale: str) -> bool:
+    """What goldentool prints where a reason belongs."""
+    words = " ".join(rationale.split()).strip(".\"'")
+    return words in _PLACEHOLDERS or words.lower() in _PLACEHOLDERS
 
 
 class Standing(NamedTuple):

@@ -73,6 +73,16 @@ class Scan(Record, frozen=True):
     allow: list[Text] = []
 
 
+class RationaleRule(Record, frozen=True):
+    """`pattern` must be found in every new rationale."""
+
+    pattern: Text | None = None
+
+    def __post_init__(self) -> None:
+        if self.pattern:
+            require_pattern(self.pattern)
+
+
 class Config(Record, frozen=True):
     format: Positive
     main_branch: Text = "main"
@@ -83,6 +93,7 @@ class Config(Record, frozen=True):
     vault: VaultSettings = VaultSettings()
     activation: Activation = Activation()
     scan: Scan = Scan()
+    rationale: RationaleRule = RationaleRule()
     prices: dict[Text, Price] = {}
 
     def __post_init__(self) -> None:

@@ -105,6 +105,9 @@ class Subject(NamedTuple):
     def tombstones(self) -> str:
         return f"{self.home}/tombstones/{self.name}"
 
+    def entry_file(self, entry_id: str) -> str:
+        return f"{self.audit}/{entry_id}.yaml"
+
     def needs_entry(self, has_entries: bool) -> bool:
         """A dataset version may be put in place by hand: it decides nothing until a fixture pins it."""
         return has_entries or not self.is_dataset

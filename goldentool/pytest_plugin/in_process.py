@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from goldentool.audit.editor import require_rationale
+from goldentool.audit.rationales import require_rationale
 from goldentool.authoring.from_test import MendingCassette, Revision, obstacle_to_writing
 from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.fixture import FixtureFile

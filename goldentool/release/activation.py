@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from goldentool.audit.editor import require_rationale
 from goldentool.audit.notice import with_fix
+from goldentool.audit.rationales import require_rationale
 from goldentool.audit.tags.states import Versions, open_version, remember
 from goldentool.audit.tags.tag_check import FETCH_TAGS, TagName, require_content, require_signer
 from goldentool.audit.tags.trust import BadSignature, trusted
@@ -121,7 +121,7 @@ def _unused(versions: Versions, name: str) -> str:
 
 def _admit(project: Project) -> str:
     branch = main_branch([project.head()])
-    return f'A key counts once `goldentool signers add -m "why"` is committed and has reached {branch}.'
+    return f"A key counts once `goldentool signers add` is committed and has reached {branch}."
 
 
 def _sign(

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from goldentool.audit.editor import Written, require_rationale
+from goldentool.audit.editor import Written
+from goldentool.audit.rationales import require_rationale
 from goldentool.core.errors import Refused
 from goldentool.core.findings import Finding
 from goldentool.review import decisions

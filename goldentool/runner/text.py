@@ -86,7 +86,7 @@ def unsent_advice(fixtures: list[str]) -> str:
     named = " ".join(fixtures) if len(fixtures) <= 5 else "FIXTURE"
     return (
         "If the request is right, send it for real, with the run's others: "
-        f'goldentool record --again {named} -m "why"\n'
+        f'goldentool record --again {named} -m "why this changed"\n'
         "If the difference does not matter, list it under requests.ignore in ruleset.yaml."
     )
 

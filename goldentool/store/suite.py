@@ -71,6 +71,12 @@ class Suite:
             convert({"format": value["format"]}, Config, layout.CONFIG)
         return self.load(layout.CONFIG, Config)
 
+    @cached_property
+    def rationale_pattern(self) -> str | None:
+        with suppress(GoldenError):  # A bad configuration is reported as its own fault.
+            return self.config.rationale.pattern if self.has(layout.CONFIG) else None
+        return None
+
     def _refuse_misspelt(self, missing: str) -> None:
         folder, _, name = missing.rpartition("/")
         for path in self.snapshot.files(folder):

@@ -20,17 +20,12 @@ def escalate(repo):
     repo.replace(FIXTURE, "refund", "escalate")
 
 
-def mend(repo, rejection, **options):
-    """Run the command that a rejection prints, as it stands."""
-    repo.sh("sh", "-c", re.search(r"fix: (.*)", rejection.text)[1], **options)
-
-
 def test_a_hand_edit_is_rejected_with_its_diff_until_the_printed_command_is_run(hooked):
     escalate(hooked)
     rejection = hooked.git("commit", "-am", "change", code=1)
     assert UNEXPLAINED in rejection.text
     assert '$.next_action  "refund" → "escalate"' in rejection.text
-    mend(hooked, rejection)
+    hooked.follow(rejection.text)
     hooked.git("commit", "-am", "change")
     assert hooked.git("status", "--porcelain").out == ""
     assert hooked.entries("triage/double-charge")[0]["changed"] == ["$.next_action"]
@@ -138,7 +133,7 @@ def test_a_merge_of_two_edits_to_one_fixture_needs_a_reconcile_entry(hooked):
     hooked.commit("--no-verify")
     rejection = hooked.git("merge", "--no-edit", "topic", code=1)
     assert "audit entries that disagree" in rejection.text
-    mend(hooked, rejection)
+    hooked.follow(rejection.text)
     hooked.git("commit", "--no-edit")
     newest = hooked.entries("triage/double-charge")[0]
     assert (newest["action"], len(newest["parents"])) == ("reconcile", 2)
@@ -210,7 +205,7 @@ def test_pre_commit_run_checks_the_tree_or_the_range_though_nothing_is_staged(ho
     assert UNEXPLAINED in hooked.sh("pre-commit", "run", "--all-files", code=1).text
     rejection = hooked.sh("pre-commit", "run", "--from-ref", "HEAD~1", "--to-ref", "HEAD", code=1)
     assert UNEXPLAINED in rejection.text
-    mend(hooked, rejection)
+    hooked.follow(rejection.text)
     hooked.commit("--no-verify")
     hooked.sh("pre-commit", "run", "--from-ref", "HEAD~2", "--to-ref", "HEAD")
 
@@ -230,7 +225,7 @@ def test_a_git_client_without_goldentool_on_its_path_is_guarded(hooked):
     bare_path = {"PATH": "/usr/bin:/bin"}
     escalate(hooked)
     rejection = hooked.git("commit", "-am", "change", env=bare_path, code=1)
-    mend(hooked, rejection, env=bare_path)
+    hooked.follow(rejection.text, env=bare_path)
     hooked.git("commit", "-m", "change", env=bare_path)
 
 
@@ -310,6 +305,6 @@ def test_the_published_hook_works_for_someone_who_has_nothing_else(triage, tmp_p
     triage.git("rm", "-q", FIXTURE)
     rejection = triage.git("commit", "-m", "change", code=1)
     assert f"{FIXTURE} was deleted without a rationale" in rejection.text
-    mend(triage, rejection)
+    triage.follow(rejection.text)
     triage.git("commit", "-m", "change")
     assert "tombstones/double-charge" in triage.git("show", "--name-only").out

@@ -1,7 +1,5 @@
 """pre-push and pre-receive, on real pushes."""
 
-import re
-
 import pytest
 
 from tests.checkout import FIXTURE
@@ -28,7 +26,7 @@ def test_a_commit_that_skipped_the_hook_is_stopped_whichever_ref_it_is_on(triage
     assert "refs/heads/a-good:" not in said
     assert "refs/heads/main:" in triage.git("push", "origin", "z-bad:main", code=1).err
     assert server.git("for-each-ref").out == before
-    triage.sh("sh", "-c", re.search(r"fix: (.*)", said)[1])
+    triage.follow(said)
     triage.commit()
     triage.git("push", "origin", "a-good", "z-bad", "z-bad:main")
     triage.git("push", "origin", ":a-good")

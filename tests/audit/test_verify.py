@@ -27,7 +27,7 @@ def test_an_edit_made_on_the_web_is_mended_by_the_printed_command(triage):
     triage.commit()
     said = triage("verify", "--base", "main", code=1).out
     assert '$.next_action  "refund" → "reply"' in said
-    triage.sh("sh", "-c", re.search(r"fix: (.*)", said)[1])
+    triage.follow(said)
     assert "not what is staged" in triage.notices("--base", "main", code=1)
     triage.commit()
     assert triage.notices("--base", "main") == ""
