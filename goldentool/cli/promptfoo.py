@@ -5,11 +5,13 @@ from goldentool.authoring.promptfoo.text import omissions_text, tally_text
 from goldentool.cli import terminal, writing
 from goldentool.core.errors import BadFile
 from goldentool.store.project import Project
+from goldentool.store.suite import RulesetFolder
 
 
 def import_promptfoo(project: Project, ruleset: str, file: str, rationale: str) -> None:
-    project.work_tree().ruleset(ruleset)
-    converted = convert_config(project, file)
+    suite = project.work_tree()
+    suite.ruleset(ruleset)
+    converted = convert_config(project, file, RulesetFolder(suite, ruleset))
     if not converted.fixtures:
         terminal.out(omissions_text(converted))
         raise BadFile(file, "none of its tests could be imported, and nothing was written")

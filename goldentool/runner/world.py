@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import UNSET
+
 from goldentool.compare.evidence import Critique, Ruling
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome
@@ -9,7 +11,7 @@ from goldentool.core.recording import Call
 from goldentool.core.ruleset import Critic, Embedding, Judge
 from goldentool.core.values import Json
 from goldentool.judges.critic import critique
-from goldentool.judges.judge import extract_values, rule_on
+from goldentool.judges.judge import extract_values, grade, rule_on
 from goldentool.judges.similarity import cosine
 from goldentool.providers.model_names import floats
 from goldentool.recording.client import ModelClient
@@ -88,11 +90,18 @@ class JobWorld:
         values = self._outgoing({"approved": approved, "actual": actual, "input": self._job.input})
         return rule_on(self._client(), judge, name, values | {"path": path})
 
+    @property
+    def _may_send(self) -> bool:
+        """A fixture is synthetic. A trace may not be."""
+        return bool(self._job.fixture_id) or self._ruleset.config.redaction.allow_remote
+
+    def grade(self, judge: str, rubric: str, text: str, input: Json) -> tuple[Ruling, float]:
+        parts = ({} if input is UNSET else {"input": input}) | {"output": text, "requirement": rubric}
+        return grade(self._client(), self._judge(judge), self._outgoing(parts), self._may_send)
+
     def extract(self, judge: str, question: str, schema: dict[str, Json], text: str) -> list[Json]:
-        # A fixture is synthetic. A trace may not be.
-        may_send = bool(self._job.fixture_id) or self._ruleset.config.redaction.allow_remote
         asked = self._judge(judge), question, self.folder.get(schema)
-        return extract_values(self._client(), *asked, self._outgoing(text), may_send)
+        return extract_values(self._client(), *asked, self._outgoing(text), self._may_send)
 
     def critique(self, name: str, run: dict[str, Json]) -> Critique:
         critic = self.folder.named("critics", name, Critic)

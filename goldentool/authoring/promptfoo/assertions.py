@@ -4,7 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
+from goldentool.authoring.promptfoo.graded import GRADED
 from goldentool.authoring.promptfoo.omissions import Unconvertible
+from goldentool.authoring.promptfoo.schemas import standard_schema
+from goldentool.authoring.promptfoo.scripts import SCRIPTS
 from goldentool.authoring.promptfoo.variables import javascript_text
 from goldentool.core.checks import CheckEntry
 from goldentool.core.javascript_patterns import literal, translate
@@ -17,14 +20,13 @@ HELPER = "promptfoo_checks"
 # A check as a fixture's file spells it.
 _Written: TypeAlias = dict[str, object]
 
-_GRADED = "a model grades it, and no grader means the same here; write a `critic`, or a `fact` with `extract`"
-_CODE = "it is code; write it as a `python` check"
+_MEASURED = "promptfoo works out a ratio from several gradings; write what it asks as a `rubric` check"
 _REASONS = {
-    **dict.fromkeys(("llm-rubric", "g-eval", "factuality", "answer-relevance", "search-rubric"), _GRADED),
-    **dict.fromkeys(("context-recall", "context-relevance", "context-faithfulness"), _GRADED),
-    **dict.fromkeys(("model-graded-closedqa", "model-graded-factuality", "select-best"), _GRADED),
-    **dict.fromkeys(("javascript", "python", "ruby", "webhook"), _CODE),
-    "similar": "a threshold holds for one model only; approve an output, and use `calibrate --similar`",
+    **dict.fromkeys(("answer-relevance", "context-recall", "context-relevance"), _MEASURED),
+    "context-faithfulness": _MEASURED,
+    "search-rubric": "its grader searches the web, which a judge does not",
+    "select-best": "it sets outputs against each other; use `goldentool compare`",
+    **dict.fromkeys(("ruby", "webhook"), "it is code; write it as a `python` check"),
 }
 
 
@@ -76,13 +78,7 @@ def _regex(value: Json, trimmed: bool) -> _Written:
 def _is_json(value: Json, trimmed: bool) -> _Written:
     if not value:
         return {"python": f"{HELPER}:is_json"}
-    from jsonschema import Draft7Validator, SchemaError
-
-    schema = parse_yaml(value, "its schema") if isinstance(value, str) else value
-    try:
-        Draft7Validator.check_schema(schema)
-    except SchemaError as error:
-        raise Unconvertible(f"its value is not a JSON Schema: {error.message}") from None
+    schema = standard_schema(parse_yaml(value, "its schema") if isinstance(value, str) else value)
     return {"python": {"function": f"{HELPER}:is_json", "args": {"schema": schema}}}
 
 
@@ -98,6 +94,7 @@ def _budget(technique: str, per_unit: int, threshold: Json, trimmed: bool) -> _W
     return {technique: threshold / per_unit}
 
 
+SCORED = (*GRADED, *SCRIPTS)  # Their score need not be 0 or 1.
 BUDGETS = ("cost", "latency")  # Their value is under `threshold`.
 CONVERTERS: dict[str, Callable[[Json, bool], _Written]] = {
     **{
@@ -116,7 +113,7 @@ CONVERTERS: dict[str, Callable[[Json, bool], _Written]] = {
 
 
 def is_known(kind: str) -> bool:
-    return kind.removeprefix("not-") in CONVERTERS.keys() | _REASONS.keys()
+    return kind.removeprefix("not-") in (*CONVERTERS, *SCORED, *_REASONS)
 
 
 def converter_for(kind: str) -> Callable[[Json, bool], _Written]:
@@ -128,7 +125,11 @@ def converter_for(kind: str) -> Callable[[Json, bool], _Written]:
 
 def to_check(kind: str, value: Json, trimmed: bool) -> _Written:
     """`trimmed` says that promptfoo took the spaces off the output's ends first."""
-    check = converter_for(kind)(value, trimmed)
+    return signed(kind, converter_for(kind)(value, trimmed))
+
+
+def signed(kind: str, check: _Written) -> _Written:
+    """The check, once it is known to be one, under `not` if its kind asks for that."""
     convert(check, CheckEntry, "as a check")
     if kind == "not-contains-all":
         check = {"contains": {"all": check["contains"]}}

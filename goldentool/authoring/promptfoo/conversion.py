@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goldentool.authoring.promptfoo.assertions import BUDGETS, converter_for, to_check
+from goldentool.authoring.promptfoo.assertions import BUDGETS, SCORED, converter_for, signed, to_check
+from goldentool.authoring.promptfoo.graded import Graders
 from goldentool.authoring.promptfoo.omissions import OBSTACLES, Omission, Unconvertible
+from goldentool.authoring.promptfoo.scripts import SCRIPTS, script_check
 from goldentool.authoring.promptfoo.sources import Sources, is_file
 from goldentool.authoring.promptfoo.variables import combinations, fill, read_variables, with_references
 from goldentool.core.values import Json, as_text, brief, is_number, to_json
@@ -12,7 +14,15 @@ from goldentool.core.values import Json, as_text, brief, is_number, to_json
 WEAKER = "partly-imported"
 
 _TEST_KEYS = ("description", "vars", "assert", "options", "threshold", "assertScoringFunction")
-_OPTIONS = ("transform", "postprocess", "disableVarExpansion", "disableDefaultAsserts")
+_OPTIONS = (
+    "transform",
+    "postprocess",
+    "disableVarExpansion",
+    "disableDefaultAsserts",
+    "provider",
+    "rubricPrompt",
+    "factuality",
+)
 _ASSERTION_KEYS = ("type", "value", "metric", "weight", "transform")
 _NO_PLACE = "a fixture has no such setting"
 
@@ -30,6 +40,10 @@ class _Assertion(NamedTuple):
         return f"{kind} {brief(self.settings['value'], 50)}" if "value" in self.settings else kind
 
 
+def _base(settings: dict[str, Json]) -> str:
+    return as_text(settings.get("type")).removeprefix("not-")
+
+
 def _mapping(value: Json, what: str) -> dict[str, Json]:
     if isinstance(value, Unconvertible):
         raise value
@@ -39,8 +53,8 @@ def _mapping(value: Json, what: str) -> dict[str, Json]:
 
 
 class Conversion:
-    def __init__(self, place: str, sources: Sources) -> None:
-        self._place, self._sources = place, sources
+    def __init__(self, place: str, sources: Sources, graders: Graders) -> None:
+        self._place, self._sources, self._graders = place, sources, graders
         self.omissions: dict[Omission, None] = {}
 
     def _omit(self, what: str, why: object) -> None:
@@ -58,6 +72,8 @@ class Conversion:
         sources, merged = self._sources, defaults | test
         options = _mapping(sources.follow_all(defaults.get("options")), "options")
         options = options | _mapping(sources.follow_all(test.get("options")), "options")
+        if defaults.get("provider"):  # promptfoo's grader too, unless another is named
+            options = {"provider": defaults["provider"]} | options
         unknown = [key for key in merged if key not in _TEST_KEYS]
         for key in unknown + [f"options.{key}" for key in options if key not in _OPTIONS]:
             self._omit(key, _NO_PLACE)
@@ -70,9 +86,8 @@ class Conversion:
         assertions = list(self._flattened(listed, merged.get("threshold"), 0))
         if merged.get("assertScoringFunction"):
             assertions = [a._replace(obstacle="assertScoringFunction decides the test") for a in assertions]
-        transform = options.get("transform") or options.get("postprocess")
         description = as_text(merged["description"]) if merged.get("description") else None
-        made = (self._fixture(description, given, assertions, transform) for given in inputs)
+        made = (self._fixture(description, given, assertions, options) for given in inputs)
         return [fixture for fixture in made if fixture]
 
     def _listed(self, holder: dict[str, Json]) -> list[Json]:
@@ -94,6 +109,8 @@ class Conversion:
             settings, _, obstacle = assertion
             if threshold is not None and weight and (total - weight) / total >= threshold:
                 obstacle = f"it may fail and the score still reach the threshold of {threshold}"
+            elif threshold is not None and weight and _base(settings) in SCORED:
+                obstacle = "it gives a partial score towards a threshold; set one on the assertion itself"
             inner = [assertion]
             if settings.get("type") == "assert-set" and not assertion.obstacle:
                 if depth:
@@ -114,7 +131,11 @@ class Conversion:
             return _Assertion({}, obstacle=str(why))
 
     def _fixture(
-        self, description: str | None, given: dict[str, Json], assertions: list[_Assertion], transform: Json
+        self,
+        description: str | None,
+        given: dict[str, Json],
+        assertions: list[_Assertion],
+        options: dict[str, Json],
     ) -> dict[str, Json] | None:
         variables, unfilled = with_references(given)
         for name in unfilled:
@@ -125,7 +146,7 @@ class Conversion:
         tags: dict[str, None] = {}
         for assertion in assertions:
             try:
-                check = self._check(assertion, variables, transform)
+                check = self._check(assertion, variables, options)
             except OBSTACLES as why:
                 self._omit(assertion.label, why)
                 tags[WEAKER] = None
@@ -143,27 +164,40 @@ class Conversion:
         optional = {key: item for key, item in (("description", description), ("tags", list(tags))) if item}
         return optional | {"input": variables, "checks": list(checks.values())}
 
-    def _check(self, assertion: _Assertion, variables: dict[str, Json], transform: Json) -> dict[str, Json]:
+    def _check(
+        self, assertion: _Assertion, variables: dict[str, Json], options: dict[str, Json]
+    ) -> dict[str, Json]:
         settings = assertion.settings
         if assertion.obstacle:
             raise Unconvertible(assertion.obstacle)
         if not isinstance(kind := settings.get("type"), str):
             raise Unconvertible("it has no type")
-        converter_for(kind)
+        if (base := _base(settings)) not in SCORED:
+            converter_for(kind)
+        transform = options.get("transform") or options.get("postprocess")
         steps = [as_text(step).strip().rstrip(";") for step in (transform, settings.get("transform")) if step]
         if other := next((step for step in steps if step != "output.trim()"), None):
             raise Unconvertible(f"it sees the output after the transform {brief(other, 50)}, which is code")
-        holder = "threshold" if kind.removeprefix("not-") in BUDGETS else "value"
+        holder = "threshold" if base in BUDGETS else "value"
         value = self._sources.follow_all(settings.get(holder))
         if isinstance(value, list):
             value = [self._value(item, variables) for item in value]
-        else:
+        elif not (base in SCRIPTS and is_file(value)):
             value = self._value(value, variables)
-        check = to_check(kind, value, bool(steps))
+        if base in SCRIPTS:
+            check, own = (
+                script_check(kind, value, settings, bool(steps), self._sources),
+                ["threshold", "config"],
+            )
+        elif base in SCORED:
+            graded = self._graders.check(kind, value, self._sources.follow_all(settings), options)
+            check, own = signed(kind, graded), ["threshold", "provider"]
+        else:
+            check, own = to_check(kind, value, bool(steps)), [holder]
         for key in settings:
-            if key not in (*_ASSERTION_KEYS, holder):
+            if key not in (*_ASSERTION_KEYS, *own):
                 self._omit(f"{key} of {assertion.label}", "the check has no such setting")
-        return check | ({"severity": "minor"} if assertion.minor else {})
+        return dict(check) | ({"severity": "minor"} if assertion.minor else {})
 
     def _value(self, value: Json, variables: dict[str, Json]) -> Json:
         if not isinstance(value, str):

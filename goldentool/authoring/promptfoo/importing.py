@@ -10,15 +10,19 @@ from typing import NamedTuple
 from goldentool.audit.editor import Written, editing
 from goldentool.authoring.promptfoo.assertions import HELPER
 from goldentool.authoring.promptfoo.conversion import Conversion
+from goldentool.authoring.promptfoo.graded import Graders
 from goldentool.authoring.promptfoo.listing import tests_in
 from goldentool.authoring.promptfoo.omissions import OBSTACLES, Omission, Unconvertible
+from goldentool.authoring.promptfoo.scripts import RUNNER
 from goldentool.authoring.promptfoo.sources import Sources
 from goldentool.core.errors import BadFile
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_id
+from goldentool.core.ruleset import Embedding, Judge
 from goldentool.core.values import Json, as_text, brief, nodes
 from goldentool.store.lines import name_of, read_lines
 from goldentool.store.project import Project
+from goldentool.store.suite import RulesetFolder
 from goldentool.store.yaml.reading import parse_file
 
 _TARGET = "a ruleset has one target; set it in ruleset.yaml, with `output: text` to see what promptfoo saw"
@@ -36,9 +40,10 @@ class Converted(NamedTuple):
     omissions: list[Omission]
     tests: int
     imported: int
+    graders: dict[str, Judge | Embedding]
 
 
-def convert_config(project: Project, path: str) -> Converted:
+def convert_config(project: Project, path: str, folder: RulesetFolder | None = None) -> Converted:
     name = name_of(path)
     config = parse_file("".join(read_lines(path)).encode(), name)
     if not isinstance(config, dict) or not config.keys() & {"tests", "defaultTest", "scenarios"}:
@@ -54,10 +59,12 @@ def convert_config(project: Project, path: str) -> Converted:
     tests = list(tests_in(entries, sources))
     fixtures: dict[str, dict[str, Json]] = {}
     omissions: list[Omission] = []
-    imported = 0
+    imported, graders = 0, Graders(folder)
     for number, test in enumerate(tests, 1):
         title = _title(test.get("description"), test.get("vars")) if isinstance(test, dict) else ""
-        conversion = Conversion(f"test {number} {brief(title, 60) if title else ''}".strip(), sources)
+        conversion = Conversion(
+            f"test {number} {brief(title, 60) if title else ''}".strip(), sources, graders
+        )
         made = conversion.fixtures(test, defaults)
         for fixture in made:
             title = _title(fixture.get("description"), fixture["input"])
@@ -66,7 +73,15 @@ def convert_config(project: Project, path: str) -> Converted:
         imported += bool(made)
     others = [key for key in config if key not in ("tests", "defaultTest", "$schema", *sources.used)]
     general = [Omission(name, key, _REASONS.get(key, "a ruleset has no such setting")) for key in others]
-    return Converted(fixtures, general + omissions, len(tests), imported)
+    named = {f"{key}s/{name}.yaml" for key in ("judge", "embedding") for name in _named(fixtures, key)}
+    used = {path: grader for path, grader in graders.files.items() if path in named}
+    return Converted(fixtures, general + omissions, len(tests), imported, used)
+
+
+def _named(fixtures: dict[str, dict[str, Json]], key: str) -> set[str]:
+    """What the checks have under this key."""
+    checks = nodes([fixture["checks"] for fixture in fixtures.values()])
+    return {node for place, node in checks if place[-1:] == (key,) and isinstance(node, str)}
 
 
 def _title(description: Json, variables: Json) -> str:
@@ -89,11 +104,20 @@ def write_fixtures(project: Project, ruleset: str, converted: Converted, rationa
     with editing(project, rationale) as editor:
         subjects = {Subject(ruleset, name): value for name, value in converted.fixtures.items()}
         editor.require_new(list(subjects))
-        helper = Subject(ruleset, f"{HELPER}.py", False)
-        checks = nodes([value["checks"] for value in subjects.values()])
-        is_needed = any(isinstance(node, str) and node.startswith(f"{HELPER}:") for _, node in checks)
-        if is_needed and not editor.suite.has(helper.path):
-            editor.change(helper, {helper.path: files(__package__).joinpath(helper.name).read_bytes()})
+        modules = {function.partition(":")[0] for function in _named(converted.fixtures, "function")}
+        for name in sorted(modules & {HELPER, RUNNER}):
+            subject = Subject(ruleset, f"{name}.py", False)
+            source = files(__package__).joinpath(subject.name).read_bytes()
+            if not editor.suite.has(subject.path):
+                editor.change(subject, {subject.path: source})
+            elif editor.suite.read(subject.path) != source:
+                editor.written.warnings.append(
+                    f"{subject.path} is kept, but is not this version's, and may check less. "
+                    "An import writes it afresh once it is deleted"
+                )
+        for path, grader in converted.graders.items():
+            editor.put_file(Subject(ruleset, path, False), grader.plain())
+        editor.reread_rules()
         for subject, value in subjects.items():
             editor.put_fixture(subject, value)
     return editor.written

@@ -25,13 +25,20 @@ def is_json(output: Any, /, schema: Any = None) -> Any:
         return False, f"is not JSON: {error}"
     if schema is None:
         return True
-    from jsonschema import Draft7Validator
-    from referencing import Registry
+    # jsonschema would pass over each format whose optional library is missing.
+    from jsonschema_rs import Draft7Validator, Draft202012Validator
 
-    # With a registry of its own, jsonschema fetches no $ref.
-    validator = Draft7Validator(schema, registry=Registry(), format_checker=Draft7Validator.FORMAT_CHECKER)
+    def unfetched(uri: str) -> Any:
+        raise LookupError(f"the $ref {uri} is not fetched")
+
+    later = ("uuid", "duration")
+    formats = {name: Draft202012Validator({"format": name}, validate_formats=True).is_valid for name in later}
+    validator = Draft7Validator(schema, formats=dict(formats), validate_formats=True, retriever=unfetched)
     breach = next(validator.iter_errors(parsed), None)
-    return True if breach is None else (False, f"{breach.json_path}: {breach.message}")
+    if breach is None:
+        return True
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in breach.instance_path)
+    return False, f"${path}: {breach.message}"
 
 
 def equals_json(output: Any, /, value: Any) -> Any:

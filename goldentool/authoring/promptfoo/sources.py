@@ -45,6 +45,12 @@ class Sources:
             raise Unconvertible(f"{name} is outside the repository's files")
         return path
 
+    def place(self, name: str) -> str:
+        """A file's path from the repository's root."""
+        if not (path := self._inside(name)).is_file():
+            raise Unconvertible(f"the file {name} is not there")
+        return path.relative_to(self._root).as_posix()
+
     def data(self, reference: str) -> bytes:
         name = reference.removeprefix(FILE)
         path = self._inside(name)

@@ -5,6 +5,7 @@ from itertools import groupby
 from goldentool.authoring.promptfoo.conversion import WEAKER
 from goldentool.authoring.promptfoo.importing import Converted
 from goldentool.core.plain import count, one_line
+from goldentool.core.ruleset import Judge
 
 
 def omissions_text(converted: Converted) -> str:
@@ -21,4 +22,14 @@ def tally_text(converted: Converted) -> str:
     tests = f"{converted.imported} of {count(converted.tests, 'test')}"
     text = f"Imported {tests}, as {count(len(fixtures), 'fixture')}."
     weaker = sum(WEAKER in fixture.get("tags", ()) for fixture in fixtures)
-    return text + (f" The tag {WEAKER} marks {weaker} that lost an assertion." if weaker else "")
+    text += f" The tag {WEAKER} marks {weaker} that lost an assertion." if weaker else ""
+    for path, grader in converted.graders.items():
+        text += f"\nGraded by {one_line(grader.model)}, as set in {path}"
+        text += (
+            ". The prompt is goldentool's, so a close case may go the other way."
+            if isinstance(grader, Judge)
+            else "."
+        )
+    return text + (
+        "\nA run replays their verdicts, so first: goldentool record -m WHY" if converted.graders else ""
+    )

@@ -9,6 +9,7 @@ from itertools import product
 from goldentool.authoring.promptfoo.omissions import Unconvertible
 from goldentool.authoring.promptfoo.sources import DATA, Sources, is_file
 from goldentool.core.values import Json, brief
+from goldentool.store.yaml.reading import parse_file
 
 _HOLE = re.compile(r"\{\{\s*([A-Za-z_]\w*(?:\.\w+)*)\s*\}\}")
 _TEMPLATE = re.compile(r"\{[{%#]")
@@ -43,7 +44,7 @@ def read_variables(given: Json, sources: Sources) -> dict[str, Json]:
     if isinstance(given, str):
         given = [given]
     if given and isinstance(given, list) and all(isinstance(item, str) for item in given):
-        parts = [sources.value(file) for item in given for file in sources.expand(item)]
+        parts = [parse_file(sources.data(file), file) for item in given for file in sources.expand(item)]
         if all(isinstance(part, dict) for part in parts):
             return {name: item for part in parts for name, item in part.items()}
     if given is None or isinstance(given, dict):

@@ -10,7 +10,7 @@ from goldentool.core.config import Config
 from goldentool.core.layout import Subject
 from goldentool.core.plugins import Plugin
 from goldentool.core.record import Record
-from goldentool.core.ruleset import Calibration, Critic, Judge
+from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge
 from goldentool.core.values import Json
 from goldentool.core.versions import FormerSigners
 from goldentool.diff.changes import Weakening
@@ -19,7 +19,7 @@ from goldentool.diff.weakening.schemas import loosened_schema
 from goldentool.store.ledger import hashed_value
 from goldentool.store.suite import Suite
 
-_GRADERS: dict[str, type[Record]] = {"judges": Judge, "critics": Critic}
+_GRADERS: dict[str, type[Record]] = {"judges": Judge, "critics": Critic, "embeddings": Embedding}
 
 
 def weakened_file(subject: Subject, old: Suite, new: Suite) -> Iterable[Weakening]:
@@ -80,8 +80,8 @@ def _ruleset(name: str, old_suite: Suite, new_suite: Suite) -> Iterator[Weakenin
 
 
 def _grader(old: Record, new: Record) -> Iterator[Weakening]:
-    for key in ("prompt", "model"):
-        if getattr(old, key) != getattr(new, key):
+    for key in ("prompt", "model", "pooling"):
+        if getattr(old, key, None) != getattr(new, key, None):
             yield Weakening("check_rewritten", key, "changed, so it may pass what it failed")
 
 

@@ -7,9 +7,11 @@ import pytest
 from goldentool.authoring.promptfoo.assertions import to_check
 from goldentool.authoring.promptfoo.importing import convert_config
 from goldentool.authoring.promptfoo.omissions import Unconvertible
+from goldentool.authoring.promptfoo.promptfoo_checks import is_json
 from goldentool.core.errors import BadFile
 from goldentool.store.project import Project
 from goldentool.store.yaml.reading import parse_file
+from tests.programs import need_program
 
 CONFIG = "evals/promptfooconfig.yaml"
 
@@ -22,9 +24,25 @@ def account(result):
     return "\n".join(f"{place} | {what} | {why}" for place, what, why in result.omissions)
 
 
-def test_checks_pass_and_fail_as_promptfoo_does(triage):
+def table_of(name):
+    return json.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+def test_a_schema_passes_and_fails_as_it_does_in_promptfoo():
+    table = table_of("schema_verdicts.json")
+    for case in table["cases"]:
+        args = to_check("is-json", case["test"]["assert"][0]["value"], False)["python"]["args"]
+        ours = ["+" if is_json(text, **args) is True else "-" for text in table["outputs"]]
+        differing = [o for o, a, b in zip(table["outputs"], ours, case["verdicts"], strict=True) if a != b]
+        assert not differing, args
+
+
+@pytest.mark.parametrize("name", ["verdicts.json", "script_verdicts.json"])
+def test_checks_pass_and_fail_as_promptfoo_does(triage, name):
     """The verdicts are those of promptfoo 0.121.20; ask_promptfoo.mjs writes them."""
-    table = json.loads(Path(__file__).with_name("verdicts.json").read_text(encoding="utf-8"))
+    table = table_of(name)
+    if "javascript" in str(table):
+        need_program("node")
     tests = [case["test"] | {"description": f"case {n}"} for n, case in enumerate(table["cases"])]
     triage.write("config.json", json.dumps({"defaultTest": {"vars": table["vars"]}, "tests": tests}).encode())
     done = triage("import", "triage", "config.json", "--format", "promptfoo", "-m", "moving in")
@@ -45,12 +63,12 @@ def test_checks_pass_and_fail_as_promptfoo_does(triage):
 @pytest.mark.parametrize(
     ("name", "tests", "imported"),
     [
-        ("claude-vs-gpt", 15, 13),
+        ("claude-vs-gpt", 15, 15),
         ("errors-vs-failures", 3, 2),
-        ("gemma-vs-llama", 10, 3),
-        ("named-metrics", 5, 3),
+        ("gemma-vs-llama", 10, 7),
+        ("named-metrics", 5, 5),
         ("rag-eval", 2, 0),
-        ("simple-test", 5, 4),
+        ("simple-test", 5, 5),
         ("sql-validation", 3, 0),
     ],
 )
@@ -84,7 +102,7 @@ def test_references_files_and_lists_of_vars_are_followed(triage):
     triage.write("evals/more.jsonl", '{"description": "From lines", "vars": {"q": "{{tone}} one"}}\n')
     triage.write(
         "evals/rows.csv",
-        'q,__expected1,__expected2,__description\nhi,"contains-any: a, b",Hello,Row\nho,is-xml,fn:1,Odd\n',
+        'q,__expected1,__expected2,__description\nhi,"contains-any: a, b",Hello,Row\nho,is-xml,ruby:1,Odd\n',
     )
     result = converted(
         triage,
@@ -135,6 +153,16 @@ def test_references_files_and_lists_of_vars_are_followed(triage):
         ("{assert: [*ok], options: {transform: output.toLowerCase()}}", "transform"),
         ("{assert: [*ok, {type: contains, value: y}], threshold: 0.5}", "threshold of 0.5"),
         ("{assert: [*ok], assertScoringFunction: 'file://score.js'}", "assertScoringFunction"),
+        ("{assert: [{type: is-json, value: {format: url}}]}", 'the format "url"'),
+        ("{assert: [{type: is-json, value: {nullable: true}}]}", "nullable without a type"),
+        ("{assert: [{type: python, value: 'context[\"prompt\"] in output'}]}", "the prompt of its context"),
+        ("{assert: [{type: python, value: 'a b'}]}", "not Python"),
+        ("{assert: [{type: python, value: 'file://gone.py'}]}", "gone.py is not there"),
+        ("{assert: [{type: llm-rubric, value: x}], threshold: 0.8}", "partial score"),
+        ("{assert: [{type: llm-rubric, value: x}], options: {rubricPrompt: y}}", "rubricPrompt"),
+        ("{assert: [{type: llm-rubric, value: x, provider: 'file://grade.js'}]}", "is not a model of"),
+        ("{assert: [{type: llm-rubric, value: x, threshold: 7}]}", "as a check"),
+        ("{assert: [{type: not-factuality, value: x}]}", "negation"),
         ("{assert: [7]}", "not a mapping"),
         ("{assert: contains}", "not a list"),
         ("file://gone.yaml", "gone.yaml is not there"),
@@ -172,3 +200,43 @@ def test_a_second_import_changes_nothing_and_the_listing_stays_plain_text(triage
     before = triage.files()
     assert "exists already" in triage(*arguments, code=2).err
     assert triage.files() == before
+
+
+def test_a_path_of_vars_starts_from_the_file_that_holds_the_test(triage):
+    triage.write("evals/vars.yaml", "q: beside the configuration")
+    triage.write("evals/cases/vars.yaml", "q: beside the test")
+    triage.write("evals/cases/more/a.vars", "tone: dry")
+    triage.write("evals/cases/one.yaml", "- {vars: [vars.yaml, more/*], assert: [{type: equals, value: x}]}")
+    result = converted(
+        triage, "tests: [cases/one.yaml, {vars: vars.yaml, assert: [{type: equals, value: x}]}]"
+    )
+    inputs = [fixture["input"] for fixture in result.fixtures.values()]
+    assert inputs == [{"q": "beside the test", "tone": "dry"}, {"q": "beside the configuration"}]
+
+
+def test_an_assertion_in_a_file_runs_there_and_an_error_in_it_never_passes(lab):
+    lab.app("def run(q): return q")
+    lab.write("evals/words.py", "WORD = 'refund'")
+    lab.write(
+        "evals/own.py",
+        """
+        from words import WORD
+        async def get_assert(output, context): return WORD in output
+        def blind(output, context): return not context.get("prompt")
+        def strict(output, context): assert WORD in output
+        """,
+    )
+    cases = {"has": ("", "refund"), "lacks": ("", "no"), "blind": (":blind", "no"), "not-": (":strict", "no")}
+    tests = [
+        {
+            "description": n,
+            "vars": {"q": q},
+            "assert": [{"type": n * (n == "not-") + "python", "value": f"file://own.py{f}"}],
+        }
+        for n, (f, q) in cases.items()
+    ]
+    lab.write(CONFIG, json.dumps({"tests": tests}))
+    lab("justify", "-m", "set up")
+    lab("import", "bot", CONFIG, "--as", "promptfoo", "-m", "moving in")
+    statuses = {name: result["status"] for name, result in lab.run(code=None).items()}
+    assert statuses == {"has": "passed", "lacks": "failed", "blind": "error", "not": "failed"}
