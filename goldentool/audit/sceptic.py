@@ -78,7 +78,9 @@ class Sceptic:
         self, place: str, file: Defaults, scope: DoubtScope, approved: list[Json] | None = None
     ) -> Iterator[Misgiving]:
         for entry in file.checks:
-            for doubt in check_of(entry).doubts(scope._replace(inverted=entry.inverted)):
+            # One turn's reply has not the shape of the whole output.
+            outputs = () if entry.turn else scope.outputs
+            for doubt in check_of(entry).doubts(scope._replace(inverted=entry.inverted, outputs=outputs)):
                 about = f"the check {entry.name!r}" if entry.name else _as_written(entry)
                 yield Misgiving.of(place, about, doubt)
         for path, _, rules, _ in claims(file, None):

@@ -121,7 +121,7 @@ def _put(editor: Editor, subject: Subject, draws: list[RawRun], replacing: bool)
         # Outputs from elsewhere say nothing about the target's own calls.
         calls = [call for call in old if call.by_target and draws[0].made_elsewhere] + made
     else:
-        calls = _completed(old, made, editor.suite.ruleset(subject.ruleset).requests)
+        calls = _completed(old, made, editor.suite.ruleset(subject.ruleset).volatile)
     value = editor.fixture_value(subject)
     expect, first = value.get("expect", {}), draws[0]
     if calls == old:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from goldentool.compare.evidence import Evidence
 from goldentool.compare.near_misses import finds
 from goldentool.compare.scope import DoubtScope
+from goldentool.compare.turns import narrowed, turn_number
 from goldentool.core.checks import Assertion, CheckEntry
 from goldentool.core.doubts import Doubt
 from goldentool.core.errors import NoVerdict
@@ -124,6 +125,22 @@ def check_of(entry: Assertion) -> Check:
 
 
 def findings_of(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
+    if entry.turn is None:
+        return _findings(entry, evidence)
+    if check_of(entry).place in ("effects", "fixture"):
+        raise NoVerdict(f"{entry.check.technique} is a check of the whole run, and takes no turn")
+    number = turn_number(entry.turn, evidence)
+    return [
+        replace(
+            found,
+            message=f"turn {number}: {found.message}",
+            figures={**(found.figures or {}), "turn": number},
+        )
+        for found in _findings(entry, narrowed(evidence, number))
+    ]
+
+
+def _findings(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
     check = check_of(entry)
     try:
         violations = list(check.violations(evidence))

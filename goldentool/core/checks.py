@@ -8,7 +8,7 @@ from msgspec import field
 
 from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.plugins import Plugin
-from goldentool.core.record import Record, Text
+from goldentool.core.record import Positive, Record, Text
 from goldentool.core.registry import CHECKS, Technique
 from goldentool.core.values import Json, brief
 
@@ -24,6 +24,7 @@ class AssertionKeys(Keyed, frozen=True):
 class CheckKeys(AssertionKeys, frozen=True):
     name: Text | None = None
     severity: Severity = "major"
+    turn: Positive | Literal["last"] | None = None
 
 
 class Assertion(TechniqueEntry[AssertionKeys]):
@@ -60,7 +61,11 @@ class CheckEntry(Assertion):
 
     def __init__(self, value: Json) -> None:
         super().__init__(value)
-        self.name, self.severity = self.written.name, self.written.severity
+        self.name, self.severity, self.turn = self.written.name, self.written.severity, self.written.turn
+
+    def describe(self, width: int = 80, inverted: bool | None = None) -> str:
+        where = " in the last turn" if self.turn == "last" else f" in turn {self.turn}" if self.turn else ""
+        return super().describe(width, inverted) + where
 
     @cached_property
     def requirement(self) -> str:

@@ -7,12 +7,19 @@ from msgspec import UNSET, Meta
 
 from goldentool.core.checks import CheckEntry
 from goldentool.core.names import require_file_name, require_pin
-from goldentool.core.outcome import Outcome, Reply, ToolCall
-from goldentool.core.record import Argv, Record, Text
+from goldentool.core.outcome import Outcome, Reply, ToolCall, paragraphs_of
+from goldentool.core.record import Argv, Count, Record, Text
 from goldentool.core.rules import CompareTools, PathRules
 from goldentool.core.values import Json
 
 RunId = Annotated[str, Meta(pattern=r"^[0-9A-Za-z][0-9A-Za-z-]*$")]
+
+
+class PerTurn(Record, frozen=True):
+    """How much of a conversation's output and calls belongs to each turn. It asserts nothing."""
+
+    paragraphs: list[Count] = []
+    calls: list[Count] = []
 
 
 class Expect(Record, frozen=True):
@@ -23,6 +30,7 @@ class Expect(Record, frozen=True):
     tools: list[ToolCall] | None = None
     reply: Reply | None = None
     or_tools: list[list[ToolCall]] = []
+    per_turn: PerTurn | None = None
 
     def __post_init__(self) -> None:
         if self.output is not UNSET and self.failure:
@@ -140,4 +148,14 @@ def expectation_of(outcome: Outcome, empty_tools: bool = True) -> dict[str, Json
         expect["tools"] = [{"name": call.name, "args": call.args} | call.plain() for call in calls]
     if outcome.reply:
         expect["reply"] = outcome.reply.plain()
+    if len(outcome.turns) > 1 and (layout := _per_turn(outcome).plain()):
+        expect["per_turn"] = layout
     return expect
+
+
+def _per_turn(outcome: Outcome) -> PerTurn:
+    """Only what could not be told without it."""
+    paragraphs = [len(paragraphs_of(turn.said)) for turn in outcome.turns]
+    calls = [sum(not call.is_output for call in turn.tools or ()) for turn in outcome.by_turn()]
+    is_evident = not isinstance(outcome.output, str) or set(paragraphs) == {1}
+    return PerTurn([] if is_evident else paragraphs, calls if any(calls) else [])

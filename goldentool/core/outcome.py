@@ -54,6 +54,30 @@ class Unread(Record, frozen=True):
     reply: str | None = None
 
 
+class TurnTaken(Record, frozen=True):
+    """One turn of a conversation, which made so many of the run's calls. With no reply, it failed."""
+
+    reply: Json = UNSET
+    calls: Count = 0
+
+    @property
+    def said(self) -> str:
+        """Its part of an output of joined replies."""
+        text = "" if self.reply is None or self.reply is UNSET else as_text(self.reply)
+        return text if text.strip() else ""
+
+
+def paragraphs_of(text: str) -> list[str]:
+    """A blank line parts them, as it parts joined replies."""
+    return re.split(r"\n\s*\n", text.strip()) if text.strip() else []
+
+
+def user_turns(input: Json) -> list[Json]:
+    """Empty where the input is no conversation's."""
+    turns = input.get("turns") if isinstance(input, dict) else None
+    return turns if isinstance(turns, list) else []
+
+
 class Outcome(Record, frozen=True):
     """An output, a coded failure, or an error. `tools` is None where nobody reported any."""
 
@@ -63,6 +87,19 @@ class Outcome(Record, frozen=True):
     tools: list[ToolCall] | None = None
     reply: Reply | None = None
     unread: Unread = Unread()
+    turns: list[TurnTaken] = []
+
+    def by_turn(self) -> list["Outcome"]:
+        """Calls that came after the last reply go with it."""
+        found, start = [], 0
+        for number, turn in enumerate(self.turns, 1):
+            end = start + turn.calls if number < len(self.turns) else None
+            failure = self.failure if turn.reply is UNSET else None
+            found.append(
+                Outcome(turn.reply, failure, tools=self.tools and self.tools[start:end], unread=self.unread)
+            )
+            start += turn.calls
+        return found
 
     def known_tools(self) -> list[ToolCall]:
         """For whatever reaches a verdict on them."""
@@ -92,7 +129,7 @@ def made_by_plugin(made: object, kind: type[M]) -> M:
     """Held to its type, with its Python values turned into JSON as a Python target's are."""
 
     def plain(item: object) -> Json:
-        if isinstance(item, Trace | Outcome | ToolCall | Reply | Unread):
+        if isinstance(item, Trace | Outcome | ToolCall | Reply | Unread | TurnTaken):
             return {key: plain(part) for key, part in asdict(item).items() if part is not UNSET}
         return list(map(plain, item)) if isinstance(item, list) else as_json(item)
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from goldentool.core.findings import Finding
+from goldentool.core.transcript import Transcript
 
 Status: TypeAlias = Literal["passed", "failed", "error", "known_failure", "erased"]
 
@@ -26,6 +27,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     models: tuple[str, ...] = ()
     private: Literal["", "vault", "sealed"] = ""
     line: int | None = None  # a trace's, in its file
+    transcript: Transcript | None = None  # of a conversation that failed
 
 
 class FixtureResult(Struct, frozen=True, omit_defaults=True):

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
+from msgspec.structs import replace
+
 from goldentool.core.checks import CheckEntry
 from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.fixture import Defaults, FixtureFile
@@ -13,6 +15,7 @@ from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
 from goldentool.core.record import Count, Positive, Record, Seconds, Text
 from goldentool.core.registry import TARGETS, Technique
+from goldentool.core.sessions import SESSION_PATTERN
 from goldentool.core.values import Json
 
 
@@ -71,6 +74,7 @@ class RulesetFile(Defaults, frozen=True, kw_only=True):
     template: bool = False
     target: TargetEntry | None = None
     conversation: bool = False
+    replies: Literal["joined", "list"] = "joined"
     timeout: Seconds | None = None
     repeat: Positive = 1
     contract: Contract = Contract()
@@ -78,6 +82,22 @@ class RulesetFile(Defaults, frozen=True, kw_only=True):
     network: Network | None = None
     requests: Volatile = Volatile()
     adopted_from: Adoption | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.replies == "list" and self.target and not self.is_conversation:
+            raise ValueError("replies: list goes with conversation: true")
+
+    @property
+    def is_conversation(self) -> bool:
+        return self.conversation or bool(self.target and self.target.written.conversation)
+
+    @property
+    def volatile(self) -> Volatile:
+        """`requests`, and the session id that a conversation has anew in every run."""
+        if not self.is_conversation:
+            return self.requests
+        return replace(self.requests, ignore_patterns=[SESSION_PATTERN, *self.requests.ignore_patterns])
 
     @property
     def number(self) -> VersionNumber:

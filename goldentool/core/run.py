@@ -9,6 +9,7 @@ from goldentool.core.fixture import Dataset
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call, Recording
 from goldentool.core.report import Result
+from goldentool.core.transcript import Transcript
 from goldentool.core.values import Json
 
 
@@ -34,6 +35,7 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     made_elsewhere: bool = False
     redacted: bool = False  # redaction altered the outcome
     trace_id: str | None = None
+    transcript: Transcript | None = None  # of a conversation that failed
     latency: float | None = None  # the seconds that the target took, where its model was live
 
     @property

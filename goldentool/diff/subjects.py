@@ -132,7 +132,7 @@ class Comparer:
         is_first = not could_see and all(call.role != "world" for call in old)
         if is_first or RECORDING in self._new.suite.fixture(now).vault:
             return []
-        return changed_requests(old, _calls(self._new, now), ruleset.requests, ruleset.seal)
+        return changed_requests(old, _calls(self._new, now), ruleset.volatile, ruleset.seal)
 
     def _file(self, subject: Subject, before: dict[str, Json], after: dict[str, Json]) -> list[FieldChange]:
         old, new = (next(iter(content.values()), UNSET) for content in (before, after))

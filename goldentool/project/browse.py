@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from msgspec import UNSET, Struct
 
+from goldentool.compare.transcripts import transcript_of
 from goldentool.core import layout
 from goldentool.core.audit import Entry, parents_first
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
+from goldentool.core.transcript import Transcript
 from goldentool.core.values import Json
 from goldentool.runner.selection import parse_selector, select
 from goldentool.store.content import Content
@@ -25,12 +27,13 @@ class ListedFixture(Struct, frozen=True):
     notes: list[str]
 
 
-class Shown(Struct, frozen=True):
+class Shown(Struct, frozen=True, omit_defaults=True):
     name: str
     path: str
     value: Json
     text: str
     remarks: list[str]
+    transcript: Transcript | None = None
 
 
 def list_fixtures(project: Project, selectors: list[str]) -> list[ListedFixture]:
@@ -74,17 +77,21 @@ def show(project: Project, text: str, open_vault: bool) -> list[Shown]:
             remarks = [f"fixture: {subject.label}" for subject in group.subjects]
             shown.append(Shown(group.ruleset, path, suite.value(path), suite.text(path), remarks))
             continue
+        ruleset = suite.ruleset(group.ruleset)
+        may_converse = ruleset.is_conversation or ruleset.target is None
         for subject in group.subjects:
             path, fixture = suite.fixture_path(subject), suite.fixture(subject)
-            body, remarks = suite.text(path), []
+            body, remarks, whole = suite.text(path), [], fixture
             try:
                 if fixture.sealed and open_vault:
                     sealed = dump(content.sealed_part(fixture)).decode()
                     body = body.rstrip("\n") + "\n# From the vault:\n" + sealed
+                    whole = content.unsealed(subject, fixture)
                 remarks += _remarks(content, subject, fixture)
             except GoldenError as error:
                 remarks.append(str(error))
-            shown.append(Shown(subject.label, path, suite.value(path), body, remarks))
+            talk = transcript_of(whole.input, whole.expected) if may_converse else None
+            shown.append(Shown(subject.label, path, suite.value(path), body, remarks, talk))
     return shown
 
 

@@ -1,5 +1,6 @@
 """Fixtures and audit entries, for a terminal."""
 
+from goldentool.compare.transcript_text import transcript_lines
 from goldentool.core.audit import Entry
 from goldentool.core.layout import VersionNumber
 from goldentool.core.plain import Paint, indented, one_line, safe, table
@@ -15,6 +16,8 @@ def shown_text(shown: list[Shown]) -> str:
     blocks = []
     for item in shown:
         remarks = [f"# {one_line(remark)}" for remark in item.remarks]
+        talk = ["", *transcript_lines(item.transcript, Paint())] if item.transcript else []
+        remarks += [f"# {line}".rstrip() for line in talk]
         blocks.append("\n".join([f"# {one_line(item.path)}", safe(item.text.rstrip("\n")), *remarks]))
     return "\n---\n".join(blocks)
 

@@ -61,6 +61,10 @@ class Cassette:
         """Not yet redacted."""
         return [call for _, (call, _) in sorted(self._made.items())]
 
+    def calls_between(self, start: int, end: int) -> list[Call]:
+        """Of two places that `turn` gave."""
+        return [call for turn, (call, _) in sorted(self._made.items()) if start < turn < end]
+
     def in_recorded_order(self) -> list[Call]:
         """Concurrent calls finish in any order, and a replay must always have the same last reply."""
         return [call for _, (call, _) in sorted(self._made.items(), key=lambda made: (made[1][1], made[0]))]

@@ -31,7 +31,7 @@ def redactor_for(project: Project, config: Config) -> Redactor:
 
 def outcome_values(outcome: Outcome) -> list[Json]:
     tools = (part for call in outcome.tools or () for part in (call.args, call.result, call.error))
-    return [outcome.output, outcome.error, *tools]
+    return [outcome.output, outcome.error, *tools, *(turn.reply for turn in outcome.turns)]
 
 
 def call_values(calls: Sequence[Call]) -> list[Json]:
@@ -92,7 +92,10 @@ def changed_outcome(outcome: Outcome, change: Callable[[Json], Json]) -> Outcome
         replace(call, args=change(call.args), result=change(call.result), error=change(call.error))
         for call in outcome.tools
     ]
-    return replace(outcome, output=change(outcome.output), error=change(outcome.error), tools=tools)
+    turns = [replace(turn, reply=change(turn.reply)) for turn in outcome.turns]
+    return replace(
+        outcome, output=change(outcome.output), error=change(outcome.error), tools=tools, turns=turns
+    )
 
 
 def _finding(finding: Finding, found: Found) -> Finding:

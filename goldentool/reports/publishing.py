@@ -59,7 +59,7 @@ class _Screen:
         findings = [self._finding(finding, result.private == "sealed", public) for finding in result.findings]
         # Only the errors that goldentool words itself, from nothing in the run, are shown.
         error = result.error and next((text for mark, text in _OWN_ERRORS if mark in result.error), _WITHHELD)
-        return replace(result, findings=findings, error=error)
+        return replace(result, findings=findings, error=error, transcript=None)
 
     def _public(self, label: str) -> set[str]:
         suite, (ruleset, _, name) = self._suite, label.partition("/")

@@ -12,7 +12,8 @@ def failure_text(failure: Failure, paint: Paint) -> str:
     subject, raw, obstacle = failure
     lines = [heading("error" if raw and raw.error else "failed", subject.label, paint)]
     if raw:
-        lines += result_lines(Result("", raw.id, raw.draw, "failed", raw.findings, raw.error), paint)
+        result = Result("", raw.id, raw.draw, "failed", raw.findings, raw.error, transcript=raw.transcript)
+        lines += result_lines(result, paint)
     if obstacle:
         lines.append(f"  It cannot be accepted: {indented(obstacle, 2)}")
     elif raw:

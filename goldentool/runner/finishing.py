@@ -5,17 +5,19 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from goldentool.compare.transcripts import transcript_of
 from goldentool.core import clock, digest
 from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
-from goldentool.core.fixture import FixtureFile
-from goldentool.core.outcome import Outcome
+from goldentool.core.fixture import Expect, FixtureFile
+from goldentool.core.outcome import Outcome, user_turns
 from goldentool.core.recording import Recording
 from goldentool.core.report import Result, Status
 from goldentool.core.run import Finished, RawRun
 from goldentool.recording.mode import Mode
 from goldentool.recording.observed import served_models
-from goldentool.redaction.runs import raw_values, redacted
+from goldentool.redaction.redactor import Found
+from goldentool.redaction.runs import changed_outcome, raw_values, redacted
 from goldentool.runner.evaluation import Evaluation
 from goldentool.runner.execution import Execution
 from goldentool.runner.jobs import Job, JobContent
@@ -73,7 +75,10 @@ def finished(
     try:
         if not _only_repeats_the_fixture(raw, content.job.fixture):
             own = content.owns if job.fixture_id else None
-            raw = redacted(raw, shared.redactor.scan(raw_values(raw), own))
+            found = shared.redactor.scan(raw_values(raw), own)
+            raw = redacted(raw, found)
+            if status == "failed" and (raw.outcome.turns or (job.given and user_turns(raw.input))):
+                raw = _with_transcript(raw, content.job.fixture.expected, found)
     except GoldenError as fault:
         status = "error"
         raw = RawRun(raw.id, raw.ruleset, raw.fixture, Outcome(), error=f"cannot redact: {fault}")
@@ -86,9 +91,18 @@ def finished(
         error=raw.error,
         seconds=round(time.monotonic() - started, 4),
         models=job.given.models if job.given else served_models(execution.calls),
+        transcript=raw.transcript,
         private="sealed" if job.fixture.sealed else "vault" if job.fixture.vault else "",
     )
     return Finished(result, raw, remarks)
+
+
+def _with_transcript(raw: RawRun, expect: Expect, found: Found) -> RawRun:
+    """It is made of redacted parts."""
+    ways = [changed_outcome(Outcome(tools=way), found.apply).tools or [] for way in expect.ways]
+    tools = None if expect.tools is None else ways[0]
+    shown = replace(expect, output=found.apply(expect.output), tools=tools, or_tools=ways[1:])
+    return replace(raw, transcript=transcript_of(raw.input, shown, raw.outcome, raw.findings))
 
 
 def _only_repeats_the_fixture(raw: RawRun, fixture: FixtureFile) -> bool:

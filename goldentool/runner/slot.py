@@ -47,7 +47,7 @@ class BatchResources:
             content.recorded,
             self.mode,
             job.draw,
-            job.ruleset.file.requests,
+            job.ruleset.file.volatile,
             content.conceal,
             content.redactor,
         )

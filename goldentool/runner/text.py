@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from goldentool.compare.transcript_text import transcript_lines
 from goldentool.core.checks import SEVERITIES
 from goldentool.core.findings import Finding
 from goldentool.core.plain import Paint, count, indented, one_line
@@ -57,7 +58,8 @@ def finding_lines(findings: list[Finding], paint: Paint) -> list[str]:
 
 def result_lines(result: Result, paint: Paint) -> list[str]:
     error = [f"  {indented(result.error, 4)}"] if result.error else []
-    return error + finding_lines(result.findings, paint)
+    talk = transcript_lines(result.transcript, paint) if result.transcript else []
+    return error + finding_lines(result.findings, paint) + [f"  {line}" for line in talk]
 
 
 def heading(status: str, label: str, paint: Paint) -> str:

@@ -1,4 +1,4 @@
-"""Making the Pydantic models and dataclasses that a function asks for, from JSON values.
+"""Making what a function asks for from JSON values: Pydantic models, dataclasses, and a turn's arguments.
 
 Like the worker, it runs in the project's interpreter (3.8 or later): standard library only.
 """
@@ -190,3 +190,28 @@ def _made(where: str, make: Any, *args: Any) -> Any:
         with contextlib.suppress(AttributeError):
             lines = [".".join(map(str, (where, *e["loc"]))) + f": {e['msg']}" for e in error.errors()]  # type: ignore[union-attr]
         raise BadArgument("; ".join(lines)) from None
+
+
+def for_a_turn(
+    parameters: list[inspect.Parameter], messages: list[Any], turn: dict[str, Any], extras: dict[str, Any]
+) -> Any:
+    """The messages, or a function's arguments by name if it asks for more. `turn` has what is on offer."""
+    named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    if not named or named[0] is not parameters[0]:
+        return messages
+    offered = {"message": messages[-1]["content"], "session_id": turn["session_id"], **turn["context"]}
+    first, *others = [p for p in named if p is named[0] or p.name not in extras]
+    if not any(p.default is p.empty for p in others):
+        # Its one parameter is for the messages, whatever it is called.
+        offered.pop(first.name, None)
+    given = {p.name: offered[p.name] for p in (first, *others) if p.name in offered}
+    if any(p.kind is p.VAR_KEYWORD for p in parameters):
+        given.update({key: item for key, item in turn["context"].items() if key != first.name})
+    left = [p for p in (first, *others) if p.name not in given]
+    holder = next((p for p in left if p is first or p.name in ("messages", "history")), None)
+    holder = holder or next((p for p in left if p.default is p.empty), None)
+    if lacking := [p.name for p in left if p is not holder and p.default is p.empty]:
+        raise BadArgument(f"{lacking[0]} is not message, session_id or a key of the input")
+    if not given:
+        return messages
+    return {**given, holder.name: messages} if holder else given

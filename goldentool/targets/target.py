@@ -53,7 +53,7 @@ class Site:
 
     @property
     def is_conversation(self) -> bool:
-        return self.ruleset.conversation or self.settings.conversation
+        return self.ruleset.is_conversation
 
     @cached_property
     def env(self) -> dict[str, str]:
@@ -72,10 +72,12 @@ class Site:
     def run(self, argv: Sequence[str], call: "TargetCall", input: bytes = b"") -> Outcome:
         """A command's outcome, with all that a `command` target has: recordings, limits and documents."""
         data = {"GOLDENTOOL_DATASETS": call.datasets, "GOLDENTOOL_TOOL_RESULTS": call.tool_results()}
+        data["GOLDENTOOL_CONTEXT"] = call.context
         files = {name: to_json(value).encode() for name, value in data.items() if value}
         with self.laid_out(call.documents) as documents, self.laid_out(files) as paths:
             with call.watch.paused():
                 env = self.env | paths | {"GOLDENTOOL_DOCUMENTS": to_json(documents)}
+            env |= {"GOLDENTOOL_SESSION_ID": call.session_id} if call.session_id else {}
             try:
                 ended = self.processes.run(argv, env, input, call.bounds)
             except NoVerdict as error:
@@ -110,6 +112,8 @@ class TargetCall(NamedTuple):
     bounds: Bounds
     client: "ModelClient"
     tools_so_far: tuple[ToolCall, ...] = ()
+    context: Mapping[str, Json] = {}  # what a conversation's input has beside its turns
+    session_id: str | None = None  # a conversation's
     watch: Stopwatch = Stopwatch()  # paused for what only a first run would pay, such as a process's start
 
     def tool_results(self) -> list[Json]:

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     # Their source is run just before this file's.
     from goldentool.core.python_values import json_value
-    from goldentool.targets.arguments import BadArgument, converted, wanted_types
+    from goldentool.targets.arguments import BadArgument, converted, for_a_turn, wanted_types
 
 
 class ToolResults(list):  # type: ignore[type-arg]
@@ -139,7 +139,10 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
         return {"error": f"would lose every `assert`, since {sys.executable} is started with -O"}
     takes = [parameter.name for parameter in load(message["function"])[1]]
     try:
-        value = invoke(message["function"], message["input"], extras, is_target)
+        given = message["input"]
+        if "turn" in message:
+            given = for_a_turn(load(message["function"])[1], given, message["turn"], extras)
+        value = invoke(message["function"], given, extras, is_target)
         return {"value": value, "tools": made, "takes": takes}
     except BadArgument as error:
         return {"error": f"cannot be given its arguments: {error}"}

@@ -36,6 +36,6 @@ def _successor(was: CheckEntry, fresh: list[CheckEntry]) -> CheckEntry | None:
 def _meets(new: CheckEntry, old: CheckEntry) -> bool:
     """Whether all that passes `new` passes `old`."""
     now, was = check_of(new), check_of(old)
-    if (type(now), new.inverted) != (type(was), old.inverted):
+    if (type(now), new.inverted, new.turn) != (type(was), old.inverted, old.turn):
         return False
     return equal(now.plain(), was.plain()) or (was.implies(now) if new.inverted else now.implies(was))

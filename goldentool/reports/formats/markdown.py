@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
+from goldentool.compare.transcript_text import transcript_lines
 from goldentool.core.findings import Finding
 from goldentool.core.markdown import COMMENT_LIMIT, code, text
-from goldentool.core.plain import clipped, count
+from goldentool.core.plain import Paint, clipped, count
 from goldentool.core.report import Report
+from goldentool.core.transcript import Transcript
 from goldentool.core.values import brief
 from goldentool.reports.comparison import BatchComparison
 from goldentool.reports.formats import Context, verdicts
@@ -26,6 +28,7 @@ _HEADINGS = {
 }
 # What each part may take, in bytes, so that no single fixture, warning or list crowds out the rest.
 _FIXTURE, _NOTICES, _MOVES, _CLOSING, _QUIET_STATUS = 8000, 4000, 2500, 600, 3000
+_TALK = 30  # lines of a transcript
 
 
 def _size(part: str) -> int:
@@ -76,6 +79,17 @@ def _details(verdict: JudgedFixture) -> Iterator[tuple[str, int]]:
                 if finding.kind == kind:
                     yield head + _row(finding), 1
                     head = ""
+        if draws.transcript:
+            yield _transcript(draws.transcript), 0
+
+
+def _transcript(transcript: Transcript) -> str:
+    """Indented, it is code whatever it holds. Of a long one, only the lines around the parting."""
+    title, *lines = transcript_lines(transcript, Paint())
+    parting = next((at for at, line in enumerate(lines) if line[2:3] in ("!", "~")), 0)
+    start = max(0, parting - 10) if len(lines) > _TALK else 0
+    kept = ["…"] * bool(start) + lines[start : start + _TALK] + ["…"] * (len(lines) > start + _TALK)
+    return f"\nA {title}:\n\n" + "\n".join(f"    {line}" for line in kept)
 
 
 def _fixture(verdict: JudgedFixture) -> str:

@@ -7,6 +7,7 @@ from goldentool.core.checks import SEVERITIES
 from goldentool.core.findings import Finding
 from goldentool.core.plain import Paint, count, one_line
 from goldentool.core.report import FixtureResult, ModelChange, Report, Result
+from goldentool.core.transcript import Transcript
 from goldentool.core.values import brief
 from goldentool.reports.formats import Context
 from goldentool.reports.lines import line_for
@@ -21,6 +22,7 @@ class Draws(NamedTuple):
     numbers: list[int]
     error: str | None
     findings: list[Finding]
+    transcript: Transcript | None = None
 
 
 class JudgedFixture(NamedTuple):
@@ -49,7 +51,7 @@ class JudgedFixture(NamedTuple):
         groups: dict[str, Draws] = {}
         for result in self.results:
             if result.error or result.findings:
-                group = Draws([], result.error, sorted(result.findings, key=_gravity))
+                group = Draws([], result.error, sorted(result.findings, key=_gravity), result.transcript)
                 groups.setdefault(repr(group), group).numbers.append(result.draw)
         return list(groups.values())
 

@@ -28,6 +28,8 @@ class Prompt(Target, frozen=True):
         values = {"input": call.input, "datasets": call.datasets} | (
             call.input if isinstance(call.input, dict) else {}
         )
+        if call.session_id:
+            values = {"session_id": call.session_id, **call.context, **values}
         with call.watch.paused():
             text = render(template, values, self.file)
         system = [render(system_template, values, str(self.system))] if system_template else []

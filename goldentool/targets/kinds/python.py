@@ -32,6 +32,8 @@ class PythonFunction(Target, frozen=True):
                 },
                 "codes": list(site.ruleset.failure_codes),
             }
+            if call.session_id:
+                message["turn"] = {"session_id": call.session_id, "context": call.context}
             answer = worker.ask(message, call.bounds)
         outcome = Outcome(failure=answer["failure"]) if "failure" in answer else returned(answer["value"])
         if outcome.tools is None and answer.get("tools"):

@@ -1,5 +1,9 @@
 import pytest
+from msgspec.structs import replace
 
+from goldentool.compare.transcripts import transcript_of
+from goldentool.core.fixture import Expect
+from goldentool.core.outcome import Outcome
 from goldentool.reports.comparison import Point, compare
 from goldentool.reports.formats import Context, render_report
 from goldentool.store.results import Batch
@@ -32,6 +36,19 @@ def test_failures_come_first_with_the_changed_words_marked(show):
     assert page.texts(".fixture:first-child h3") == ["Violations of checks", "Changes from what was approved"]
     assert page.texts(".fixture:first-child del") == ["38.50", "today"]
     assert page.texts(".fixture:first-child ins") == ["35.80", "next week"]
+
+
+def test_a_transcript_has_the_sides_of_the_step_that_fails(show):
+    report, finding = (
+        report_of(fixture("f", "failed", findings=[change("a", "b")])),
+        change("a", "b", path="$[1]"),
+    )
+    actual = Outcome(["<i>hi</i>", "Refunded 200"])
+    talk = transcript_of({"turns": ["one", "two"]}, Expect(["<i>hi</i>", "Refunded 20"]), actual, [finding])
+    report.results[0] = replace(report.results[0], transcript=talk)
+    page = show(report)
+    assert page.texts(".step > pre") == ["one", "<i>hi</i>", "two"]
+    assert page.texts(".step.fails del, .step.fails ins") == ["20", "200"]
 
 
 def test_values_that_a_browser_would_blur_stay_apart(show):

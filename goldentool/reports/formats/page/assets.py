@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-_SCRIPTS = ("dom.js", "words.js", "findings.js")
+_SCRIPTS = ("dom.js", "words.js", "findings.js", "transcript.js")
 
 
 def asset(name: str) -> str:

@@ -11,6 +11,7 @@ from goldentool.core.report import Report
 from goldentool.core.values import Json, as_text
 from goldentool.reports.comparison import BatchComparison, Move, Point
 from goldentool.reports.formats.comparing import move_text
+from goldentool.reports.formats.page.transcript import PageTranscript, page_transcript
 from goldentool.reports.formats.verdicts import JudgedFixture, figures_text, worst_first
 from goldentool.runner.text import place_of, rate_text, sentence
 
@@ -31,10 +32,11 @@ class PageFinding(Struct, frozen=True, omit_defaults=True):
     searched: str | None = None
 
 
-class DrawGroup(Struct, frozen=True):
+class DrawGroup(Struct, frozen=True, omit_defaults=True):
     draws: list[int]
     error: str | None
     findings: list[PageFinding]
+    transcript: PageTranscript | None = None
 
 
 class PageEntry(Struct, frozen=True, omit_defaults=True):
@@ -78,8 +80,13 @@ def page_finding(finding: Finding) -> PageFinding:
 def _entry(verdict: JudgedFixture, points: Sequence[Point], move: Move | None) -> PageEntry:
     fixture = verdict.fixture
     groups = [
-        DrawGroup(numbers, error and clipped(error, _LONGEST), list(map(page_finding, findings)))
-        for numbers, error, findings in verdict.draws()
+        DrawGroup(
+            numbers,
+            error and clipped(error, _LONGEST),
+            list(map(page_finding, findings)),
+            page_transcript(talk) if talk else None,
+        )
+        for numbers, error, findings, talk in verdict.draws()
     ]
     return PageEntry(
         fixture.fixture,

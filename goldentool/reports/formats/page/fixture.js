@@ -6,7 +6,7 @@ const statusWord = (status) => data.statuses[status] ?? "not run";
 function groupView(group, fixture) {
   const kinds = findingSections(group.findings, data.kinds);
   const draws = fixture.rate && element("p", "draws", `Draw ${group.draws.join(", ")}`);
-  return [draws, group.error && element("pre", "fault", group.error), kinds];
+  return [draws, group.error && element("pre", "fault", group.error), kinds, group.transcript && transcriptView(group.transcript)];
 }
 
 function bodyView(fixture) {
