@@ -30,7 +30,8 @@ def libraries(nodes):
             modules |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and not node.level:
             modules.add(node.module)
-    return {module.partition(".")[0] for module in modules} - {*sys.stdlib_module_names, "goldentool"}
+    standard = {*sys.stdlib_module_names, "compression"}  # new in Python 3.14
+    return {module.partition(".")[0] for module in modules} - {*standard, "goldentool"}
 
 
 @pytest.fixture(scope="module")

@@ -51,7 +51,7 @@ def _read_rows(lines: Iterator[str], path: str) -> Iterator[tuple[int, str, Json
         best = max(rows, key=fit)
         return fit(best), best[0]
 
-    (first, names), rows = split_table(lines, path, header)
+    (first, names), rows, _ = split_table(lines, path, header)
     keys = [_key(name) for name in names if name]
     if len(set(keys)) < len(keys):
         raise BadFile(path, f"two columns are named {max(keys, key=keys.count)!r}; rename one", first)

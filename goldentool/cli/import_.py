@@ -4,10 +4,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from goldentool.authoring.importing import import_runs
+from goldentool.authoring.import_preview import preview_text
+from goldentool.authoring.importing import import_runs, preview_import
 from goldentool.cli import terminal, writing
-from goldentool.cli.options import Message, RulesetName, Yes
+from goldentool.cli.options import IgnoredParts, Maps, Message, RulesetName, Yes
+from goldentool.core.errors import GoldenError
 from goldentool.core.registry import IMPORTERS
+from goldentool.importers.reading import RunFile
 from goldentool.store.project import Project
 
 _FORMATS = f"Read the file as {', '.join(IMPORTERS.keys)}, promptfoo or a plug-in's format."
@@ -16,12 +19,17 @@ _FORMATS = f"Read the file as {', '.join(IMPORTERS.keys)}, promptfoo or a plug-i
 def import_(
     ruleset: RulesetName,
     file: Annotated[
-        str, Argument(metavar="FILE", help="JSON Lines, a JSON array, CSV or spans; - is stdin.")
+        str, Argument(metavar="FILE", help="JSON, YAML, CSV or another tool's export; - is stdin.")
     ],
     learn: Annotated[
         bool, Option("--learn", help="Take lines with one id as approved draws, and learn rules from them.")
     ] = False,
     format: Annotated[str | None, Option("--as", "--format", metavar="NAME", help=_FORMATS)] = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show how the first runs are understood, and write nothing.")
+    ] = False,
     replace: Annotated[
         bool, Option("--replace", help="Replace the input and expectation of ids that exist.")
     ] = False,
@@ -34,17 +42,28 @@ def import_(
     Examples:
       goldentool import triage cases.csv -m "cases agreed with support"
       goldentool import agent good-runs.jsonl --learn -m "approved conversations"
+      goldentool import faq log.json --map 'input=$.question' --map 'output=$.answer' --dry-run
       goldentool import chat promptfooconfig.yaml --as promptfoo -m "moving in"
     """
     project = Project.open()
     if format == "promptfoo":
+        if dry_run or maps or ignored:
+            raise GoldenError("--dry-run, --map and --ignore-part do not go with --as promptfoo")
         from goldentool.cli.promptfoo import import_promptfoo
 
         return import_promptfoo(project, ruleset, file, writing.rationale(message))
+    runs = RunFile(file, format, maps or (), ignored or ())
+    if dry_run:
+        preview = preview_import(project, ruleset, runs, replace, learn)
+        terminal.out(preview_text(preview))
+        terminal.warn(*preview.warnings)
+        if preview.refusal:
+            raise preview.refusal
+        return None
     teacher = offer = None
     if learn or terminal.is_interactive():
         from goldentool.cli.learn import teachers
 
         teacher, offer = teachers(learn, yes)
-    written = import_runs(project, ruleset, file, format, replace, writing.rationale(message), teacher, offer)
+    written = import_runs(project, ruleset, runs, replace, writing.rationale(message), teacher, offer)
     return writing.report_written(written)

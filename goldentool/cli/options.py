@@ -49,6 +49,16 @@ Outputs = Annotated[
 ]
 _FORMATS = f"Read the file as {', '.join(IMPORTERS.keys)} or a plug-in's format."
 Reader = Annotated[str | None, Option("--as", metavar="NAME", help=_FORMATS)]
+Maps = Annotated[
+    list[str] | None,
+    Option(
+        "--map", metavar="FIELD=PATH", help="Where the file has a field, as in input=$.question. Repeatable."
+    ),
+]
+IgnoredParts = Annotated[
+    list[str] | None,
+    Option("--ignore-part", metavar="NAME", help="Leave out this key or part of the file. Repeatable."),
+]
 InputJson = Annotated[str | None, Option("--input", metavar="JSON", help="The input, or @FILE.")]
 OutputJson = Annotated[str | None, Option("--output", metavar="JSON", help="The expected output, or @FILE.")]
 ToolsJson = Annotated[

@@ -9,7 +9,7 @@ from goldentool.cli import terminal
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import count
 from goldentool.core.report import Report, Result, Usage
-from goldentool.runner.expansion import OutputsFile
+from goldentool.importers.reading import RunFile
 from goldentool.runner.progress import Progress
 
 
@@ -68,7 +68,11 @@ def say_afterword(report: Report) -> None:
     say_usage(report.usage)
 
 
-def outputs_file(path: str | None, format: str | None) -> OutputsFile | None:
+def outputs_file(
+    path: str | None, format: str | None, maps: list[str] | None, ignored: list[str] | None
+) -> RunFile | None:
     if format and not path:
         raise GoldenError("--as names the format of the file that --outputs gives")
-    return OutputsFile(path, format) if path else None
+    if (maps or ignored) and not path:
+        raise GoldenError("--map and --ignore-part say how to read the file that --outputs gives")
+    return RunFile(path, format, maps or (), ignored or ()) if path else None

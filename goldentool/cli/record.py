@@ -8,7 +8,18 @@ from typer import Exit, Option
 from goldentool.authoring import recording
 from goldentool.cli import terminal, writing
 from goldentool.cli.boundary import INTERRUPTED
-from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Reader, Repeat, Selectors, Yes
+from goldentool.cli.options import (
+    IgnoredParts,
+    Jobs,
+    Maps,
+    MaxCalls,
+    Message,
+    Outputs,
+    Reader,
+    Repeat,
+    Selectors,
+    Yes,
+)
 from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
@@ -32,6 +43,8 @@ def record(
     ] = None,
     outputs: Outputs = None,
     reader: Reader = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
     repeat: Repeat = None,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
@@ -53,7 +66,9 @@ def record(
             raise GoldenError("--from-batch makes no run, so it takes no --outputs or --repeat")
         return writing.report_written(recording.record_from_batch(project, groups, batch, rationale))
     mode = Mode.RENEW if again else Mode.FILL
-    options = BatchOptions(outputs_file(outputs, reader), mode, repeat, jobs, max_calls=max_calls)
+    options = BatchOptions(
+        outputs_file(outputs, reader, maps, ignored), mode, repeat, jobs, max_calls=max_calls
+    )
     with progress_bar(yes) as progress:
         written, report = recording.record(project, groups, options, rationale, progress)
     _show(report if sys.stdout.isatty() else published(project, report))

@@ -5,7 +5,17 @@ from typing import Annotated
 from typer import Exit, Option
 
 from goldentool.cli import terminal, writing
-from goldentool.cli.options import Jobs, MaxCalls, Message, Outputs, Reader, RulesetName, Yes
+from goldentool.cli.options import (
+    IgnoredParts,
+    Jobs,
+    Maps,
+    MaxCalls,
+    Message,
+    Outputs,
+    Reader,
+    RulesetName,
+    Yes,
+)
 from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.cli.reporting import emit
 from goldentool.core import layout
@@ -44,6 +54,8 @@ def request(
     ] = False,
     outputs: Outputs = None,
     reader: Reader = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
     message: Message = None,
@@ -57,7 +69,7 @@ def request(
       goldentool request triage --record-missing -m "ready for the March release"
     """
     project, rationale = Project.open(), writing.rationale(message)
-    options = BatchOptions(outputs_file(outputs, reader), jobs=jobs, max_calls=max_calls)
+    options = BatchOptions(outputs_file(outputs, reader, maps, ignored), jobs=jobs, max_calls=max_calls)
     with progress_bar(yes) as progress:
         made = request_version(project, ruleset, rationale, record_missing, options, progress)
     writing.report_written(made.written)
@@ -80,6 +92,8 @@ def activate(
     push: Push = False,
     outputs: Outputs = None,
     reader: Reader = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
     jobs: Jobs = None,
     yes: Yes = False,
 ) -> None:
@@ -103,7 +117,7 @@ def activate(
         )
     try:
         with progress_bar() as progress:
-            options = BatchOptions(outputs_file(outputs, reader), jobs=jobs)
+            options = BatchOptions(outputs_file(outputs, reader, maps, ignored), jobs=jobs)
             signed = activate_version(project, *split_version(ruleset), options, progress)
     except ComparisonFailed as failure:
         emit(project, failure.report, "text", None)

@@ -5,7 +5,17 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Reader, Repeat, Selectors
+from goldentool.cli.options import (
+    IgnoredParts,
+    Jobs,
+    Live,
+    Maps,
+    MaxCalls,
+    Outputs,
+    Reader,
+    Repeat,
+    Selectors,
+)
 from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.cli.reporting import ReportFile, ReportFormat, emit
 from goldentool.core.errors import GoldenError
@@ -26,6 +36,8 @@ def run(
     selectors: Selectors = None,
     outputs: Outputs = None,
     reader: Reader = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
     live: Live = False,
     repeat: Repeat = None,
     failed: Annotated[bool, Option("--failed", help="Only what failed in the last batch.")] = False,
@@ -50,7 +62,7 @@ def run(
     groups = select(project, selectors or [])
     groups = with_tags(groups, tag) if tag else groups
     groups = only_failed(project, groups) if failed else groups
-    file, mode = outputs_file(outputs, reader), Mode.LIVE if live else Mode.REPLAY
+    file, mode = outputs_file(outputs, reader, maps, ignored), Mode.LIVE if live else Mode.REPLAY
     options = BatchOptions(file, mode, repeat, jobs, _shard(shard) if shard else None, max_calls)
     with progress_bar() as progress:
         report = run_batch(project, groups, options, progress)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 from goldentool.cli import terminal, writing
 from goldentool.cli.app import new_app
 from goldentool.cli.listing import TextOrJson, out_as
-from goldentool.cli.options import Message, Reader, RulesetName, Selectors, Yes
+from goldentool.cli.options import IgnoredParts, Maps, Message, Reader, RulesetName, Selectors, Yes
 from goldentool.core.plain import count
 from goldentool.history import erasure
 from goldentool.history.catalogue import Catalogue
@@ -24,6 +24,8 @@ def import_(
     ruleset: RulesetName,
     file: Annotated[str, Argument(metavar="FILE", help="Traces; - is stdin.")],
     reader: Reader = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
 ) -> None:
     """Keep production traces as runs, redacted, and print their ids.
 
@@ -32,8 +34,12 @@ def import_(
       goldentool runs import agent traces.jsonl
     """
     from goldentool.history.calling import import_traces
+    from goldentool.importers.reading import RunFile
 
-    terminal.out("\n".join(import_traces(Project.open(), ruleset, file, reader)))
+    warnings: list[str] = []
+    ids = import_traces(Project.open(), ruleset, RunFile(file, reader, maps or (), ignored or ()), warnings)
+    terminal.out("\n".join(ids))
+    terminal.warn(*warnings)
 
 
 @app.command("list")

@@ -7,7 +7,7 @@ from typer import Exit, Option
 from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.cli.listing import TextOrJson
-from goldentool.cli.options import Jobs, Live, MaxCalls, Outputs, Reader, Selectors
+from goldentool.cli.options import IgnoredParts, Jobs, Live, Maps, MaxCalls, Outputs, Reader, Selectors
 from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.core.plain import Paint, one_line
 from goldentool.learning.sampling import draw_samples
@@ -27,6 +27,8 @@ def sample(
     live: Live = False,
     outputs: Outputs = None,
     reader: Reader = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
     format: TextOrJson = "text",
@@ -40,7 +42,7 @@ def sample(
     project = Project.open()
     mode, repeat = Mode.LIVE if live else Mode.REPLAY, None if outputs else draws
     options = BatchOptions(
-        outputs_file(outputs, reader), mode, repeat, jobs, max_calls=max_calls, kind="sample"
+        outputs_file(outputs, reader, maps, ignored), mode, repeat, jobs, max_calls=max_calls, kind="sample"
     )
     with progress_bar() as progress:
         samples, report = draw_samples(project, select(project, selectors or []), options, progress)

@@ -14,14 +14,14 @@ from typer import Argument, Exit
 
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
-from goldentool.cli.options import Jobs, Live, MaxCalls, Reader, RulesetName
+from goldentool.cli.options import IgnoredParts, Jobs, Live, Maps, MaxCalls, Reader, RulesetName
 from goldentool.cli.progress import say_usage
 from goldentool.cli.reporting import ReportFormat, emit
 from goldentool.core.json_text import json_text
 from goldentool.core.report import FixtureResult, Report, Result, Summary
+from goldentool.importers.reading import RunFile
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch import BatchOptions
-from goldentool.runner.expansion import OutputsFile
 from goldentool.runner.text import heading, result_lines, summary_text
 from goldentool.runner.traces import TraceCheck
 from goldentool.store.project import Project
@@ -38,10 +38,10 @@ def _as_fixture(result: Result) -> FixtureResult:
 @app.command()
 def check(
     ruleset: RulesetName,
-    file: Annotated[
-        str, Argument(metavar="FILE", help="JSON Lines, CSV or OpenTelemetry spans; - is stdin.")
-    ],
+    file: Annotated[str, Argument(metavar="FILE", help="JSON, YAML, CSV or a tracer's export; - is stdin.")],
     reader: Reader = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
     live: Live = False,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
@@ -56,7 +56,7 @@ def check(
     """
     started, project = time.monotonic(), Project.open()
     options = BatchOptions(mode=Mode.LIVE if live else Mode.REPLAY, jobs=jobs, max_calls=max_calls)
-    job = TraceCheck(project, ruleset, OutputsFile(file, reader), options)
+    job = TraceCheck(project, ruleset, RunFile(file, reader, maps or (), ignored or ()), options)
     statuses: Counter[str] = Counter()
 
     def counted() -> Iterator[Result]:

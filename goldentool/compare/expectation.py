@@ -33,7 +33,10 @@ def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input:
         out = walk.compare(Spot(expect.output, outcome.output))
         _note_unmatched(out, Comparison(unmatched=walk.unmatched()), "output")
     if expect.tools is not None:
-        _note_unmatched(out, compare_tools(ruleset, fixture, outcome.known_tools(), grounds), "tools")
+        calls = compare_tools(ruleset, fixture, outcome.known_tools(), grounds)
+        if not any(finding.fails for finding in calls.findings):
+            outcome.seen_tools()  # a run that tells of no calls lacks the expected ones, and meets no rule
+        _note_unmatched(out, calls, "tools")
     if expect.reply and outcome.unread.reply:
         raise NoVerdict(f"expect.reply cannot be checked: {outcome.unread.reply}")
     if expect.reply and outcome.reply:

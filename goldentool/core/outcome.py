@@ -19,6 +19,10 @@ _OUTPUT_RECEIPTS = (
     "Fix the errors and try again",
     '{"error":',
 )
+_NOT_SEEN = (
+    "the run's tool calls were not seen, so nothing can be said of them. Report them beside the output, "
+    'as in {"output": …, "tools": [{"name": …, "args": …}]}, with "tools": [] for none'
+)
 
 
 class ToolCall(Record, frozen=True):
@@ -101,15 +105,28 @@ class Outcome(Record, frozen=True):
             start += turn.calls
         return found
 
-    def known_tools(self) -> list[ToolCall]:
-        """For whatever reaches a verdict on them."""
+    @property
+    def why_tools_unseen(self) -> str | None:
         if self.unread.tools:
-            raise NoVerdict(f"the run's tool calls are unknown: {self.unread.tools}")
+            return f"the run's tool calls are unknown: {self.unread.tools}"
+        return _NOT_SEEN if self.tools is None else None
+
+    def seen_tools(self) -> list[ToolCall]:
+        """For a rule or check that is about the calls."""
+        if why := self.why_tools_unseen:
+            raise NoVerdict(why)
         return self.tools or []
+
+    def known_tools(self) -> list[ToolCall]:
+        """For one that looks at the calls too, if the run tells of any."""
+        return self.seen_tools() if self.unread.tools else self.tools or []
 
 
 class Trace(Struct, frozen=True):
-    """A run that was made elsewhere and read from a file."""
+    """A run that was made elsewhere and read from a file, or a case that has an input and no run yet.
+
+    `stated` has the keys of a fixture that the file gives, such as `expect` and `checks`.
+    """
 
     line: int
     id: str | None
@@ -120,6 +137,7 @@ class Trace(Struct, frozen=True):
     description: str | None = None
     tags: tuple[str, ...] = ()
     answer: str | None = None  # of a conversation's output, what was not said on the way to a tool call
+    stated: dict[str, Json] = {}
 
 
 M = TypeVar("M", Outcome, Trace)

@@ -9,7 +9,7 @@ from goldentool.core.fixture import FixtureFile
 from goldentool.core.report import Usage
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, to_json
-from goldentool.importers.reading import read_traces
+from goldentool.importers.reading import RunFile
 from goldentool.recording.mode import Mode
 from goldentool.redaction.redactor import Redactor
 from goldentool.redaction.runs import raw_values, redacted, redactor_for, text_of
@@ -60,14 +60,14 @@ def call_and_keep(
     return raw, runner.usage
 
 
-def import_traces(project: Project, ruleset: str, path: str, format: str | None) -> list[str]:
+def import_traces(project: Project, ruleset: str, file: RunFile, warnings: list[str]) -> list[str]:
     """All of the file, or none. Returns the new runs' ids, in the file's order."""
     suite = project.work_tree(hide_ignored=False)
     config, codes = suite.config, suite.ruleset(ruleset).failure_codes
     redactor, writer = redactor_for(project, config), ResultWriter(project, config, "import")
     ids: list[str] = []
     try:
-        for trace in read_traces(path, format):
+        for trace in file.read(warnings):
             outcome, error = trace.outcome, trace.outcome.error
             if outcome.failure and outcome.failure not in codes:
                 error = f"it failed with {outcome.failure}, which is not in the ruleset's failure_codes"

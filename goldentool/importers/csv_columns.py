@@ -1,6 +1,7 @@
 """What a CSV column's name says: where its cells go in a run, and how they become values."""
 
 import re
+import shlex
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -9,13 +10,13 @@ from msgspec import UNSET, Struct
 from goldentool.core.limits import NESTING
 from goldentool.core.values import Json, brief, is_number, json_or_text, parse_json
 
-NAMES = ("id", "input", "output", "failure", "error", "tools", "description", "tags", "model")
-NESTED = ("input", "output")
+NAMES = ("id", "input", "output", "expected", "failure", "error", "tools", "description", "tags", "model")
+NESTED = ("input", "output", "expected")
 
 _MEANT_AS_JSON = re.compile(r"""\s*(\[\s*)?\{\s*["'“]|\s*\[\s*["'“]""")
 
 
-def _text_or_structure(cell: str) -> Json:
+def text_or_structure(cell: str) -> Json:
     if _MEANT_AS_JSON.match(cell):
         return parse_json(cell)
     return json_or_text(cell) if cell.lstrip().startswith(("{", "[")) else cell
@@ -34,7 +35,7 @@ def _boolean(cell: str) -> bool:
 
 
 _TYPES: dict[str, Callable[[str], Json]] = {
-    "": _text_or_structure,
+    "": text_or_structure,
     "text": str,
     "number": _number,
     "boolean": _boolean,
@@ -80,7 +81,8 @@ def _column(heading: str) -> Column:
     if root.lower() not in NAMES or ((fields or kind) and root.lower() not in NESTED):
         raise ValueError(
             f"unknown column {heading!r}; the columns are {', '.join(NAMES)}, input.FIELD and output.FIELD. "
-            "Rename it, or put # before its name to leave it out"
+            f"Rename it, read it with --map input={shlex.quote(heading)} or the like, "
+            "or leave it out with --ignore-part or a # before its name"
         )
     if not all(fields) or len(fields) > NESTING // 2:
         raise ValueError(f"the column {heading!r} names no usable field; write it as in input.ticket")

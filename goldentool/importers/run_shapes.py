@@ -1,45 +1,158 @@
 """One JSON object as a run: an input with its output, an agent's trace, or a conversation."""
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
+from goldentool.core.accounting import Account, Fields
+from goldentool.core.fixture import expectation_of
 from goldentool.core.outcome import Outcome, ToolCall, Trace
+from goldentool.core.signs import ARGUMENT_KEYS, holds_other_calls, is_definition, is_empty, says_error
 from goldentool.core.values import Json, as_text, brief
-from goldentool.providers.call_log import CallLog
-from goldentool.providers.messages import arguments, read_messages
+from goldentool.importers.conversations import Conversation, conversation, joined
+from goldentool.importers.payloads import holds_messages, model_messages
+from goldentool.providers.calls import CALL_LISTS, listed_calls
+from goldentool.providers.messages import read_messages
+
+EXPECTED = ("expected", "expected_output", "expectedOutput")
+_PLAIN = frozenset(("id", "input", "output"))
+_MARKS = frozenset(("input", "output", "goal", "final", "messages", "contents"))
+_RULES = ("checks", "ignore", "compare", "compare_tools")
+# What a request to a model has beside its messages.
+_SETTINGS = ("system", "systemInstruction", "functions", "parallel_tool_calls", "tool_choice", "toolConfig")
 
 
-def to_trace(run: Json, line: int) -> Trace:
-    """Raises ValueError if the object fits no shape."""
+def is_run(value: dict[str, Json]) -> bool:
+    return not _MARKS.isdisjoint(value) or value.get("failure") is not None or bool(value.get("error"))
+
+
+def to_trace(run: Json, line: int, account: Account | None = None, place: str = "$") -> Trace:
+    """Raises ValueError if the object fits no shape, or has an unknown part that matters."""
     if type(run) is not dict:
         raise ValueError(f"a run is a JSON object, not {brief(run, 40)}")
-    chat = "messages" if "messages" in run else "contents" if "contents" in run else None
-    tools: list[ToolCall] | None
-    answer = None
-    if "output" not in run and "final" not in run and chat:
-        messages = read_messages(run[chat])
-        given = {"turns": [message.text for message in messages if message.is_user_turn]}
-        output: Json = "\n\n".join(m.text for m in messages if m.role == "assistant" and m.text.strip())
-        answer = "\n\n".join(m.text for m in messages if m.role == "assistant" and not m.calls)
-        if not output and (run.get("failure") or run.get("error")):
-            output = UNSET
-        tools, has_goal = CallLog(messages).tool_calls(), True
-    elif "output" not in run and ("goal" in run or "final" in run):
-        given, output = run.get("goal", UNSET), run.get("final", UNSET)
-        tools, has_goal = _tools(run.get("tools")) or [], True
-    elif "output" in run or "input" in run or run.get("failure") is not None or run.get("error"):
-        given, output = run.get("input", UNSET), run.get("output", UNSET)
-        tools, has_goal = _tools(run.get("tools")), False
-    else:
+    if "output" in run and run.keys() <= _PLAIN and not (account and account.has_doubts):
+        return Trace(line, _id(run.get("id")), run.get("input", UNSET), Outcome(run["output"]))
+    if not is_run(run):
         raise ValueError(
             "this fits no shape: a run has input with output or failure, or goal with final, or messages; "
             f"its keys are {brief(list(run), 80)}"
         )
-    model, description, tags = run.get("model"), run.get("description"), run.get("tags")
-    models = (model,) if model and type(model) is str else ()
-    description = description if description and type(description) is str else None
-    tags = tuple(tags) if type(tags) is list and all(tag and type(tag) is str for tag in tags) else ()
-    id, outcome = _id(run.get("id")), _outcome(output, run.get("failure"), run.get("error"), tools)
-    return Trace(line, id, given, outcome, has_goal, models, description, tags, answer)
+    fields = (account or Account()).fields(run, place)
+    trace = _labelled(_run(fields, line), fields)
+    outcome = trace.outcome
+    fields.close(lacks_answer=is_empty(outcome.output) and not outcome.failure and not trace.stated)
+    fields.account.settle(outcome)
+    return trace
+
+
+def _run(fields: Fields, line: int) -> Trace:
+    rest, talk = fields.rest, _conversation(fields)
+    is_trace = "output" not in rest and ("final" in rest or ("goal" in rest and not talk))
+    is_talk = talk is not None and "output" not in rest and not is_trace
+    tools = _tools(fields, offers_too=is_talk)
+    if talk and is_talk:
+        given, outcome = talk.input, talk.outcome
+    else:
+        given = fields.take(*("goal", "input")[not is_trace :], default=UNSET)
+        outcome = Outcome(fields.take("final" if is_trace else "output", default=UNSET))
+        # Messages that hold no reply are only the prompt, and show nothing of the calls.
+        if talk and (talk.outcome.output is not UNSET or talk.outcome.error):
+            outcome = replace(talk.outcome, output=outcome.output)
+    if tools is not None:
+        outcome = replace(outcome, tools=joined(tools, outcome.tools or []))
+    elif is_trace and outcome.tools is None:
+        outcome = replace(outcome, tools=[])
+    if outcome.tools is not None and holds_other_calls(outcome.output, outcome.tools):
+        outcome = replace(outcome, tools=None)
+    has_goal = is_trace or is_talk
+    if given is UNSET and talk and talk.input["turns"]:
+        given, has_goal = talk.input, True
+    if is_talk and not outcome.output and rest.get("failure"):
+        outcome = replace(outcome, output=UNSET)
+    outcome = _ended(outcome, fields.take("failure"), fields.take("error"))
+    return Trace(line, None, given, outcome, has_goal, answer=talk.answer if talk and is_talk else None)
+
+
+def _conversation(fields: Fields) -> Conversation | None:
+    rest, account = fields.rest, fields.account
+    is_converse = "stopReason" in rest and holds_messages(rest.get("output"))
+    stands_alone = "output" not in rest and "final" not in rest
+    key = next(
+        (k for k in ("messages", "contents") if k in rest and (stands_alone or holds_messages(rest[k]))), ""
+    )
+    if not key and not is_converse:
+        return None
+    messages = read_messages(fields.take(key), account, fields.at(key)) if key else []
+    if is_converse:
+        reply = {name: fields.take(name) for name in ("output", "stopReason")}
+        messages += model_messages(reply, "assistant", account, fields.place)
+    fields.drop(_SETTINGS)
+    return conversation(messages)
+
+
+def _tools(fields: Fields, offers_too: bool) -> list[ToolCall] | None:
+    """Beside messages, `tools` is as a rule what the model was offered."""
+    found = None
+    for key in CALL_LISTS:
+        if (calls := fields.take(key)) is None:
+            continue
+        if key == "tools" and calls:
+            items = calls if type(calls) is list else [calls]
+            names = [item for item in items if offers_too and not is_definition(item) and _is_bare(item)]
+            if names:
+                fields.account.note(key, "tools names no arguments, so it was taken for the tools on offer")
+            if len(made := [i for i in items if not is_definition(i) and i not in names]) < len(items):
+                calls = made or None
+        if calls is not None:
+            found = joined(found or [], listed_calls(calls, fields.at(key), fields.account))
+    return found
+
+
+def _is_bare(tool: Json) -> bool:
+    return not isinstance(tool, dict) or tool.keys().isdisjoint(
+        (*ARGUMENT_KEYS, "function", "result", "error")
+    )
+
+
+def _ended(outcome: Outcome, failure: Json, error: Json) -> Outcome:
+    if failure is not None:
+        if type(failure) is not str or not failure.strip():
+            raise ValueError(f'a failure is a code such as "EMPTY_TICKET", not {brief(failure, 40)}')
+        # Exporters write null into the columns that a run did not fill.
+        if outcome.output is not UNSET and outcome.output is not None:
+            raise ValueError("a run has an output or a failure, not both; remove one")
+        return replace(outcome, output=UNSET, failure=failure)
+    if says_error(error) or outcome.error:
+        return replace(outcome, output=UNSET, error=outcome.error or as_text(error))
+    return outcome
+
+
+def _labelled(trace: Trace, fields: Fields) -> Trace:
+    rest = fields.rest
+
+    def text(key: str) -> str | None:
+        return fields.take(key) or None if type(rest.get(key)) is str else None
+
+    is_tagged = type(rest.get("tags")) is list and all(tag and type(tag) is str for tag in rest["tags"])
+    return replace(
+        trace,
+        id=_id(fields.take("id")),
+        models=(model,) if (model := text("model")) else (),
+        description=text("description"),
+        tags=tuple(fields.take("tags")) if is_tagged else (),
+        stated=_stated(fields) if rest and fields.account.wants_expectations else {},
+    )
+
+
+def _stated(fields: Fields) -> dict[str, Json]:
+    """What the file itself asks of the run."""
+    expect = fields.inner("expect").rest
+    if (output := fields.take(*EXPECTED)) is not None:
+        expect["output"] = output
+    if (calls := fields.take("expected_tools", "expectedTools")) is not None:
+        listed = listed_calls(calls, fields.at("expected_tools"), fields.account)
+        expect |= expectation_of(Outcome(tools=listed))
+    stated = {"expect": expect} | {key: fields.take(key) for key in _RULES}
+    return {key: value for key, value in stated.items() if not is_empty(value)}
 
 
 def _id(value: Json) -> str | None:
@@ -48,34 +161,3 @@ def _id(value: Json) -> str | None:
     if type(value) is not int:
         raise ValueError(f"an id is text or an integer, not {brief(value, 40)}")
     return str(value)
-
-
-def _outcome(output: Json, failure: Json, error: Json, tools: list[ToolCall] | None) -> Outcome:
-    # Exporters write null into the columns that a run did not fill.
-    has_output = output is not UNSET and output is not None
-    if failure is not None:
-        if type(failure) is not str or not failure.strip():
-            raise ValueError(f'a failure is a code such as "EMPTY_TICKET", not {brief(failure, 40)}')
-        if has_output:
-            raise ValueError("a run has an output or a failure, not both; remove one")
-        return Outcome(failure=failure, tools=tools)
-    if error and not has_output:
-        return Outcome(error=as_text(error), tools=tools)
-    return Outcome(output, tools=tools)
-
-
-def _tools(calls: Json) -> list[ToolCall] | None:
-    if calls is None:
-        return None
-    if type(calls) is not list:
-        raise ValueError(f"tools is a list of {{name, args, result}}, not {brief(calls, 40)}")
-    return [_tool(call, number) for number, call in enumerate(calls, 1)]
-
-
-def _tool(call: Json, number: int) -> ToolCall:
-    name = call.get("name") if type(call) is dict else None
-    if not name or type(name) is not str:
-        raise ValueError(f"tool call {number} needs a name, as in {{name, args, result}}: {brief(call, 60)}")
-    # Dropping the providers' own words for `args` would make any two calls look the same.
-    args = call["args"] if "args" in call else arguments(call.get("arguments", call.get("input")))
-    return ToolCall(name, {} if args is None else args, call.get("result", UNSET), call.get("error") or None)

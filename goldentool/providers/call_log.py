@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from goldentool.core.outcome import ToolCall
 from goldentool.core.values import equal, to_json
-from goldentool.providers.messages import CallResult, Message, RequestedCall
+from goldentool.providers.calls import CallResult, RequestedCall
+from goldentool.providers.messages import Message
 
 
 class CallLog:
@@ -46,6 +47,11 @@ class CallLog:
         self._echoed.update(keys)
         for result in history._strays:
             self._answer(result)
+
+    @property
+    def has_stray_results(self) -> bool:
+        """Whether a tool answered a call that no message holds."""
+        return any(not any(_answers(result, call) for call in self.calls) for result in self._strays)
 
     def tool_calls(self) -> list[ToolCall]:
         return [

@@ -3,11 +3,11 @@
 _SPELLINGS = {
     "stop": ("end_turn", "stop_sequence", "completed", "complete", "eos"),
     "length": ("max_tokens", "max_output_tokens", "model_context_window_exceeded", "model_length"),
-    "tool_calls": ("tool_use", "tool_call", "function_call"),
+    "tool_calls": ("tool_use", "tool_call", "tool-calls", "function_call"),
     "content_filter": (
         *("refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii", "model_armor"),
         *("image_safety", "image_prohibited_content", "image_recitation"),
-        *("content_filtered", "guardrail_intervened"),
+        *("content_filtered", "content-filter", "guardrail_intervened"),
     ),
 }
 _COMMON = {spelling: reason for reason, spellings in _SPELLINGS.items() for spelling in spellings}

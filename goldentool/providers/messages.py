@@ -1,14 +1,27 @@
-"""Chat messages in one form, whichever provider, or OpenTelemetry, spelled them."""
+"""Chat messages in one form, whichever provider, framework or tracer spelled them."""
 
+import re
 from typing import Literal
 
-from msgspec import UNSET, Struct
+from msgspec import Struct
 
-from goldentool.core.values import Json, brief, json_or_text
+from goldentool.core.accounting import NO_ACCOUNT, Account, Fields, keys
+from goldentool.core.signs import ANSWER, is_bad_state, is_empty, says_error
+from goldentool.core.values import Json, as_text, brief, equal
+from goldentool.providers.calls import (
+    CALL_LISTS,
+    TRIMMINGS,
+    CallResult,
+    RequestedCall,
+    label,
+    read_call,
+    read_result,
+)
+from goldentool.providers.parts import Crash, Part, is_item, read_part
 
 Role = Literal["user", "assistant", "system", "tool"]
 
-_ROLES: dict[str, Role] = {
+ROLES: dict[str, Role] = {
     "user": "user",
     "human": "user",
     "assistant": "assistant",
@@ -19,28 +32,30 @@ _ROLES: dict[str, Role] = {
     "tool": "tool",
     "function": "tool",
 }
-# Responses items that ask the application to act, and name no function.
-_ACTIONS = ("computer_call", "local_shell_call", "shell_call", "apply_patch_call")
-
-
-class RequestedCall(Struct, frozen=True):
-    id: str | None
-    name: str
-    args: Json
-
-
-class CallResult(Struct, frozen=True):
-    id: str | None
-    name: str | None
-    value: Json
-    error: Json = None
+_PYDANTIC_ROLES: dict[str, Role] = {"request": "user", "response": "assistant"}
+_LANGCHAIN_CLASS = re.compile(r"(human|ai|system|tool|function|chat)message(chunk)?")
+FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
+_HARMLESS = TRIMMINGS | keys(
+    "kind model model_name model_id usage usage_metadata example source createdAt created_at stop_sequence "
+    "stop_details container context_management instructions run_id conversation_id request_timestamp "
+    "duration provider_url provider_response_id pricing_provider canonical_system vendor_id vendor_details "
+    "scope tool_call_id tool_call_chunks chunk_position experimental_attachments revisionId object "
+    "event.name gen_ai.system gen_ai.message.index content_filter_results from_history stop_after_tool_call "
+    "metrics parsed user_id retrieval_context additional_metadata"
+)
+_THOUGHTS = ("reasoning", "reasoning_content", "reasoning_details", "thinking", "thinking_blocks")
 
 
 class Message(Struct, frozen=True):
+    """`finish` is why the model stopped, in its provider's words. `error` says that the run broke here."""
+
     role: Role
     text: str = ""
     calls: tuple[RequestedCall, ...] = ()
     results: tuple[CallResult, ...] = ()
+    finish: str | None = None
+    refusal: bool = False
+    error: str | None = None
 
     @property
     def is_user_turn(self) -> bool:
@@ -48,145 +63,157 @@ class Message(Struct, frozen=True):
         return self.role == "user" and bool(self.text or not self.results)
 
 
-def read_messages(items: object) -> list[Message]:
+def read_messages(items: object, account: Account = NO_ACCOUNT, place: str = "$") -> list[Message]:
     """Raises ValueError, which names the message."""
     if not isinstance(items, list):
         raise ValueError(f"the messages must be a list, not {brief(items, 40)}")
     messages = []
-    for number, item in enumerate(items, 1):
+    for index, item in enumerate(items):
         try:
-            messages.append(read_message(item))
+            messages.append(read_message(item, None, account, f"{place}[{index}]"))
         except ValueError as error:
-            raise ValueError(f"message {number}: {error}") from None
+            raise ValueError(f"message {index + 1}: {error}") from None
     return messages
 
 
-def read_message(item: object, role: Role | None = None) -> Message:
+def is_message(item: Json) -> bool:
+    if _is_pair(item):
+        return True
+    if not isinstance(item, dict):
+        return False
+    if isinstance(item.get("parts"), list) or is_item(item) or _class_role(item):
+        return True
+    role = item.get("role") or item.get("type")
+    has_body = item.keys() & {"content", "data", "text", "function_call", *CALL_LISTS[1:]}
+    return isinstance(role, str) and role.lower() in ROLES and bool(has_body)
+
+
+def _is_pair(item: Json) -> bool:
+    """LangChain's short form, as in ["user", "Hi"]."""
+    return isinstance(item, list) and len(item) == 2 and isinstance(item[0], str) and item[0] in ROLES
+
+
+def _class_role(item: dict[str, Json]) -> str | None:
+    path = item.get("id") if "lc" in item else None
+    name = path[-1] if path and isinstance(path, list) else item.get("type")
+    found = _LANGCHAIN_CLASS.fullmatch(name.lower()) if isinstance(name, str) else None
+    return found[1] if found else None
+
+
+def read_message(
+    item: Json, role: Role | None = None, account: Account = NO_ACCOUNT, place: str = "$"
+) -> Message:
     """`role` stands in where the message names none."""
+    if _is_pair(item):
+        item = {"role": item[0], "content": item[1]}
     if not isinstance(item, dict):
         raise ValueError(f"expected an object with a role, found {brief(item, 40)}")
-    kind = label(item.get("type"))
-    if named := item.get("role"):
-        role = _ROLES.get(str(named).lower())
+    fields = account.fields(item, place)
+    kind = _class_role(item) or label(item.get("type"))
+    wrapper = "kwargs" if "lc" in item else "data" if kind in (*ROLES, "chat") else ""
+    if isinstance(item.get(wrapper), dict):
+        outer, fields = fields, fields.inner(wrapper)
+        outer.close(("lc", "type", "id"))
+    elif is_item(item):
+        item = {key: value for key, value in item.items() if key != "role"}
+        return _made_of("assistant", [list(read_part(item, place, account, True))])
+    if named := fields.take("role"):
+        if str(named) in account.ignored:
+            return Message("system")
+        role = ROLES.get(str(named).lower())
         if role is None:
             raise ValueError(f"the role {brief(named, 40)} is none of user, assistant, system and tool")
-    elif kind in _ROLES:
-        role = _ROLES[kind]
+    elif kind in ROLES:
+        role = ROLES[kind]
     elif kind and kind != "message":
-        return _responses_item(kind, item)
+        return _standing_alone(list(read_part(item, place, account, True)))
+    elif label(item.get("kind")) in _PYDANTIC_ROLES:
+        role = _PYDANTIC_ROLES[item["kind"]]
     elif role is None:
         if "parts" not in item:
             raise ValueError("it has no role")
         role = "user"
-    if role == "tool" and "parts" not in item:
-        call_id = label(item.get("tool_call_id") or item.get("id"))
-        failed = bool(item.get("is_error")) or item.get("status") == "error"
-        result = CallResult(call_id, label(item.get("name")), item.get("content", UNSET), failed or None)
-        return Message(role, results=(result,))
-    parts = [_part(part) for part in _listed(item.get("parts", item.get("content")))]
-    calls = [part for part in parts if isinstance(part, RequestedCall)]
-    calls += map(_chat_call, _listed(item.get("tool_calls")) or _listed(item.get("function_call")))
-    # A reply is split where its citations start and end; a user's blocks are separate texts.
-    text = ("" if role == "assistant" else "\n").join(p for p in parts if p and isinstance(p, str))
+    if role == "tool" and "parts" not in item and not _holds_results(fields.rest):
+        fields.drop(("event.name", "gen_ai.system", "gen_ai.message.index", "metrics", "created_at"))
+        return Message(role, results=(read_result(fields, "content"),))
+    return _spoken(fields, role)
+
+
+def _holds_results(message: dict[str, Json]) -> bool:
+    """The AI SDK puts several in one message, each with its own id."""
+    content = message.get("content")
+    parts = content if isinstance(content, list) and "tool_call_id" not in message else ()
+    ids = ("toolCallId", "tool_use_id", "toolResult", "approvalId")
+    return any(isinstance(part, dict) and key in part for part in parts for key in ids)
+
+
+def _standing_alone(parts: list[Part]) -> Message:
+    is_said = any(not isinstance(part, CallResult) for part in parts)
+    return _made_of("assistant" if is_said else "tool" if parts else "system", [parts])
+
+
+def _spoken(fields: Fields, role: Role) -> Message:
+    account, is_reply = fields.account, role == "assistant"
+    is_pydantic = "kind" in fields.rest
+
+    def content(key: str) -> list[Part]:
+        return [part for item in fields.each(key) for part in read_part(*item, account, is_reply)]
+
+    sources = [content(key) for key in ("parts", "content", "text") if key in fields.rest]
+    extra, facts = (
+        fields.inner(key) if isinstance(fields.rest.get(key), dict) else None
+        for key in ("additional_kwargs", "response_metadata")
+    )
+    holders = [holder for holder in (fields, extra, facts) if holder]
+    refusal = finish = error = None
+    for holder in holders:
+        for key in (*CALL_LISTS[1:], "function_call", "invalid_tool_calls"):
+            if key in holder.rest:
+                calls = [read_call(account.fields(*item)) for item in holder.each(key) if item[0]]
+                sources.append([part for pair in calls for part in pair if part])
+        refusal, finish = label(holder.take("refusal")) or refusal, label(holder.take(*FINISH_KEYS)) or finish
+        holder.drop(_THOUGHTS)
+    if says_error(fault := fields.take("error")):
+        error = as_text(fault)
+    for state in (finish, fields.take("status"), fields.take("state")):
+        error = error or (f"a message ended as {state}" if is_bad_state(state) else None)
+    said = _made_of(role, sources)
+    if is_reply and not (said.text or said.calls or refusal):
+        for key, value in fields.rest.items():
+            if key not in _HARMLESS and not is_empty(value) and isinstance(value, str | list | dict):
+                account.unknown(key, value, fields.at(key), ANSWER)
+    fields.close(_HARMLESS)
+    for holder in holders[1:]:
+        holder.close(holder.rest)
+    if is_pydantic and role == "user" and not (said.text or said.results):
+        role = "system"
+    text = said.text or refusal or ""
+    return Message(role, text, said.calls, said.results, finish, bool(refusal), said.error or error)
+
+
+def _made_of(role: Role, sources: list[list[Part]]) -> Message:
+    """A framework states a text or a call once in its own form, and once in the provider's."""
+    calls: list[RequestedCall] = []
+    texts: list[str] = []
+    for source in sources:
+        earlier = list(range(len(calls)))
+        for call in (part for part in source if isinstance(part, RequestedCall)):
+            twin = next((index for index in earlier if _is_twin(calls[index], call)), None)
+            if twin is None:
+                calls.append(call)
+            else:
+                earlier.remove(twin)
+                calls[twin] = calls[twin] if calls[twin].args else call
+        # A reply is split where its citations start and end; a user's blocks are separate texts.
+        text = ("" if role == "assistant" else "\n").join(p for p in source if p and isinstance(p, str))
+        texts += [text] if text and not any(text in said for said in texts) else []
+    parts = [part for source in sources for part in source]
     results = tuple(part for part in parts if isinstance(part, CallResult))
-    return Message(role, text or label(item.get("refusal")) or "", tuple(calls), results)
+    error = next((part.cause for part in parts if isinstance(part, Crash)), None)
+    return Message(role, "\n".join(texts), tuple(calls), results, error=error)
 
 
-def label(value: object) -> str | None:
-    """An id or a name. Some servers send an empty one for none."""
-    return str(value) if type(value) in (str, int) and value != "" else None
-
-
-def arguments(value: object) -> Json:
-    """Arguments that were sent as text are parsed; text that is not JSON stays as it is."""
-    if value is None or value == "":
-        return {}
-    return json_or_text(value) if isinstance(value, str) else value
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _call(call_id: object, name: object, args: object) -> RequestedCall:
-    if not name or not isinstance(name, str):
-        raise ValueError("a tool call has no name")
-    return RequestedCall(label(call_id), name, arguments(args))
-
-
-def _object(value: object) -> dict[str, object]:
-    if not isinstance(value, dict):
-        raise ValueError(f"expected an object, found {brief(value, 40)}")
-    return value
-
-
-def _chat_call(item: object) -> RequestedCall:
-    item = _object(item)
-    inner = _object(item.get("function") or item.get("custom") or item)
-    args = inner.get("arguments", inner.get("input", inner.get("args")))
-    return _call(item.get("id"), inner.get("name"), args)
-
-
-def _part(part: object) -> str | RequestedCall | CallResult | None:
-    if isinstance(part, str):
-        return part
-    part = _object(part)
-    kind = part.get("type")
-    if kind in ("tool_use", "mcp_tool_use", "tool_call"):
-        return _chat_call(part)
-    if kind in ("tool_result", "mcp_tool_result"):
-        failed = True if part.get("is_error") else None
-        return CallResult(label(part.get("tool_use_id")), None, part.get("content", UNSET), failed)
-    if kind == "tool_call_response":
-        value = part.get("response", part.get("result", UNSET))
-        return CallResult(label(part.get("id")), label(part.get("name")), value)
-    if call := part.get("functionCall") or part.get("function_call"):
-        return _chat_call(call)
-    if answer := part.get("functionResponse") or part.get("function_response"):
-        answer = _object(answer)
-        value = answer.get("response", UNSET)
-        error = value.get("error") if isinstance(value, dict) else None
-        return CallResult(label(answer.get("id")), label(answer.get("name")), value, error or None)
-    if part.keys() & {"toolUse", "toolResult", "citationsContent"}:
-        return _converse_part(part)
-    if part.get("thought") or kind not in (None, "text", "input_text", "output_text", "refusal"):
-        return None
-    text = part.get("text", part.get("content", part.get("refusal")))
-    if text is not None and not isinstance(text, str):
-        raise ValueError(f"expected text, found {brief(text, 40)}")
-    return text
-
-
-def _converse_part(part: dict[str, object]) -> str | RequestedCall | CallResult:
-    if "toolUse" in part:
-        use = _object(part["toolUse"])
-        return _call(use.get("toolUseId"), use.get("name"), use.get("input"))
-    if "toolResult" in part:
-        result = _object(part["toolResult"])
-        blocks = map(_object, _listed(result.get("content")))
-        values = [block.get("json", block.get("text", block)) for block in blocks]
-        failed = True if result.get("status") == "error" else None
-        return CallResult(
-            label(result.get("toolUseId")), None, values[0] if len(values) == 1 else values, failed
-        )
-    return read_message({"content": _object(part["citationsContent"]).get("content")}, "assistant").text
-
-
-def _responses_item(kind: str, item: dict[str, object]) -> Message:
-    """The steps of Gemini's Interactions have much the same form."""
-    call_id = label(item.get("call_id") or item.get("id"))
-    if kind in ("function_call", "custom_tool_call", "mcp_call", "mcp_server_tool_call"):
-        call = _call(call_id, item.get("name"), item.get("arguments", item.get("input")))
-        result = CallResult(call_id, call.name, item.get("output"), item.get("error") or None)
-        return Message("assistant", calls=(call,), results=(result,) if kind == "mcp_call" else ())
-    if kind in _ACTIONS:
-        action = item.get("action") or item.get("actions") or item.get("operation")
-        return Message("assistant", calls=(_call(call_id, kind.removesuffix("_call"), action),))
-    if kind.endswith("_call_output"):
-        failed = True if item.get("status") == "failed" else None
-        return Message("tool", results=(CallResult(call_id, None, item.get("output", UNSET), failed),))
-    if kind in ("function_result", "mcp_server_tool_result"):
-        failed = True if item.get("is_error") else None
-        result = CallResult(call_id, label(item.get("name")), item.get("result", UNSET), failed)
-        return Message("tool", results=(result,))
-    return Message("system")
+def _is_twin(one: RequestedCall, other: RequestedCall) -> bool:
+    if one.name != other.name or (one.id and other.id and one.id != other.id):
+        return False
+    return equal(one.args, other.args) or (bool(one.id and other.id) and not (one.args and other.args))

@@ -25,6 +25,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--golden-repeat", type=int, metavar="N", help="How many draws of each fixture.")
     group.addoption("--golden-outputs", metavar="FILE", help="Judge the runs in this file; call no target.")
     group.addoption("--golden-as", metavar="NAME", help="The format of that file.")
+    group.addoption("--golden-map", action="append", default=[], metavar="FIELD=PATH", help="As --map.")
+    group.addoption("--golden-ignore-part", action="append", default=[], help="As --ignore-part.")
     group.addoption("--golden-max-calls", type=int, metavar="N", help="Make no more live calls than this.")
     group.addoption("--golden-path", action="append", default=[], help=argparse.SUPPRESS)
 

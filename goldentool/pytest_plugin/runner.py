@@ -15,6 +15,7 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.plain import Paint, indented
 from goldentool.core.report import Status, Usage, summarize
 from goldentool.core.run import Finished
+from goldentool.importers.reading import RunFile
 from goldentool.pytest_plugin.checkout import Checkout
 from goldentool.pytest_plugin.delivery import Delivery, News, stamp_of
 from goldentool.pytest_plugin.naming import name_in_module
@@ -24,7 +25,7 @@ from goldentool.pytest_plugin.turns import turn
 from goldentool.pytest_plugin.unused import unused_goldens
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.expansion import OutputsFile, drift_warnings, from_outputs
+from goldentool.runner.expansion import drift_warnings, from_outputs
 from goldentool.runner.jobs import Job
 from goldentool.runner.live import seal_notices
 from goldentool.runner.settling import settle
@@ -105,7 +106,8 @@ class SessionRunner:
             repeat = option.golden_repeat
             return lambda job: [job._replace(draw=n) for n in range(repeat or job.ruleset.file.repeat)]
         rulesets = [each for checkout in self._checkouts.values() for each in checkout.rulesets.values()]
-        file, given = OutputsFile(option.golden_outputs, option.golden_as), defaultdict(list)
+        file = RunFile(option.golden_outputs, option.golden_as, option.golden_map, option.golden_ignore_part)
+        given = defaultdict(list)
         for job in from_outputs(file, rulesets, firsts, self._warnings):
             given[job.label].append(job)
         return lambda job: given[job.label]

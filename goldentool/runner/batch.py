@@ -13,11 +13,11 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.report import FixtureResult, Report, Result, Shard, Summary
 from goldentool.core.run import Finished, Remarks
 from goldentool.git.snapshot import WorkTree
+from goldentool.importers.reading import RunFile
 from goldentool.providers.overrides import Overrides
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.expansion import (
-    OutputsFile,
     draws_of,
     drift_warnings,
     from_outputs,
@@ -40,7 +40,7 @@ from goldentool.store.runs import Runs
 class BatchOptions:
     """`kind` is what the batch is stored as. `repeat` None means each ruleset's own."""
 
-    outputs: OutputsFile | None = None
+    outputs: RunFile | None = None
     mode: Mode = Mode.REPLAY
     repeat: int | None = None
     jobs: int | None = None

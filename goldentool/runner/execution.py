@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from goldentool.compare.check import Layer, check_of
 from goldentool.compare.evidence import Evidence
@@ -12,6 +13,7 @@ from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.findings import Finding
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call
+from goldentool.core.signs import holds_other_calls
 from goldentool.core.stopwatch import Stopwatch
 from goldentool.core.values import Json, to_json
 from goldentool.providers.transport import warm_up
@@ -24,6 +26,7 @@ from goldentool.runner.jobs import Job, JobContent
 from goldentool.runner.slot import JobSlot
 from goldentool.runner.world import JobWorld
 from goldentool.targets.conversation import converse
+from goldentool.targets.outputs import is_envelope
 from goldentool.targets.processes import Bounds, Processes, how_it_ended
 from goldentool.targets.target import TargetCall
 
@@ -92,6 +95,7 @@ def execute(content: JobContent, slot: JobSlot) -> Execution:
         if job.given:
             _ = content.datasets
             _require_an_ending(job, outcome)
+            _require_a_whole_reply(job, outcome)
             return Execution(outcome)
         before = look_before(content, slot)
         return _call_target(content, slot)._replace(before=before)
@@ -111,9 +115,12 @@ def _call_target(content: JobContent, slot: JobSlot) -> Execution:
     def call(bounds: Bounds, watch: Stopwatch) -> Outcome:
         attached = content.documents, content.datasets
         asked = TargetCall(job.input, *attached, expected or [], bounds, client, watch=watch)
+        asked = asked._replace(keeps_whole=is_envelope(job.fixture.expected.output))
         return converse(target, site, asked) if site.is_conversation else target.call(site, asked)
 
     execution = observed(job, slot, client.cassette, call, target.lingers)
+    if site.reports_calls and execution.outcome.tools is None and not execution.outcome.unread.tools:
+        execution = execution._replace(outcome=replace(execution.outcome, tools=[]))
     if client.cassette.mode is not Mode.REPLAY and any(made.role == "world" for made in execution.calls):
         # A process that remembers a token or a session would leave it out of the next fixture's recording.
         site.close()
@@ -155,7 +162,9 @@ def concluded(job: Job, traffic: Traffic, outcome: Outcome, error: NoVerdict | N
             raise error
         if not error:
             cassette.require_used()
-            outcome = with_structure(outcome, calls, cassette.in_recorded_order())
+            outcome = _with_calls_seen(
+                job, outcome, with_structure(outcome, calls, cassette.in_recorded_order())
+            )
             _require_an_ending(job, outcome)
     except NoVerdict as fault:
         return Execution(outcome, calls, error=fault, findings=unsent)
@@ -164,6 +173,32 @@ def concluded(job: Job, traffic: Traffic, outcome: Outcome, error: NoVerdict | N
     return Execution(
         outcome, calls, findings=findings, warnings=warnings, unrecorded=tuple(traffic.unrecorded)
     )
+
+
+def _with_calls_seen(job: Job, reported: Outcome, outcome: Outcome) -> Outcome:
+    """Silence means no call only from a target whose model calls are known to pass through goldentool."""
+    if reported.tools is not None or outcome.unread.tools:
+        return outcome
+    is_asked = job.checks or job.fixture.expected.tools is not None
+    if outcome.tools is None and is_asked and job.ruleset.shows_model_calls:
+        outcome = replace(outcome, tools=[])
+    if outcome.tools is not None and holds_other_calls(outcome.output, outcome.tools):
+        return replace(outcome, tools=None)
+    return outcome
+
+
+def _require_a_whole_reply(job: Job, outcome: Outcome) -> None:
+    """As for a run that calls the model here."""
+    approved = job.fixture.expected.reply
+    if (
+        outcome.reply
+        and outcome.reply.finish_reason == "length"
+        and not (approved and approved.finish_reason)
+    ):
+        raise NoVerdict(
+            "the model's reply was cut off by its token limit; "
+            "a fixture can expect that, with expect.reply: {finish_reason: length}"
+        )
 
 
 def _require_an_ending(job: Job, outcome: Outcome) -> None:

@@ -2,28 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from goldentool.audit.validation import require_runnable
 from goldentool.core import parallel
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome, Trace
-from goldentool.importers.reading import read_traces
+from goldentool.core.values import Json, json_or_text
+from goldentool.importers.naming import id_for
+from goldentool.importers.reading import RunFile
 from goldentool.runner.execution import no_target
 from goldentool.runner.jobs import Job, LoadedRuleset
 from goldentool.runner.selection import Selection
 from goldentool.store.content import Content
 from goldentool.store.project import Project
-
-
-class OutputsFile(NamedTuple):
-    """Runs to judge in place of calling the target. Without a `format`, the content tells."""
-
-    path: str
-    format: str | None = None
 
 
 def load_job(ruleset: LoadedRuleset, fixture_id: str) -> Job:
@@ -60,31 +55,62 @@ def draws_of(firsts: list[Job], repeat: int | None) -> list[Job]:
 
 
 def from_outputs(
-    file: OutputsFile, rulesets: list[LoadedRuleset], firsts: list[Job], warnings: list[str]
+    file: RunFile, rulesets: list[LoadedRuleset], firsts: list[Job], warnings: list[str]
 ) -> list[Job]:
-    path, format = file
+    path = file.path
     selected = {job.label: job for job in firsts}
     ids = [(ruleset.name, ruleset.suite.fixture_paths(ruleset.name)) for ruleset in rulesets]
     draws: Counter[str] = Counter()
     jobs, unknown = [], []
-    for trace in read_traces(path, format):
-        if trace.id is None:
-            raise GoldenError(f"{path}:{trace.line}: this run has no id, and runs match fixtures by id")
-        known = [f"{name}/{trace.id}" for name, own in ids if trace.id in own]
-        prefix, _, rest = trace.id.partition("/")
-        known = known or [trace.id for name, own in ids if name == prefix and rest in own]
+
+    def owners(id: str) -> list[str]:
+        prefix, _, rest = id.partition("/")
+        known = [f"{name}/{id}" for name, own in ids if id in own]
+        return known or [id for name, own in ids if name == prefix and rest in own]
+
+    for trace in file.read(warnings):
+        known = (owners(trace.id) if trace.id else []) or owners(id_for(trace) or "")
+        if trace.id is None and not known:
+            cause = (
+                "this run has no id, and no fixture was imported from its input; runs match fixtures by id"
+            )
+            raise GoldenError(f"{path}:{trace.line}: {cause}")
         labels = [label for label in known if label in selected]
         if len(labels) > 1:
             both = " and ".join(labels)
             raise GoldenError(f"{path}:{trace.line}: {trace.id!r} is both {both}; select one ruleset")
         if labels:
             job = selected[labels[0]]
+            if trace.input is not UNSET and not _is_its_input(trace, job.fixture):
+                error = f"{path}:{trace.line}: its input is not the fixture's, so it answers something else"
+                trace = replace(trace, outcome=Outcome(error=error))
             jobs.append(Job(job.ruleset, job.fixture_id, job.fixture, draws[labels[0]], trace))
             draws[labels[0]] += 1
-        elif not known:
+        elif trace.id and not known:
             unknown.append(trace.id)
     if unknown := list(dict.fromkeys(unknown)):
         more = f", and {len(unknown) - 50} more" if len(unknown) > 50 else ""
         warnings.append(f"{path} has ids that match no fixture: {', '.join(unknown[:50])}{more}")
     missing = Trace(0, None, UNSET, Outcome(error=f"{path} has no output for this fixture"))
     return jobs + [job._replace(given=missing) for label, job in selected.items() if label not in draws]
+
+
+def _is_its_input(trace: Trace, fixture: FixtureFile) -> bool:
+    """A conversation's turns depend on the replies, and the input of a fixture from a run was redacted."""
+    given, own = trace.input, fixture.input
+    if given == own or given is None or given == "" or fixture.lineage:
+        return True
+    if trace.has_goal and not (isinstance(given, str) and isinstance(own, str)):
+        return True
+    return bool(_as_cells(given) == _as_cells(own))
+
+
+def _as_cells(value: Json) -> Json:
+    """A spreadsheet has no types, cannot leave a field out, and has its own line endings."""
+    if isinstance(value, str):
+        value = json_or_text(value)
+    if isinstance(value, dict):
+        return {key: cell for key, item in value.items() if (cell := _as_cells(item)) not in ("", None, {})}
+    if isinstance(value, list):
+        return list(map(_as_cells, value))
+    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else value

@@ -1,5 +1,6 @@
 """One ruleset, made ready for many runs, and one run to be made on it."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -9,13 +10,16 @@ from goldentool.audit.sceptic import Sceptic
 from goldentool.compare.check import Layer, check_of
 from goldentool.compare.precedence import all_rules
 from goldentool.compare.schemas import Schemas
+from goldentool.core import layout
 from goldentool.core.checks import CheckEntry
+from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.layout import Subject, VersionNumber
 from goldentool.core.outcome import Outcome, Trace
 from goldentool.core.plugins import Plugin
-from goldentool.core.recording import Call
+from goldentool.core.recording import Call, Recording
 from goldentool.core.values import Json, to_json
+from goldentool.providers.wire import is_for_a_generation
 from goldentool.redaction.redactor import Redactor, places, ungrouped
 from goldentool.redaction.runs import outcome_values
 from goldentool.store.content import Content
@@ -42,6 +46,17 @@ class LoadedRuleset:
         own = self.file.target and self.file.target.written.timeout
         limits = self.config.limits
         self.bounds = Bounds(own or self.file.timeout or limits.timeout, limits.output_bytes)
+
+    @cached_property
+    def shows_model_calls(self) -> bool:
+        """Whether its target has been recorded calling a model. The first few recordings tell."""
+        paths = self.suite.snapshot.files(f"{layout.folder(self.name)}/recordings")[:20]
+        for path in paths:
+            with suppress(GoldenError):
+                calls = self.suite.load(path, Recording).unfold()
+                if any(call.role == "target" and is_for_a_generation(call) for call in calls):
+                    return True
+        return False
 
 
 class Job(NamedTuple):

@@ -8,11 +8,10 @@ from msgspec.structs import replace
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.report import Result, Usage
-from goldentool.importers.reading import read_traces
+from goldentool.importers.reading import RunFile
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch import BatchOptions
 from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.expansion import OutputsFile
 from goldentool.runner.jobs import Job, LoadedRuleset
 from goldentool.runner.selection import select
 from goldentool.runner.settling import BatchRemarks
@@ -23,7 +22,7 @@ from goldentool.store.project import Project
 class TraceCheck:
     """No trace is stored or kept in memory. `usage` and `warnings` are whole after the last result."""
 
-    def __init__(self, project: Project, selector: str, file: OutputsFile, options: BatchOptions) -> None:
+    def __init__(self, project: Project, selector: str, file: RunFile, options: BatchOptions) -> None:
         groups = select(project, [selector], allow_empty=True)
         if len(groups) != 1:
             raise GoldenError(f"{selector!r} names several rulesets; name one")
@@ -33,17 +32,18 @@ class TraceCheck:
         if not ruleset.contract.plain() and all(check.severity == "minor" for check in ruleset.checks):
             raise GoldenError(f"{self._ruleset.name} has no contract and no check, so no trace could fail it")
         self._remarks = BatchRemarks()
+        self._of_the_file: list[str] = []
         self.usage: Usage | None = None
 
     @property
     def warnings(self) -> list[str]:
-        return self._remarks.warnings()
+        return self._of_the_file + self._remarks.warnings()
 
     def results(self) -> Iterator[Result]:
         ruleset, options = self._ruleset, self._options
         jobs = (
             Job(ruleset, None, FixtureFile(input=None if trace.input is UNSET else trace.input), 0, trace)
-            for trace in read_traces(*self._file)
+            for trace in self._file.read(self._of_the_file)
         )
         threads = options.jobs or (1 if options.mode is Mode.REPLAY else 4)
         with BatchRunner(self._project, ruleset.config, options.mode, options.max_calls) as runner:

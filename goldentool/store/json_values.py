@@ -25,19 +25,20 @@ def read_values(lines: Iterator[str], path: str) -> Iterator[tuple[int, str, Jso
         if not text:
             continue
         try:
-            value = _parse_line(text)
+            value = parse_line(text)
         except ValueError as error:
             if not _opens_document(text, error, first):
                 raise _fault(error, path, number) from None
-            value = []
-        if type(value) is list:
             yield from _document(_join(chain([text + "\n"], lines), path, number), path, number)
             return
-        first = False
-        yield number, "", value
+        if type(value) is list:
+            yield from ((number, f"item {item}: ", each) for item, each in enumerate(value, 1))
+        else:
+            first = False
+            yield number, "", value
 
 
-def _parse_line(text: str) -> Json:
+def parse_line(text: str) -> Json:
     # msgspec is several times faster than the strict parser, but takes any depth and the last of two equal
     # keys. Few brackets rule out the first. A dropped key shows as a colon lost, unless an escape hides it.
     if text.count("{") + text.count("[") <= NESTING and "\\u003a" not in text and "\\u003A" not in text:
@@ -74,7 +75,7 @@ def _document(text: str, path: str, first_line: int) -> Iterator[tuple[int, str,
             line, counted = line + text.count("\n", counted, extent.start), extent.start
             where = f"item {item}: " if item else ""
             try:
-                value = _parse_line(text[extent])
+                value = parse_line(text[extent])
             except ValueError as error:
                 raise _fault(error, path, line, where) from None
             yield line, where, value

@@ -10,6 +10,9 @@ from typing import IO, cast
 from goldentool.core.errors import BadFile
 from goldentool.core.limits import FILE_BYTES
 
+# A small zipped file can hold thousands of millions of line breaks.
+_BLANK_LINE_COST = 500
+
 
 def name_of(path: str) -> str:
     return "<stdin>" if path == "-" else path
@@ -33,12 +36,15 @@ def decode_lines(stream: IO[bytes], name: str) -> Iterator[str]:
     """Lines with their endings as they are."""
     # Bad bytes are let through as surrogates, so that the fault is reported on its own line.
     text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
-    number = 0
+    number = blank = 0
     try:
         while line := text.readline(FILE_BYTES + 1):
             number += 1
             if len(line) > FILE_BYTES:
                 raise BadFile(name, f"the line is over {FILE_BYTES >> 20} MiB; write one run a line", number)
+            blank = blank + len(line) + _BLANK_LINE_COST if line.isspace() else 0
+            if blank > FILE_BYTES:
+                raise BadFile(name, "it goes on with nothing but blank lines", number)
             if not line.isascii():
                 line.encode()
             yield line
@@ -57,3 +63,14 @@ def opening(lines: Iterator[str], name: str, noun: str) -> list[str]:
         if line.strip():
             return head
     raise BadFile(name, f"it is empty, so it holds no {noun}")
+
+
+def first_lines(lines: Iterator[str], most: int) -> list[str]:
+    """Takes so many, or fewer if they are very long."""
+    head, size = [], 0
+    for line in lines:
+        head.append(line)
+        size += len(line)
+        if len(head) == most or size > FILE_BYTES // 16:
+            break
+    return head

@@ -4,12 +4,12 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import TypeAlias
 
 from goldentool.core.errors import BadFile
 from goldentool.core.limits import FILE_BYTES
-from goldentool.store.lines import decode_lines
+from goldentool.store.lines import decode_lines, first_lines
 
 Row: TypeAlias = tuple[int, list[str]]
 # Given the first rows under one delimiter: how well they fit, and the line of the header.
@@ -21,17 +21,19 @@ _SAMPLE_LINES = 200
 
 def read_table(data: bytes, path: str) -> list[dict[str, str]]:
     """Rows by column name. Names are trimmed and keep their letter case; cells are text as written."""
-    (line, names), rows = split_table(decode_lines(io.BytesIO(data), path), path, _header_by_width)
+    (line, names), rows, _ = split_table(decode_lines(io.BytesIO(data), path), path, _header_by_width)
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
             raise BadFile(path, f"two columns are named {name!r}; rename one", line)
     return [{name: cell for name, cell in zip(names, cells, strict=True) if name} for _, cells in rows]
 
 
-def split_table(lines: Iterator[str], path: str, find_header: HeaderFinder) -> tuple[Row, Iterator[Row]]:
-    """The header, and the rows that hold anything, each as wide as the header."""
+def split_table(
+    lines: Iterator[str], path: str, find_header: HeaderFinder
+) -> tuple[Row, Iterator[Row], list[Row]]:
+    """The header; the rows below it that hold anything, each as wide as the header; and those above it."""
     csv.field_size_limit(FILE_BYTES)
-    sample = list(islice(lines, _SAMPLE_LINES))
+    sample = first_lines(lines, _SAMPLE_LINES)
     fits = {
         delimiter: find_header(rows)
         for delimiter in _DELIMITERS
@@ -44,7 +46,8 @@ def split_table(lines: Iterator[str], path: str, find_header: HeaderFinder) -> t
     spaced = sample[line - 1].count(delimiter) == sample[line - 1].count(delimiter + " ") > 0
     body = _rows(chain(sample[line - 1 :], lines), path, line, delimiter, spaced=spaced, strict=True)
     names = [name.strip() for name in next(body, (line, []))[1]]
-    return (line, names), _fitted(body, names, path)
+    above = list(_rows(sample[: line - 1], path, 1, delimiter, spaced=spaced, strict=False))
+    return (line, names), _fitted(body, names, path), above
 
 
 def _rows(

@@ -43,6 +43,7 @@ class Site:
             environment,
         )
         self.ruleset, self._project = folder.suite.ruleset(folder.ruleset), project
+        self.reports_calls = False  # the target has been seen to take a list for its tool calls
         self._kept: dict[object, Any] = {}
         self._open = ExitStack()
 
@@ -83,7 +84,7 @@ class Site:
             except NoVerdict as error:
                 raise NoVerdict(f"the target: {error}") from None
         if ended.code == 0:
-            return printed(utf8(ended.output).removesuffix("\n"), self.settings)
+            return printed(utf8(ended.output).removesuffix("\n"), self.settings, call.keeps_whole)
         if ended.code > 0 and (failure := coded_failure(ended.output, self.ruleset)):
             return failure
         raise NoVerdict(f"the target {how_it_ended(ended.code, ended.log)}")
@@ -115,6 +116,7 @@ class TargetCall(NamedTuple):
     context: Mapping[str, Json] = {}  # what a conversation's input has beside its turns
     session_id: str | None = None  # a conversation's
     watch: Stopwatch = Stopwatch()  # paused for what only a first run would pay, such as a process's start
+    keeps_whole: bool = False  # the approved output is an envelope, and stays one
 
     def tool_results(self) -> list[Json]:
         """The expected calls. Those that earlier turns made come last, to answer only a repeat."""

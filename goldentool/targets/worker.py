@@ -158,7 +158,11 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
         failure = next(
             (str(name) for name in names if name is not None and str(name) in message.get("codes", ())), None
         )
-        return {"failure": failure, "tools": made} if failure else {"error": f"raised {describe(error)}"}
+        return (
+            {"failure": failure, "tools": made, "takes": takes}
+            if failure
+            else {"error": f"raised {describe(error)}"}
+        )
 
 
 def describe(error: BaseException) -> str:

@@ -158,7 +158,7 @@ def test_an_importer_is_found_by_content_or_by_name(lab):
     results = lab.run("--outputs", "../runs.csv", "--as", "arrows", code=1)
     assert [result["status"] for result in results.values()] == ["passed", "failed"]
     assert len(lab("runs", "import", "bot", "../runs.csv", "--as", "rival").out.split()) == 2
-    assert "jsonl, otel, arrows, rival" in lab("run", "--outputs", "../runs.csv", "--as", "x", code=2).err
+    assert "yaml, arrows, rival" in lab("run", "--outputs", "../runs.csv", "--as", "x", code=2).err
     lab.checkout.lines("../own.jsonl", {"id": "a", "output": "one", "description": "a -> one"})
     lab.run("bot/a", "--outputs", "../own.jsonl")
 

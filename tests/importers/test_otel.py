@@ -7,6 +7,7 @@ from goldentool.core.errors import BadFile
 from goldentool.core.outcome import Outcome, Reply, ToolCall, Trace
 from goldentool.importers.formats import otel
 from goldentool.importers.reading import read_traces
+from goldentool.importers.spans import gathering
 from tests.importers.otel_samples import (
     CALL,
     EVENTS,
@@ -77,14 +78,14 @@ def test_an_agents_own_calls_count_when_no_span_below_shows_them(read):
 
 
 def test_traces_are_handed_over_while_the_file_is_read(monkeypatch):
-    monkeypatch.setattr(otel, "OPEN_TRACES", 2)
+    monkeypatch.setattr(gathering, "OPEN_TRACES", 2)
     lines = (json.dumps(otlp([TODAY[3] | {"trace": str(n)}])) for n in range(10))
     assert next(otel.OtelRuns().read(lines, "a")).id == "0"
     assert len(list(lines)) == 7
 
 
 def test_a_span_that_comes_after_its_trace_was_closed_is_refused(read, monkeypatch):
-    monkeypatch.setattr(otel, "OPEN_TRACES", 1)
+    monkeypatch.setattr(gathering, "OPEN_TRACES", 1)
     with pytest.raises(BadFile, match=":3: the spans of trace t lie too far apart"):
         read([otlp([TODAY[0]]), otlp([TODAY[0] | {"trace": "u"}]), otlp([TODAY[1]])])
 

@@ -2,7 +2,7 @@ import pytest
 
 from goldentool.core.outcome import Reply
 from goldentool.providers.apis import ModelReply, read_reply, requested_model
-from goldentool.providers.messages import RequestedCall
+from goldentool.providers.calls import RequestedCall
 from tests.providers.stream_samples import ARGS, STREAMS, TEXT, chunk, sse
 
 CHAT, RESPONSES, MESSAGES, GEMINI, *_ = STREAMS

@@ -1,6 +1,6 @@
 from goldentool.core.outcome import ToolCall
 from goldentool.providers.apis import ModelReply, read_reply, tool_calls
-from goldentool.providers.messages import RequestedCall
+from goldentool.providers.calls import RequestedCall
 
 CHAT = "/v1/chat/completions"
 DONE = ModelReply(text="Done")

@@ -18,8 +18,8 @@ class PythonCheck(Check, frozen=True):
     def violations(self, evidence: Evidence) -> list[Violation]:
         run, expected = evidence.plain(), None if evidence.expected is UNSET else evidence.expected
         keywords = {"input": run.get("input"), "tools": run["tools"], "expected": expected} | self.args
-        if why := evidence.outcome.unread.tools:
-            keywords["tools?"] = f"the run's tool calls are unknown: {why}"
+        if why := evidence.outcome.why_tools_unseen:
+            keywords["tools?"] = why
         match evidence.world.call_python(self.function, run["output"], keywords):
             case True | [True, str()]:
                 return []

@@ -37,7 +37,7 @@ class ToolCalled(Check, frozen=True):
 
     def violations(self, evidence: Evidence) -> list[Violation]:
         # A call that failed counts: under `not`, the attempt is what is forbidden.
-        named = [call for call in evidence.outcome.known_tools() if is_named(call.name, [self.name])]
+        named = [call for call in evidence.outcome.seen_tools() if is_named(call.name, [self.name])]
         count = sum(not self.args or includes(call.args, self.args) for call in named)
         least, most = self._bounds
         if least <= count and (most is None or count <= most):

@@ -36,7 +36,7 @@ class ToolOrder(Check, frozen=True):
         return [Precondition(*two) for two in pairwise(order)] if isinstance(order, list) else [order]
 
     def violations(self, evidence: Evidence) -> list[Violation]:
-        calls = evidence.outcome.known_tools()
+        calls = evidence.outcome.seen_tools()
         found = []
         for order in self._steps:
             done: list[ToolCall] = []

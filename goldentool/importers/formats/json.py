@@ -1,37 +1,49 @@
-"""Runs in JSON, as JSON Lines or as an array."""
+"""Runs in goldentool's own shapes, or in those that --map describes, as JSON Lines or as an array."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import ClassVar
 
 from goldentool.core.errors import BadFile
 from goldentool.core.outcome import Trace
-from goldentool.core.values import json_or_text
+from goldentool.core.values import Json, brief, json_or_text
+from goldentool.importers.built_in import BuiltInFormat, Entry, Reading
 from goldentool.importers.csv_columns import NAMES
-from goldentool.importers.formats import otel
-from goldentool.importers.importer import Importer
-from goldentool.importers.otel.exports import is_export
-from goldentool.importers.run_shapes import to_trace
-from goldentool.store.json_values import read_values
+from goldentool.importers.mapping import FieldMap, mapped
+from goldentool.importers.run_shapes import is_run, to_trace
 
 _OWN_KEYS = {*NAMES, "goal", "final"}
 
 
-class JsonRuns(Importer, frozen=True):
+class JsonRuns(BuiltInFormat, frozen=True):
     endings: ClassVar[tuple[str, ...]] = (".json",)
 
     def recognises(self, head: str) -> bool:
         run = json_or_text(head)
         return isinstance(run, dict) and bool(run) and run.keys() <= _OWN_KEYS
 
-    def read(self, lines: Iterator[str], path: str) -> Iterator[Trace]:
-        values = read_values(lines, path)
-        for index, (line, where, value) in enumerate(values):
+    def runs(self, entries: Iterator[Entry], reading: Reading) -> Iterator[Trace]:
+        path, account, maps = reading
+        account.takes_maps = True
+        matched: set[FieldMap] = set()
+        value: Json = None
+        for line, where, value in entries:
             try:
-                trace = to_trace(value, line)
+                run = mapped(value, maps, account, matched) if maps else value
+                if maps and isinstance(run, dict) and not is_run(run):
+                    _require_matches(reading, matched, value)
+                trace = to_trace(run, line, account)
             except ValueError as error:
-                if index == 0 and is_export(value):
-                    yield from otel.from_exports(chain([(line, where, value)], values), path)
-                    return
                 raise BadFile(path, f"{where}{error}", line) from None
             yield trace
+        if value is not None:
+            _require_matches(reading, matched, value)
+
+
+def _require_matches(reading: Reading, matched: set[FieldMap], last: Json) -> None:
+    for each in reading.maps:
+        if each not in matched and each.field in ("error", "failure"):
+            reading.account.note("", f"{each} matches nothing")
+        elif each not in matched:
+            raise BadFile(
+                reading.path, f"{each} matches nothing; a run has the keys {brief(list(last), 200)}"
+            )

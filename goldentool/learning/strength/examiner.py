@@ -127,7 +127,7 @@ def _is_calls_alone(fixture: FixtureFile) -> bool:
 
 def approved_run(fixture: FixtureFile) -> Outcome:
     expect = fixture.expected
-    return Outcome(expect.output, expect.failure, tools=expect.tools, reply=expect.reply)
+    return Outcome(expect.output, expect.failure, tools=expect.tools or [], reply=expect.reply)
 
 
 class Examination:

@@ -22,7 +22,8 @@ from goldentool.providers.apis.reply import CUT_OFF, Api, ModelReply, error_text
 from goldentool.providers.apis.request import Attachment, Turn
 from goldentool.providers.apis.routes import bare, is_generation, is_model_call
 from goldentool.providers.call_log import CallLog
-from goldentool.providers.messages import Message, label, read_message
+from goldentool.providers.calls import label
+from goldentool.providers.messages import Message, read_message
 from goldentool.providers.streams import read_events
 
 __all__ = [

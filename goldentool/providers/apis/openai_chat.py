@@ -9,8 +9,9 @@ from goldentool.core.values import Json
 from goldentool.providers.apis.reply import CUT_OFF, InputDetails, ModelReply, error_text
 from goldentool.providers.apis.request import PDF, Attachment, Turn, merged
 from goldentool.providers.apis.schemas import closed, is_strict
+from goldentool.providers.calls import RequestedCall, arguments
 from goldentool.providers.finish_reasons import finish_reason
-from goldentool.providers.messages import RequestedCall, arguments, read_message
+from goldentool.providers.messages import read_message
 
 PATH = re.compile(r"(^|/)completions$")
 HISTORY = "messages"

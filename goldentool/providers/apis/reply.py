@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from goldentool.core.outcome import Reply
 from goldentool.core.values import excerpt, to_json
-from goldentool.providers.messages import CallResult, RequestedCall
+from goldentool.providers.calls import CallResult, RequestedCall
 
 CUT_OFF = "the stream was cut off before its end"
 UNFINISHED = ("queued", "in_progress")

@@ -98,7 +98,7 @@ class Http(Target, frozen=True):
         patience = gateway.config.limits.rate_limit_wait
         response = send_patiently(url, request, bounds.seconds, patience, bounds.output_bytes)
         if 200 <= response.status < 300:
-            return printed(utf8(response.body), site.settings)
+            return printed(utf8(response.body), site.settings, call.keeps_whole)
         if failure := coded_failure(response.body, site.ruleset):
             return failure
         said = without_echo(response, request._replace(path=url)).body.decode(errors="replace")

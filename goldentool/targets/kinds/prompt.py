@@ -52,7 +52,9 @@ class Prompt(Target, frozen=True):
         )
         if site.settings.output != "auto":
             return printed(
-                unfenced(reply.text) if site.settings.output == "json" else reply.text, site.settings
+                unfenced(reply.text) if site.settings.output == "json" else reply.text,
+                site.settings,
+                call.keeps_whole,
             )
         value = json_or_text(unfenced(reply.text))
         return Outcome(output=value if isinstance(value, dict | list) else reply.text)

@@ -35,7 +35,14 @@ class PythonFunction(Target, frozen=True):
             if call.session_id:
                 message["turn"] = {"session_id": call.session_id, "context": call.context}
             answer = worker.ask(message, call.bounds)
-        outcome = Outcome(failure=answer["failure"]) if "failure" in answer else returned(answer["value"])
+        site.reports_calls = site.reports_calls or not {"tool_calls", "tool_results"}.isdisjoint(
+            answer["takes"]
+        )
+        outcome = (
+            Outcome(failure=answer["failure"])
+            if "failure" in answer
+            else returned(answer["value"], call.keeps_whole)
+        )
         if outcome.tools is None and answer.get("tools"):
             return Outcome(outcome.output, outcome.failure, tools=reported_tools(answer["tools"]))
         return outcome

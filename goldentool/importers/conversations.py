@@ -1,0 +1,58 @@
+"""A list of messages as a run."""
+
+from typing import NamedTuple
+
+from msgspec import UNSET
+
+from goldentool.core.outcome import Outcome, Reply, ToolCall, Unread
+from goldentool.core.values import Json, equal
+from goldentool.providers.call_log import CallLog
+from goldentool.providers.finish_reasons import finish_reason
+from goldentool.providers.messages import Message
+
+UNSHOWN_CALL = "a model stopped to call a tool, and the call is not there"
+
+
+class Conversation(NamedTuple):
+    """`answer` is what was not said on the way to a tool call."""
+
+    input: Json
+    outcome: Outcome
+    answer: str
+
+
+def conversation(messages: list[Message]) -> Conversation:
+    turns = {"turns": [message.text for message in messages if message.is_user_turn]}
+    replies = [message for message in messages if message.role == "assistant"]
+    log, unread = CallLog(messages), None
+    if log.has_stray_results:
+        unread = "a tool gave a result to a call that no message holds"
+    elif any(finish_reason(reply.finish) == "tool_calls" and not reply.calls for reply in replies):
+        unread = UNSHOWN_CALL
+    error = next((message.error for message in messages if message.error), None)
+    is_cut = replies and finish_reason(replies[-1].finish) == "length"
+    output = "\n\n".join(reply.text for reply in replies if reply.text.strip())
+    outcome = Outcome(
+        output=UNSET if error or not (replies or log.calls or unread) else output,
+        error=error,
+        tools=log.tool_calls(),
+        reply=Reply("length") if is_cut else None,
+        unread=Unread(unread),
+    )
+    return Conversation(turns, outcome, "\n\n".join(reply.text for reply in replies if not reply.calls))
+
+
+def joined(calls: list[ToolCall], again: list[ToolCall]) -> list[ToolCall]:
+    """Two accounts of one run's calls. What both tell of counts once."""
+    found, unmatched = list(calls), list(range(len(calls)))
+    for call in again:
+        named = (index for index in unmatched if calls[index].name == call.name)
+        same = (i for i in named if not (call.args and calls[i].args) or equal(call.args, calls[i].args))
+        if (index := next(same, None)) is None:
+            found.append(call)
+        else:
+            unmatched.remove(index)
+            known = calls[index]
+            result = call.result if known.result is UNSET else known.result
+            found[index] = ToolCall(call.name, known.args or call.args, result, known.error or call.error)
+    return found

@@ -1,1 +1,0 @@
-"""From the exports of OpenTelemetry collectors to runs."""

@@ -1,0 +1,111 @@
+"""The messages in a request to a model or its reply, in the wrappers that providers and frameworks use."""
+
+from msgspec.structs import replace
+
+from goldentool.core.accounting import Account, Fields
+from goldentool.core.signs import is_bad_state, is_definition, is_empty, says_error
+from goldentool.core.values import Json, as_text
+from goldentool.providers.apis.reply import error_text
+from goldentool.providers.calls import CALL_LISTS, label
+from goldentool.providers.messages import FINISH_KEYS, Message, Role, is_message, read_message
+
+_ALTERNATIVES = ("choices", "candidates", "generations")
+_WRAPPERS = ("messages", "contents", "message", "new_message", "newMessage", "content", "output", "input")
+# Where a request has its text bare.
+_PROMPTS = ("contents", "input", "prompt")
+
+
+def holds_messages(value: Json) -> bool:
+    if is_message(value):
+        return True
+    if isinstance(value, list):
+        return any(is_message(item) or _is_batch(item) for item in value)
+    return isinstance(value, dict) and bool(_wrapper(value))
+
+
+def _is_batch(item: Json) -> bool:
+    return isinstance(item, list) and any(map(is_message, item))
+
+
+def _wrapper(value: dict[str, Json]) -> str | None:
+    for key in _ALTERNATIVES:
+        first = value.get(key)
+        while first and isinstance(first, list):
+            first = first[0]
+        if isinstance(first, dict) and first.keys() & {"message", "content", "text", *FINISH_KEYS}:
+            return key
+    return next((key for key in _WRAPPERS if key in value and holds_messages(value[key])), None)
+
+
+def model_messages(value: Json, role: Role, account: Account, place: str) -> list[Message]:
+    """Of a model's request or reply. One of no known form is its text. Raises ValueError."""
+    if is_empty(value):
+        return []
+    if is_message(value):
+        is_offer = (
+            isinstance(value, dict) and value.get("role") == "tool" and is_definition(value.get("content"))
+        )
+        return [] if is_offer else [read_message(value, role, account, place)]
+    if isinstance(value, list) and holds_messages(value):
+        found = []
+        for index, item in enumerate(value):
+            at = f"{place}[{index}]"
+            if is_message(item) or _is_batch(item):
+                found += model_messages(item, role, account, at)
+            else:
+                found.append(read_message(item, role, account, at))
+        return found
+    if isinstance(value, dict) and (key := _wrapper(value)):
+        return _unwrapped(account.fields(value, place), key, role)
+    if isinstance(value, dict) and role == "assistant" and _is_bare_reply(value):
+        return [read_message(value, role, account, place)]
+    if isinstance(value, dict) and role == "user":
+        value = next((value[key] for key in _PROMPTS if isinstance(value.get(key), str)), value)
+    kinds = [part.get("type") for part in value if isinstance(part, dict)] if isinstance(value, list) else []
+    if any(kind in ("text", "tool_use", "tool-call") for kind in kinds):
+        return [read_message({"content": value}, role, account, place)]
+    account.search("output" if role == "assistant" else "input", value, place, only_calls=True)
+    return [Message(role, as_text(value))]
+
+
+def _is_bare_reply(value: dict[str, Json]) -> bool:
+    marks = value.keys() & {*FINISH_KEYS, *CALL_LISTS[1:]}
+    return bool(marks) or (
+        len(value) == 1 and isinstance(value.get("content", value.get("text")), str | list)
+    )
+
+
+def _unwrapped(fields: Fields, key: str, role: Role) -> list[Message]:
+    account, value, place = fields.account, fields.take(key), fields.at(key)
+    if key in _ALTERNATIVES:
+        while isinstance(value, list):
+            for index, other in enumerate(value[1:], 1):
+                account.unknown(key, other, f"{place}[{index}]")
+            value, place = value[0], f"{place}[0]"
+        choice = account.fields(value, place)
+        if inner := _wrapper(value):
+            choice.drop(["text"])
+            messages = _unwrapped(choice, inner, role)
+        else:
+            body = choice.take("message")
+            choice.rest |= body if isinstance(body, dict) else {"content": body} if body else {}
+            messages = [read_message(choice.rest, role, account, place)]
+    else:
+        messages = model_messages(value, role, account, place)
+    if role == "assistant" and messages:
+        messages[-1] = _ended(messages[-1], fields)
+    fields.drop(("tools", "functions", "config", "toolConfig", "llm_output"))
+    fields.close(fields.rest)
+    return messages
+
+
+def _ended(last: Message, wrapper: Fields) -> Message:
+    """A wrapper says why the reply ended."""
+    details = [wrapper.take(key) for key in ("generation_info", "incomplete_details")]
+    reasons = [d.get("finish_reason") or d.get("reason") for d in details if isinstance(d, dict)]
+    finish = next(filter(None, map(label, [wrapper.take(*FINISH_KEYS), *reasons])), last.finish)
+    fault, status = wrapper.take("error", "error_message"), wrapper.take("status")
+    error = error_text(fault) if says_error(fault) else None
+    if not error and (is_bad_state(finish) or (is_bad_state(status) and not finish)):
+        error = f"the reply ended as {finish or status}"
+    return replace(last, finish=finish, error=last.error or error)
