@@ -75,6 +75,31 @@ def justify_edits(project: Project, texts: list[str], base: str | None, rational
     return editor.written
 
 
+def _lapses(editor: Editor, then: Ledger, subjects: list[Subject]) -> _Pending:
+    editor.ledger.cover(subjects)
+    then.cover(subjects)
+    pending: _Pending = {}
+    for subject in subjects:
+        standing, earlier = editor.ledger.standing(subject), None
+        with suppress(GoldenError):
+            earlier = then.standing(subject)
+        if fault := lapse(standing, earlier):
+            pending[subject] = standing, fault
+    return pending
+
+
+def unexplained(editor: Editor, subjects: list[Subject]) -> list[Subject]:
+    """Those of these that were changed by hand, and have no rationale yet."""
+    return list(_lapses(editor, Ledger(editor.project.head()), subjects))
+
+
+def explain_edits(editor: Editor, subjects: list[Subject]) -> None:
+    """Gives them the editor's rationale."""
+    then = Ledger(editor.project.head())
+    _require_unfrozen(editor.ledger, then, {subject.ruleset for subject in subjects})
+    _explain(editor, editor.ledger, then, _lapses(editor, then, subjects), editor.project.repo.commit("HEAD"))
+
+
 def _changed_since(repo: Repo, tree: str, *options: str) -> list[str]:
     return split_paths(repo.run("diff-index", "--name-only", *options, "-z", tree, "--", layout.ROOT))
 

@@ -110,21 +110,29 @@ def _keep(editor: Editor, raws: list[RawRun], replacing: bool, batch: str) -> in
             )
         else:
             usable += 1
-            _put(editor, subject, good, replacing)
+            keep_calls(editor, subject, good, replacing)
     return usable
 
 
-def _put(editor: Editor, subject: Subject, draws: list[RawRun], replacing: bool) -> None:
+def _made(draws: list[RawRun]) -> list[Call]:
+    return [call for raw in draws if raw.recording for call in raw.recording.unfold()]
+
+
+def replaced_calls(editor: Editor, subject: Subject, draws: list[RawRun]) -> list[Call] | None:
+    """The fixture's recording, made of these draws. None if that is the one it has."""
     old = editor.content.calls(subject, editor.suite.fixture(subject))
-    made = [call for raw in draws if raw.recording for call in raw.recording.unfold()]
-    if replacing:
-        # Outputs from elsewhere say nothing about the target's own calls.
-        calls = [call for call in old if call.by_target and draws[0].made_elsewhere] + made
-    else:
-        calls = _completed(old, made, editor.suite.ruleset(subject.ruleset).volatile)
+    # Outputs from elsewhere say nothing about the target's own calls.
+    calls = [call for call in old if call.by_target and draws[0].made_elsewhere] + _made(draws)
+    return None if calls == old else calls
+
+
+def keep_calls(editor: Editor, subject: Subject, draws: list[RawRun], replacing: bool) -> None:
+    old = editor.content.calls(subject, editor.suite.fixture(subject))
+    volatile = editor.suite.ruleset(subject.ruleset).volatile
+    calls = replaced_calls(editor, subject, draws) if replacing else _completed(old, _made(draws), volatile)
     value = editor.fixture_value(subject)
     expect, first = value.get("expect", {}), draws[0]
-    if calls == old:
+    if calls is None or calls == old:
         return
     if first.outcome.reply and not first.made_elsewhere and "reply" not in expect:
         reply = _expected_reply(first.outcome.reply, first, expect)
@@ -134,9 +142,14 @@ def _put(editor: Editor, subject: Subject, draws: list[RawRun], replacing: bool)
                 f"{subject.label} will fail: the model's reply was cut off or was a refusal. "
                 "Record it --again, or accept that with `run` and `review`"
             )
+    warn_of_losses(editor, subject, calls)
+    editor.put_fixture(subject, value, "record", calls=calls)
+
+
+def warn_of_losses(editor: Editor, subject: Subject, calls: list[Call]) -> None:
+    old = editor.content.calls(subject, editor.suite.fixture(subject))
     losses = [*_losses(old, calls), *unpinned(calls, editor.suite.ruleset(subject.ruleset).requests)]
     editor.written.warnings += [f"{subject.label}: {loss}" for loss in losses]
-    editor.put_fixture(subject, value, "record", calls=calls)
 
 
 def _completed(old: list[Call], made: list[Call], volatile: Volatile) -> list[Call]:

@@ -24,11 +24,12 @@ from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
 from goldentool.recording.mode import Mode
+from goldentool.reports.causes import told_apart
 from goldentool.reports.formats.verdicts import verdicts
 from goldentool.reports.publishing import published
 from goldentool.runner.batch import BatchOptions
 from goldentool.runner.selection import select
-from goldentool.runner.text import summary_text
+from goldentool.runner.text import cause_text, summary_text
 from goldentool.store.project import Project
 
 
@@ -86,8 +87,12 @@ def record(
 
 def _show(report: Report) -> None:
     """Not the text report, whose closing hint is `review`: that reads only the batches of `run`."""
-    for verdict in verdicts(report):
+    causes, rest = told_apart(report)
+    for verdict in verdicts(rest):
         if verdict.fixture.status != "passed":
             terminal.out(verdict.text(terminal.paint()) + "\n")
+    for cause in causes:
+        if cause.status != "passed":
+            terminal.out(cause_text(cause, terminal.paint()) + "\n")
     stopped = "Interrupted: " if report.interrupted else ""
     terminal.out(f"{stopped}{summary_text(report.summary)} in {report.seconds:.1f} s.")

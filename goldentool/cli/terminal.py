@@ -5,7 +5,7 @@ import sys
 from typing import TextIO
 
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.plain import Paint, indented, one_line
+from goldentool.core.plain import Paint, indented, one_line, said_once
 
 
 def paint_for(stream: TextIO) -> Paint:
@@ -34,10 +34,11 @@ def say(message: str) -> None:
 
 def warn(*messages: str) -> None:
     label = paint_for(sys.stderr)("warning", "yellow")
-    for message in messages[:40]:
+    lines = said_once(messages)
+    for message in lines[:40]:
         show(f"{label}   {indented(message, 10)}")
-    if len(messages) > 40:
-        show(f"{'':10}and {len(messages) - 40} more")
+    if len(lines) > 40:
+        show(f"{'':10}and {len(lines) - 40} more")
 
 
 def is_interactive() -> bool:

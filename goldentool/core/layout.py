@@ -13,6 +13,7 @@ ALLOWED_SSH = f"{ROOT}/allowed_signers"
 ALLOWED_GPG = f"{ROOT}/allowed_gpg_keys"
 FORMER_SIGNERS = f"{ROOT}/former_signers.yaml"
 PARSED = (".yaml", ".yml", ".json")  # the endings of files that are read as values
+RULESET_AREAS = ("fixtures", "recordings", "documents", "audit", "tombstones", "versions")
 _TOP_FILES = (CONFIG, ALLOWED_SSH, ALLOWED_GPG, FORMER_SIGNERS)
 
 
@@ -183,9 +184,8 @@ def _in_ruleset(ruleset: str, inner: str) -> tuple[Kind, Subject | None]:
         return Kind.TOMBSTONE, Subject(ruleset, owner)
     if area == "versions" and not owner and version_of(name):
         return Kind.TAG_NOTE if name.endswith(".tag.yaml") else Kind.REQUEST, None
-    reserved = area in ("fixtures", "recordings", "documents", "audit", "tombstones", "versions")
     misplaced = area.lower() in ("fixture", "fixtures") and extension in ("yaml", "yml")
-    if (reserved and extension != "md") or misplaced or inner == "ruleset.yml":
+    if (area in RULESET_AREAS and extension != "md") or misplaced or inner == "ruleset.yml":
         return Kind.STRAY, None
     return Kind.FILE, Subject(ruleset, inner, False)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # A CI runner takes these for its own commands: ::error:: at the start of a line, ##[error] anywhere.
 _RUNNER_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|##(?=\[|vso\[)", re.MULTILINE)
+_LABEL = re.compile(r"[\w.-]+/[^\s:,]+(?=:? )")
 _COLOURS = {"red": "31", "green": "32", "yellow": "33", "cyan": "36", "dim": "2", "bold": "1"}
 
 
@@ -31,6 +32,19 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 def some_of(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def said_once(lines: Iterable[str]) -> list[str]:
+    """Three or more that say the same of different fixtures, whose labels they start with, become one."""
+    groups: dict[str, list[str]] = {}
+    for line in dict.fromkeys(lines):
+        label = _LABEL.match(line)
+        groups.setdefault(line[label.end() :] if label else line, []).append(label[0] if label else "")
+    return [
+        name + rest
+        for rest, labels in groups.items()
+        for name in (labels if len(labels) < 3 else [f"each of {some_of(sorted(labels), 3)}"])
+    ]
 
 
 def clipped(text: str, width: int) -> str:

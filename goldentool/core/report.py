@@ -5,13 +5,32 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import astuple
 
 from goldentool.core.findings import Finding
 from goldentool.core.transcript import Transcript
+from goldentool.core.values import Json
 
 Status: TypeAlias = Literal["passed", "failed", "error", "known_failure", "erased"]
+
+
+class OutputChange(Struct, frozen=True, omit_defaults=True):
+    """A place where a run differs from what was approved. A side that lacks it is UNSET."""
+
+    path: str
+    approved: Json = UNSET
+    actual: Json = UNSET
+
+
+class Cause(Struct, frozen=True, omit_defaults=True):
+    """An error or findings that several fixtures share. `next` is the command that deals with it."""
+
+    status: Status
+    fixtures: list[str]
+    error: str | None = None
+    findings: list[Finding] = []
+    next: str | None = None
 
 
 class Result(Struct, frozen=True, omit_defaults=True):
@@ -28,6 +47,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     private: Literal["", "vault", "sealed"] = ""
     line: int | None = None  # a trace's, in its file
     transcript: Transcript | None = None  # of a conversation that failed
+    changes: list[OutputChange] = []  # with --changes
 
 
 class FixtureResult(Struct, frozen=True, omit_defaults=True):
@@ -96,6 +116,7 @@ class Report(Struct, frozen=True, omit_defaults=True):
     usage: Usage | None = None
     model_changes: list[ModelChange] = []
     shard: Shard | None = None
+    causes: list[Cause] = []  # filled in as it is printed as JSON
 
     @property
     def holds(self) -> bool:

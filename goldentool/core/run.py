@@ -36,6 +36,7 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     redacted: bool = False  # redaction altered the outcome
     trace_id: str | None = None
     transcript: Transcript | None = None  # of a conversation that failed
+    rules: str | None = None  # the digest of its ruleset's own files, as the batch began
     latency: float | None = None  # the seconds that the target took, where its model was live
 
     @property

@@ -28,6 +28,7 @@ from goldentool.core.values import (
     nodes,
     to_json,
 )
+from goldentool.core.words import edit_lines
 from goldentool.redaction.redactor import PLACEHOLDER, Redactor, embedded, ungrouped
 from goldentool.redaction.sensitive import CARD, CREDENTIAL, EMAIL, IBAN, SECRET, find_sensitive
 
@@ -228,10 +229,14 @@ def nearest(asked: Call, candidates: list[Call], volatile: Volatile) -> Call:
     return min(closest, key=lambda call: (distance(call), len(_differences(call, asked, volatile))))
 
 
+def is_targets_miss(error: str) -> bool:
+    return bool(re.match(r"(?:the target's|a) request (?:to \S+ )?differs from its recording", error))
+
+
 def describe_miss(asked: Call, candidates: list[Call], volatile: Volatile) -> str:
     """The differences from the nearest recorded request. `asked` is redacted, since values are cut here."""
     recorded = nearest(asked, candidates, volatile)
-    lines = _differences(recorded, asked, volatile) or [
+    lines = _differences(recorded, asked, volatile, in_words=True) or [
         "it is made more often than it was recorded"
         if match(recorded, asked, volatile) is not None
         else "values that were redacted are no longer equal, or no longer different, in the same places"
@@ -239,7 +244,7 @@ def describe_miss(asked: Call, candidates: list[Call], volatile: Volatile) -> st
     return "\n".join(lines[:8] + ([f"and {len(lines) - 8} more"] if len(lines) > 8 else []))
 
 
-def _differences(recorded: Call, asked: Call, volatile: Volatile) -> list[str]:
+def _differences(recorded: Call, asked: Call, volatile: Volatile, in_words: bool = False) -> list[str]:
     asked = _at_the_same_place(recorded, asked)
     routes = [f"{call.method} {call.endpoint}{call.path}" for call in (recorded, asked)]
     lines = [] if _fits(routes[0], routes[1], {}) else [f"recorded {routes[0]}, sent {routes[1]}"]
@@ -256,6 +261,10 @@ def _differences(recorded: Call, asked: Call, volatile: Volatile) -> list[str]:
             lines.append(f"{name}: removed {brief(edit.old)}")
         elif not _fits(edit.old, edit.new, {}):
             lines.append("{}: recorded {}, sent {}".format(name, *_near_first_difference(edit.old, edit.new)))
+            if in_words and isinstance(edit.old, str) and isinstance(edit.new, str):
+                # Another clone made other placeholders for the same values.
+                was, now = (PLACEHOLDER.sub(r"[\1]", text) for text in (edit.old, edit.new))
+                lines[-1] = "\n".join([lines[-1], *edit_lines(was, now, 8)])
     return lines
 
 

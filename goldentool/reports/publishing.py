@@ -12,7 +12,7 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.findings import Finding
 from goldentool.core.layout import Subject
 from goldentool.core.paths import format_path
-from goldentool.core.report import Report, Result
+from goldentool.core.report import OutputChange, Report, Result
 from goldentool.core.values import Json, as_text, nodes
 from goldentool.reports.lines import steps_of
 from goldentool.store.project import Project
@@ -59,7 +59,8 @@ class _Screen:
         findings = [self._finding(finding, result.private == "sealed", public) for finding in result.findings]
         # Only the errors that goldentool words itself, from nothing in the run, are shown.
         error = result.error and next((text for mark, text in _OWN_ERRORS if mark in result.error), _WITHHELD)
-        return replace(result, findings=findings, error=error, transcript=None)
+        changes = [OutputChange("$", actual=_WITHHELD)] if result.changes else []
+        return replace(result, findings=findings, error=error, changes=changes, transcript=None)
 
     def _public(self, label: str) -> set[str]:
         suite, (ruleset, _, name) = self._suite, label.partition("/")

@@ -73,7 +73,7 @@ def failures(project: Project, texts: list[str], with_rejected: bool = False) ->
     found = [
         (s, runs.load(r.id)) for s, r in sorted(rows.items()) if with_rejected or not runs.is_rejected(r.id)
     ]
-    return [Failure(subject, raw, _obstacle(editor, subject, raw)) for subject, raw in found]
+    return [Failure(subject, raw, obstacle_to(editor, subject, raw)) for subject, raw in found]
 
 
 def rechecked(project: Project, failures: list[Failure]) -> list[Failure]:
@@ -81,10 +81,11 @@ def rechecked(project: Project, failures: list[Failure]) -> list[Failure]:
     editor, runs = Editor(project), Runs(project)
     editor.ledger.cover(failure.subject for failure in failures)
     found = [(failure.subject, failure.raw and runs.load(failure.raw.id)) for failure in failures]
-    return [Failure(subject, raw, _obstacle(editor, subject, raw)) for subject, raw in found]
+    return [Failure(subject, raw, obstacle_to(editor, subject, raw)) for subject, raw in found]
 
 
-def _obstacle(editor: Editor, subject: Subject, raw: RawRun | None) -> str | None:
+def obstacle_to(editor: Editor, subject: Subject, raw: RawRun | None, as_output: bool = True) -> str | None:
+    """Why a run cannot become the expectation or, without `as_output`, even give its recording."""
     if raw is None:
         return "its raw content was purged or erased"
     if raw.error:
@@ -93,9 +94,9 @@ def _obstacle(editor: Editor, subject: Subject, raw: RawRun | None) -> str | Non
         return f"it ran from the frozen v{VersionNumber(raw.frozen_version, raw.frozen_patch)}"
     if any(finding.is_unsent for finding in raw.findings):
         return f"a request was not sent, so what followed was not real.\n{unsent_advice([subject.label])}"
-    if broken := raw.broken_check:
+    if as_output and (broken := raw.broken_check):
         return f"it breaks the check {broken.requirement!r}; mend the output, or change the check"
-    if raw.redacted:
+    if as_output and raw.redacted:
         return "redaction altered its output, so what is stored is not what the target gave"
     if raw.digest != editor.ledger.digest(subject):
         return "the fixture has changed since this run; run it again"
@@ -194,7 +195,7 @@ def apply(project: Project, decisions: list[Decision], rationale: str) -> Writte
         editor.ledger.cover(decision.failure.subject for decision in decisions)
         for decision in decisions:
             subject, raw = decision.failure.subject, decision.failure.raw
-            if (obstacle := _obstacle(editor, subject, raw)) or raw is None:
+            if (obstacle := obstacle_to(editor, subject, raw)) or raw is None:
                 raise Refused(f"{subject.label} cannot be accepted: {obstacle}")
             value, calls = _relaxed(editor.fixture_value(subject), decision.relaxations), None
             if decision.accept:

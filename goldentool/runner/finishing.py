@@ -45,6 +45,7 @@ def raw_run(
         live=is_live,
         frozen_version=job.ruleset.version.version if job.ruleset.version else None,
         frozen_patch=job.ruleset.version.patch if job.ruleset.version else 0,
+        rules=job.ruleset.digest,
         made_elsewhere=job.given is not None,
         trace_id=job.given.id if job.given and not job.fixture_id else None,
         latency=execution.latency,

@@ -10,7 +10,7 @@ from goldentool.audit.sceptic import Sceptic
 from goldentool.compare.check import Layer, check_of
 from goldentool.compare.precedence import all_rules
 from goldentool.compare.schemas import Schemas
-from goldentool.core import layout
+from goldentool.core import digest, layout
 from goldentool.core.checks import CheckEntry
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Defaults, FixtureFile
@@ -23,6 +23,8 @@ from goldentool.providers.wire import is_for_a_generation
 from goldentool.redaction.redactor import Redactor, places, ungrouped
 from goldentool.redaction.runs import outcome_values
 from goldentool.store.content import Content
+from goldentool.store.ledger import manifest
+from goldentool.store.suite import RulesetFolder, Suite
 from goldentool.targets.processes import Bounds
 from goldentool.targets.target import Target
 
@@ -30,6 +32,22 @@ from goldentool.targets.target import Target
 def plugins_of(file: Defaults) -> list[Plugin]:
     named = (*all_rules(file), *(entry.check for entry in file.checks))
     return [technique for technique in named if isinstance(technique, Plugin)]
+
+
+def own_files(suite: Suite, ruleset: str) -> list[str]:
+    """A ruleset's files that belong to no fixture, with its prompts wherever they lie."""
+    home, entry = layout.folder(ruleset), suite.ruleset(ruleset).target
+    places = [f"{home}/{name}" for name in suite.snapshot.names(home) if name not in layout.RULESET_AREAS]
+    prompts = map(RulesetFolder(suite, ruleset).path, cast(Target, entry.kind).files if entry else ())
+    return sorted({*layout.roles_of(suite.snapshot.files(*places)), *prompts})
+
+
+def rules_digest(suite: Suite, ruleset: str) -> str | None:
+    """None where one of them cannot be read, which a run that needs it reports."""
+    try:
+        return digest.of_manifest(manifest(suite, Subject(ruleset, "", False), own_files(suite, ruleset)))
+    except GoldenError:
+        return None
 
 
 class LoadedRuleset:
@@ -40,6 +58,7 @@ class LoadedRuleset:
         self.config, self.file = self.suite.config, self.suite.ruleset(name)
         self.schemas = Schemas(self.suite, name)
         _ = self.schemas.contract_files
+        self.digest = None if version else rules_digest(self.suite, name)
         self.sceptic = Sceptic(self.schemas)
         self.target = cast(Target, self.file.target.kind) if self.file.target else None
         self.plugins = plugins_of(self.file)

@@ -5,9 +5,10 @@ from collections import defaultdict
 from goldentool.compare.transcript_text import transcript_lines
 from goldentool.core.checks import SEVERITIES
 from goldentool.core.findings import Finding
-from goldentool.core.plain import Paint, count, indented, one_line
-from goldentool.core.report import FixtureResult, Result, Summary
+from goldentool.core.plain import Paint, count, indented, one_line, some_of
+from goldentool.core.report import Cause, FixtureResult, OutputChange, Result, Summary
 from goldentool.core.values import brief
+from goldentool.core.words import change_text
 
 # The worst first.
 HEADINGS = {
@@ -18,6 +19,7 @@ HEADINGS = {
     "passed": ("PASS", "green"),
 }
 _COLOURS = {"critical": "red", "major": "yellow", "minor": "dim"}
+_MOST_NAMES, _MOST_CHANGES = 5, 25
 KINDS = {"violation": "Violations of checks", "change": "Changes from what was approved"}
 
 
@@ -59,7 +61,31 @@ def finding_lines(findings: list[Finding], paint: Paint) -> list[str]:
 def result_lines(result: Result, paint: Paint) -> list[str]:
     error = [f"  {indented(result.error, 4)}"] if result.error else []
     talk = transcript_lines(result.transcript, paint) if result.transcript else []
-    return error + finding_lines(result.findings, paint) + [f"  {line}" for line in talk]
+    changes = change_lines(result.changes, paint)
+    title = [paint("  word by word", "dim")] if changes and result.findings else []
+    return error + finding_lines(result.findings, paint) + [f"  {line}" for line in talk] + title + changes
+
+
+def change_lines(changes: list[OutputChange], paint: Paint) -> list[str]:
+    lines = [
+        f"  {one_line(c.path)}  {change_text(c.approved, c.actual, paint)}" for c in changes[:_MOST_CHANGES]
+    ]
+    return lines + [f"  and {len(changes) - len(lines)} more"] * (len(changes) > len(lines))
+
+
+def cause_title(cause: Cause) -> str:
+    return f"{len(cause.fixtures)} fixtures: {some_of(cause.fixtures, _MOST_NAMES)}"
+
+
+def cause_lines(cause: Cause, paint: Paint) -> list[str]:
+    lines = result_lines(Result("", "", 0, cause.status, cause.findings, cause.error), paint)
+    return lines + (
+        [f"  If that is intended, see what it changes: {one_line(cause.next)}"] if cause.next else []
+    )
+
+
+def cause_text(cause: Cause, paint: Paint) -> str:
+    return "\n".join([heading(cause.status, cause_title(cause), paint), *cause_lines(cause, paint)])
 
 
 def heading(status: str, label: str, paint: Paint) -> str:

@@ -9,9 +9,8 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Kind
 from goldentool.store.suite import Suite
 
-# These hold nearly all of a suite's files, and what does not belong in them is refused as a stray.
+# These and a ruleset's areas hold nearly all of a suite's files, and are too large to search each time.
 _TOP_AREAS = ("rulesets", "audit", "datasets", "erasures")
-_RULESET_AREAS = ("fixtures", "recordings", "documents", "audit", "tombstones", "versions")
 
 
 def all_misplaced(suite: Suite) -> list[Misgiving]:
@@ -19,7 +18,9 @@ def all_misplaced(suite: Suite) -> list[Misgiving]:
     places = [f"{layout.ROOT}/{name}" for name in names(layout.ROOT) if name not in _TOP_AREAS]
     for home in map(layout.folder, names(layout.RULESETS)):
         inside = names(home)
-        places += [f"{home}/{name}" for name in inside if name not in _RULESET_AREAS] if inside else [home]
+        places += (
+            [f"{home}/{name}" for name in inside if name not in layout.RULESET_AREAS] if inside else [home]
+        )
     try:
         return list(misplaced(suite, suite.snapshot.files(*places)))
     except GoldenError:

@@ -45,6 +45,12 @@ class Runs:
     def is_rejected(self, run: str) -> bool:
         return Path(self.folder, run, "rejected").exists()
 
+    def accept(self, run: str) -> None:
+        Path(self.folder, run, "accepted").touch()
+
+    def is_accepted(self, run: str) -> bool:
+        return Path(self.folder, run, "accepted").exists()
+
     def remove(self, runs: Iterable[str]) -> int:
         removed = 0
         for run in runs:

@@ -137,6 +137,11 @@ class Target(Technique, frozen=True):
     lingers: ClassVar[float] = 0
 
     @property
+    def files(self) -> list[str]:
+        """Those that it reads, as its ruleset names them."""
+        return []
+
+    @property
     def runs_alone(self) -> bool:
         """Whether only one of it can be running on a machine."""
         return False

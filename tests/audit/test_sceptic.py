@@ -263,9 +263,9 @@ def test_a_certain_mistake_is_refused_when_typed_and_only_warns_once_it_is_commi
     lab.app("def run(input): return input")
     lab("justify", "-m", "start")
     lab.fixture("a", "fine", checks=[{"not": {"matches": "/sorry/i"}}])
-    assert "pattern: '(?i)sorry'" in lab.checkout.refuses("justify", "-m", "why")
+    assert "pattern: '(?i)sorry'" in lab.checkout.refuses("justify", "-m", "a reason")
     lab.checkout.commit("--no-verify")
-    assert "looks for the slashes" in lab("justify", "-m", "why").err
+    assert "looks for the slashes" in lab("justify", "-m", "a reason").err
     assert "warning: bot/a" in lab.checkout.notices()
     assert lab.run()["a"]["status"] == "passed"
 

@@ -6,12 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from goldentool.core import markdown
+from goldentool.core import markdown, words
 from goldentool.core.plain import Paint, one_line
 from goldentool.core.values import equal
 from goldentool.diff.changes import Diff, FieldChange, Reason, SubjectChange, Weakening
 from goldentool.diff.content import fixture_differences
-from goldentool.diff.formats import words
 from goldentool.diff.formats.json import diff_json
 from goldentool.diff.formats.markdown import diff_markdown
 from goldentool.diff.formats.text import diff_text

@@ -1,22 +1,21 @@
 """What a diff says, in the order that a reviewer needs it, with what many fixtures share said once."""
 
 from collections import Counter, defaultdict
+from functools import cache
 from typing import NamedTuple, get_args
 
 import msgspec
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core.plain import count, some_of
-from goldentool.core.values import Json, brief, to_json
+from goldentool.core.values import Json, brief
+from goldentool.core.words import VALUE_WIDTH, Piece, shared_text, word_diff
 from goldentool.diff.changes import Action, Diff, FieldChange, SubjectChange
-from goldentool.diff.formats.words import Piece, word_diff
 
 WEAKENED = "WEAKENED"
 # Fewer than this, and each fixture is easier to read whole.
 _MANY = 3
 _ACTIONS = get_args(Action)
-_VALUE_WIDTH = 300
 
 
 class Block(NamedTuple):
@@ -69,19 +68,46 @@ def blocks_of(diff: Diff) -> list[Block]:
         if (items := _items(c)) or c.action == "renamed" or not (c.weakened or c.problem)
     ]
     return _merged(weakened) + sorted(
-        _merged(changed), key=lambda b: (b.unexplained is None, _ACTIONS.index(b.label), -len(b.changes))
+        _merged(_with_shared_edits(changed)),
+        key=lambda b: (b.unexplained is None, _ACTIONS.index(b.label), -len(b.changes)),
     )
 
 
 def _items(change: SubjectChange) -> list[FieldChange]:
+    outputs = [(d.old, d.new) for d in change.differences if d.area == "output"]
     return [
         *(
             replace(d, path="output") if (d.area, d.path) == ("output", "$") else d
             for d in change.differences
+            if not (d.area == "recording" and d.path.endswith("reply.text") and (d.old, d.new) in outputs)
         ),
         *(FieldChange("file", "drift", note=line) for line in change.drift),
         *(FieldChange("file", "drift resolved", note=line) for line in change.drift_resolved),
     ]
+
+
+def _with_shared_edits(singles: list[Block]) -> list[Block]:
+    """One edit to a prompt is in many requests, among other words. Without those, the items are equal."""
+    alike: defaultdict[object, list[tuple[FieldChange, list[Piece]]]] = defaultdict(list)
+    texts = [i for b in singles for i in b.items if isinstance(i.old, str) and isinstance(i.new, str)]
+    places, split = Counter(item.path for item in texts), cache(word_diff)
+    for item in texts:
+        pieces = split(item.old, item.new) if places[item.path] >= _MANY else []
+        if any(state == "same" and text.strip() for state, text in pieces):
+            alike[item.area, item.path, *(p.state == "same" or p for p in pieces)].append((item, pieces))
+    shared: dict[int, FieldChange] = {}
+    for group in (group for group in alike.values() if len(group) >= _MANY):
+        columns = zip(*(pieces for _, pieces in group), strict=True)
+        pieces = [Piece(column[0].state, _common([piece.text for piece in column])) for column in columns]
+        old, new = ("".join(text for state, text in pieces if state != gone) for gone in ("added", "removed"))
+        shared |= {id(item): replace(item, old=old, new=new) for item, _ in group}
+    return [block._replace(items=[shared.get(id(item), item) for item in block.items]) for block in singles]
+
+
+def _common(texts: list[str]) -> str:
+    return (
+        texts[0] if len(set(texts)) == 1 else shared_text(texts) + shared_text(texts, from_the_end=True)[1:]
+    )
 
 
 def _merged(singles: list[Block]) -> list[Block]:
@@ -129,14 +155,5 @@ def headline(diff: Diff) -> tuple[str, str]:
     )
 
 
-def as_words(difference: FieldChange) -> list[Piece] | None:
-    """None where the two values read better whole."""
-    old, new = difference.old, difference.new
-    if not isinstance(old, str) or not isinstance(new, str) or len(max(old, new, key=len).split(None, 3)) < 4:
-        too_long = all(v is not UNSET and len(to_json(v)) > _VALUE_WIDTH for v in (old, new))
-        return word_diff(to_json(old), to_json(new)) if too_long else None
-    return word_diff(old, new)
-
-
 def shown(value: Json) -> str:
-    return brief(value, _VALUE_WIDTH)
+    return brief(value, VALUE_WIDTH)

@@ -6,9 +6,9 @@ from msgspec import UNSET
 
 from goldentool.core.markdown import COMMENT_LIMIT, code, text
 from goldentool.core.plain import clipped, count, some_of
+from goldentool.core.words import Piece, as_words
 from goldentool.diff.changes import Diff, FieldChange
-from goldentool.diff.formats.blocks import WEAKENED, Block, as_words, blocks_of, headline, shown
-from goldentool.diff.formats.words import Piece
+from goldentool.diff.formats.blocks import WEAKENED, Block, blocks_of, headline, shown
 
 # Counted in bytes, which no way of counting characters exceeds. The rest is for the closing note,
 # and for the marker by which CI finds its comment.
@@ -86,7 +86,7 @@ def _item(item: FieldChange) -> str:
     path = code(clipped(item.path, 300)) + " " if item.path else ""
     if item.note:
         return path + text(clipped(item.note, 600))
-    if pieces := as_words(item):
+    if pieces := as_words(item.old, item.new):
         more = f" *and {len(pieces) - _MOST_PIECES} more parts, left out*" * (len(pieces) > _MOST_PIECES)
         return f"{path}“{''.join(map(_piece, pieces[:_MOST_PIECES]))}”{more}"
     if item.old is UNSET:

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from msgspec import UNSET
-
-from goldentool.core.plain import Paint, clipped, indented, one_line, some_of
-from goldentool.diff.changes import Diff, FieldChange, SubjectChange
-from goldentool.diff.formats.blocks import WEAKENED, Block, as_words, blocks_of, headline, shown
+from goldentool.core.plain import Paint, indented, one_line, some_of
+from goldentool.core.words import change_text
+from goldentool.diff.changes import Diff, SubjectChange
+from goldentool.diff.formats.blocks import WEAKENED, Block, blocks_of, headline
 
 _MOST_NAMES = 12
 _COLOURS = {WEAKENED: "red", "deleted": "red", "erased": "red", "added": "green"}
-_MARKS = {"removed": ("[-{}-]", "red"), "added": ("{{+{}+}}", "green")}
 
 
 def diff_text(diff: Diff, paint: Paint) -> str:
@@ -36,26 +34,9 @@ def _block(block: Block, paint: Paint) -> Iterator[str]:
     yield f"{paint(label.ljust(9), _COLOURS.get(label, 'cyan'))} {paint(title, 'bold')}"
     width = max((len(item.path) for item in block.items if len(item.path) <= 32), default=0)
     for item in block.items:
-        yield "  " + (one_line(item.path).ljust(width) + "  " if item.path else "") + _values(item, paint)
+        values = one_line(item.note) if item.note else change_text(item.old, item.new, paint)
+        yield "  " + (one_line(item.path).ljust(width) + "  " if item.path else "") + values
     for rationale, author in block.reasons:
         yield f"  {paint('why:', 'yellow')} {indented(rationale, 7)} {paint('— ' + one_line(author), 'dim')}"
     if block.unexplained is not None:
         yield "  " + paint("!! NO RATIONALE" + one_line(block.unexplained), "red")
-
-
-def _values(item: FieldChange, paint: Paint) -> str:
-    if item.note:
-        return one_line(item.note)
-    if pieces := as_words(item):
-        words = (
-            one_line(text)
-            if state == "same"
-            else paint(_MARKS[state][0].format(one_line(clipped(text, 2000))), _MARKS[state][1])
-            for state, text in pieces
-        )
-        return f'"{"".join(words)}"'
-    if item.old is UNSET:
-        return paint("+ " + one_line(shown(item.new)), "green")
-    if item.new is UNSET:
-        return paint("- " + one_line(shown(item.old)), "red")
-    return f"{paint(one_line(shown(item.old)), 'red')} → {paint(one_line(shown(item.new)), 'green')}"

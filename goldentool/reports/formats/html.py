@@ -9,8 +9,9 @@ from markupsafe import Markup
 
 from goldentool.core.checks import SEVERITIES
 from goldentool.core.json_text import json_text
-from goldentool.core.plain import count, one_line
+from goldentool.core.plain import Paint, count, one_line
 from goldentool.core.report import Report
+from goldentool.reports.causes import told_apart
 from goldentool.reports.comparison import served
 from goldentool.reports.formats import Context
 from goldentool.reports.formats.comparing import TITLES, models_text, side_text
@@ -20,7 +21,7 @@ from goldentool.reports.formats.page.entries import entries
 from goldentool.reports.formats.scores import scores_html
 from goldentool.reports.formats.verdicts import STATUSES, notices
 from goldentool.reports.scoreboard import Scoreboard
-from goldentool.runner.text import KINDS, summary_text
+from goldentool.runner.text import KINDS, cause_lines, cause_title, summary_text
 
 
 def _hash(source: str) -> str:
@@ -56,6 +57,10 @@ def render(report: Report, context: Context) -> str:
         report=report,
         summary=summary_text(report.summary),
         notices=notices(report),
+        causes=[
+            (cause.status, cause_title(cause), "\n".join(cause_lines(cause, Paint())).split("\n"))
+            for cause in told_apart(report).causes
+        ],
         models=served(report),
         statuses=STATUSES,
         counts=Counter(fixture.status for fixture in report.fixtures),

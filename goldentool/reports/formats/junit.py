@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from goldentool.core.plain import clipped, safe
+from goldentool.core.plain import Paint, clipped, safe
 from goldentool.core.report import Report
+from goldentool.reports.causes import told_apart
 from goldentool.reports.formats import Context
 from goldentool.reports.formats.verdicts import JudgedFixture, notices, verdicts
+from goldentool.runner.text import cause_text
 
 # Finding a line takes milliseconds, and nobody follows a thousand links.
 _MOST_LINES = 1000
@@ -61,6 +63,9 @@ def render(report: Report, context: Context) -> str:
             located += fails
             line = verdict.line(context) if fails and located <= _MOST_LINES else None
             _case(suite, verdict, line, context.links)
+    # Each case keeps its own words, since a CI system shows it alone.
+    if causes := told_apart(report).causes:
+        _add(root[0], "system-out", "\n\n".join(cause_text(cause, Paint()) for cause in causes))
     if lines := notices(report):
         suite = _add(root, "testsuite", name="goldentool") if report.interrupted or not rulesets else root[0]
         if report.interrupted:

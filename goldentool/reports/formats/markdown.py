@@ -8,10 +8,12 @@ from msgspec import UNSET
 from goldentool.compare.transcript_text import transcript_lines
 from goldentool.core.findings import Finding
 from goldentool.core.markdown import COMMENT_LIMIT, code, text
-from goldentool.core.plain import Paint, clipped, count
-from goldentool.core.report import Report
+from goldentool.core.plain import Paint, clipped, count, some_of
+from goldentool.core.report import Cause, Report
 from goldentool.core.transcript import Transcript
 from goldentool.core.values import brief
+from goldentool.core.words import change_text
+from goldentool.reports.causes import told_apart
 from goldentool.reports.comparison import BatchComparison
 from goldentool.reports.formats import Context, verdicts
 from goldentool.reports.formats.comparing import TITLES, models_text, move_text, side_text
@@ -24,11 +26,12 @@ _HEADINGS = {
     "error": "Errors",
     "known_failure": "Known failures",
     "erased": "Erased",
-    "passed": "Passed, with several draws or minor findings",
+    "passed": "Passed, with several draws, minor findings or other words",
 }
 # What each part may take, in bytes, so that no single fixture, warning or list crowds out the rest.
 _FIXTURE, _NOTICES, _MOVES, _CLOSING, _QUIET_STATUS = 8000, 4000, 2500, 600, 3000
 _TALK = 30  # lines of a transcript
+_CAUSES = 24_000
 
 
 def _size(part: str) -> int:
@@ -66,6 +69,15 @@ def _row(finding: Finding) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def _tables(findings: list[Finding]) -> Iterator[tuple[str, int]]:
+    for kind, title in KINDS.items():
+        head = f"\n| {title} | Where | Technique | Finding |\n| --- | --- | --- | --- |\n"
+        for finding in findings:
+            if finding.kind == kind:
+                yield head + _row(finding), 1
+                head = ""
+
+
 def _details(verdict: JudgedFixture) -> Iterator[tuple[str, int]]:
     """Each piece, and how many findings it holds."""
     for draws in verdict.draws():
@@ -73,14 +85,24 @@ def _details(verdict: JudgedFixture) -> Iterator[tuple[str, int]]:
             yield f"\n*Draw {clipped(', '.join(map(str, draws.numbers)), 200)}*", 0
         if draws.error:
             yield f"\n{text(clipped(draws.error, 1000))}", 0
-        for kind, title in KINDS.items():
-            head = f"\n| {title} | Where | Technique | Finding |\n| --- | --- | --- | --- |\n"
-            for finding in draws.findings:
-                if finding.kind == kind:
-                    yield head + _row(finding), 1
-                    head = ""
+        yield from _tables(draws.findings)
         if draws.transcript:
             yield _transcript(draws.transcript), 0
+    for change in verdict.changes:
+        words = clipped(change_text(change.approved, change.actual, Paint()), 1000)
+        yield f"\n- {code(clipped(change.path, 200))} {text(words)}", 1
+
+
+def _cause(cause: Cause) -> str:
+    names = some_of([code(clipped(name, 200)) for name in cause.fixtures], 10)
+    lines = [f"#### {len(cause.fixtures)} fixtures ({STATUSES[cause.status]}): {names}"]
+    if cause.error:
+        first, *details = clipped(cause.error, 2000).split("\n")
+        lines += [f"\n{text(first)}\n", *(f"- {code(line.strip())}" for line in details if line.strip())]
+    pieces = (piece for piece, _ in _tables(cause.findings))
+    lines += _fitting(pieces, _FIXTURE)
+    lines += [f"\nIf that is intended, see what it changes: {code(cause.next)}"] if cause.next else []
+    return "\n".join(lines)
 
 
 def _transcript(transcript: Transcript) -> str:
@@ -129,7 +151,12 @@ def render(report: Report, context: Context) -> str:
     if lines := verdicts.notices(report):
         blocks.append(_list((text(clipped(line, 400)) for line in lines), len(lines), _NOTICES))
     blocks += _comparison(context.comparison) if context.comparison else ()
-    listed = [verdict for verdict in verdicts.worst_first(report) if not verdict.is_plain_pass]
+    causes, rest = told_apart(report)
+    if len(shared := _fitting(map(_cause, causes), _CAUSES)) < len(causes):
+        # What a cause tells is taken out of its fixtures, so none may be left out.
+        shared, rest = [], report
+    blocks += ["### Shared by several fixtures", *shared] if shared else []
+    listed = [verdict for verdict in verdicts.worst_first(rest) if not verdict.is_plain_pass]
     groups = {status: [v for v in listed if v.fixture.status == status] for status in _HEADINGS}
     left_out: Counter[str] = Counter()
     for status in _HEADINGS:

@@ -2,16 +2,20 @@
 
 from goldentool.core.plain import count, one_line
 from goldentool.core.report import Report
+from goldentool.recording.pinning import is_targets_miss
+from goldentool.reports.causes import live_command, told_apart
 from goldentool.reports.formats import Context
 from goldentool.reports.formats.verdicts import STATUSES, model_change_text, verdicts
-from goldentool.runner.text import summary_text, unsent_advice
+from goldentool.runner.text import cause_text, summary_text, unsent_advice
 
 
 def render(report: Report, context: Context) -> str:
-    listed = [verdict for verdict in verdicts(report) if context.verbose or not verdict.is_plain_pass]
+    causes, rest = ([], report) if context.verbose else told_apart(report)
+    listed = [verdict for verdict in verdicts(rest) if context.verbose or not verdict.is_plain_pass]
     # The failures come last, where a terminal leaves them in sight.
-    listed.sort(key=lambda verdict: -list(STATUSES).index(verdict.fixture.status))
-    blocks = [verdict.text(context.paint) for verdict in listed]
+    told = [(verdict.fixture.status, verdict.text(context.paint)) for verdict in listed]
+    told += [(cause.status, cause_text(cause, context.paint)) for cause in reversed(causes)]
+    blocks = [text for _, text in sorted(told, key=lambda block: -list(STATUSES).index(block[0]))]
     for change in report.model_changes:
         blocks.append(f"{context.paint('MODEL', 'yellow')}  {one_line(model_change_text(change))}")
     failed = [result for result in report.results if result.status == "failed"]
@@ -24,6 +28,9 @@ def render(report: Report, context: Context) -> str:
         closing = f"Interrupted: {closing}"
     elif any(f.kind == "change" and f.fails for result in reviewable for f in result.findings):
         closing += " If the change is intended: goldentool review"
+    missed = sorted({result.fixture for result in rest.results if is_targets_miss(result.error or "")})
+    if missed and not any(cause.next for cause in causes):
+        closing += f"\nTo see what a changed request changes: {one_line(live_command(missed, report))}"
     if unsent:
         closing += "\nA run whose request was not sent cannot be accepted.\n"
         closing += unsent_advice(list(map(one_line, unsent)))

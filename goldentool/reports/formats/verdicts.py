@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from goldentool.core.checks import SEVERITIES
 from goldentool.core.findings import Finding
-from goldentool.core.plain import Paint, count, one_line
-from goldentool.core.report import FixtureResult, ModelChange, Report, Result
+from goldentool.core.plain import Paint, count, one_line, said_once
+from goldentool.core.report import FixtureResult, ModelChange, OutputChange, Report, Result
 from goldentool.core.transcript import Transcript
 from goldentool.core.values import brief
 from goldentool.reports.formats import Context
@@ -35,7 +35,8 @@ class JudgedFixture(NamedTuple):
 
     @property
     def is_plain_pass(self) -> bool:
-        return self.fixture.status == "passed" and self.fixture.runs == 1 and not self.gravest
+        is_quiet = self.fixture.runs == 1 and not self.results[0].changes
+        return self.fixture.status == "passed" and is_quiet and not self.gravest
 
     @property
     def headline(self) -> str:
@@ -46,6 +47,11 @@ class JudgedFixture(NamedTuple):
         if error := next((result.error for result in self.results if result.error), None):
             return error
         return f"{place_of(self.gravest)}: {sentence(self.gravest)}" if self.gravest else ""
+
+    @property
+    def changes(self) -> list[OutputChange]:
+        """Of all its draws, each once."""
+        return list({repr(change): change for result in self.results for change in result.changes}.values())
 
     def draws(self) -> list[Draws]:
         groups: dict[str, Draws] = {}
@@ -87,14 +93,13 @@ def verdicts(report: Report) -> list[JudgedFixture]:
     return [JudgedFixture(f, [waiting[f.fixture].popleft() for _ in range(f.runs)]) for f in report.fixtures]
 
 
+def rank(verdict: JudgedFixture) -> tuple[int, int, float]:
+    finding = verdict.gravest
+    severity = SEVERITIES.index(finding.severity) if finding else len(SEVERITIES)
+    return list(STATUSES).index(verdict.fixture.status), severity, verdict.fixture.pass_rate
+
+
 def worst_first(report: Report) -> list[JudgedFixture]:
-    order = list(STATUSES)
-
-    def rank(verdict: JudgedFixture) -> tuple[int, int, float]:
-        finding = verdict.gravest
-        severity = SEVERITIES.index(finding.severity) if finding else len(SEVERITIES)
-        return order.index(verdict.fixture.status), severity, verdict.fixture.pass_rate
-
     return sorted(verdicts(report), key=rank)
 
 
@@ -115,4 +120,4 @@ def model_change_text(change: ModelChange) -> str:
 def notices(report: Report) -> list[str]:
     stopped = ["the batch was interrupted, so some fixtures have no result"] if report.interrupted else []
     part = [f"this is shard {report.shard.index} of {report.shard.count}"] if report.shard else []
-    return [*stopped, *part, *map(model_change_text, report.model_changes), *report.warnings]
+    return [*stopped, *part, *map(model_change_text, report.model_changes), *said_once(report.warnings)]

@@ -20,6 +20,10 @@ class Prompt(Target, frozen=True):
     schema: Text | None = None
     settings: dict[str, Json] = {}
 
+    @property
+    def files(self) -> list[str]:
+        return [name for name in (self.file, self.system, self.schema) if name]
+
     def validate(self, folder: RulesetFolder) -> None:
         folder.suite.read(folder.path(self.file))
 

@@ -157,7 +157,7 @@ def test_annotations_are_one_escaped_line_each():
 
 
 def test_annotations_are_bounded_and_the_gravest_come_first():
-    many = [fixture(f"f{n}", "failed", findings=[change(1, 2)]) for n in range(30)]
+    many = [fixture(f"f{n}", "failed", findings=[change(1, n + 2)]) for n in range(30)]
     grave = fixture("grave", "failed", findings=[change(1, 2, severity="critical")])
     lines = annotations(report_of(*many, grave, fixture("fine", "passed")), Context()).splitlines()
     assert len(lines) == 11 and "triage/grave" in lines[0] and "21 more fixtures" in lines[-1]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import UNSET, Struct
 
-from goldentool.core.findings import Finding
+from goldentool.core.findings import Demand, Finding
 from goldentool.core.plain import clipped, one_line
 from goldentool.core.report import Report
 from goldentool.core.values import Json, as_text
@@ -88,6 +88,13 @@ def _entry(verdict: JudgedFixture, points: Sequence[Point], move: Move | None) -
         )
         for numbers, error, findings, talk in verdict.draws()
     ]
+    if changes := verdict.changes:
+        demand = Demand("change", "wording", "output", "", "minor")
+        shown = [
+            page_finding(demand.broken(c.path, "differs from what was approved", c.approved, c.actual))
+            for c in changes
+        ]
+        groups.append(DrawGroup([result.draw for result in verdict.results if result.changes], None, shown))
     return PageEntry(
         fixture.fixture,
         fixture.status,
