@@ -10,6 +10,8 @@ from goldentool.core import digest
 from goldentool.core.config import Config
 from goldentool.core.errors import GoldenError
 from goldentool.core.values import Json, to_json
+from goldentool.git.repo import split_paths
+from goldentool.project.gitlab_pipelines import has_merge_request_pipelines
 from goldentool.project.hosts import HOSTS, HostName
 from goldentool.project.install_source import own_source, require_source
 
@@ -17,6 +19,15 @@ DEFAULT_MAX_CALLS = 200
 _COMMENT_MARKER = "<!-- goldentool diff -->"
 _PROVIDER_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY")
 _GITLAB_ENTRY = ".gitlab-ci.yml"
+_GITLAB_WORKFLOW = """\
+# One pipeline for each push: the merge request's, if there is one. A job without rules runs in either.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never
+    - when: always
+"""
 
 
 class Ci(NamedTuple):
@@ -38,7 +49,10 @@ def write_workflow(editor: Editor, ci: Ci) -> None:
     source = source or own_source()
     earlier_cap = int(earlier.get("MAX_LIVE_CALLS", 0))
     max_calls = ci.max_calls or earlier_cap or config.limits.max_calls or DEFAULT_MAX_CALLS
-    new = _workflow(ci.host, config, source, max_calls)
+    if ci.host == "gitlab":
+        _include(editor, host.workflow)
+    on_branches = ci.host == "gitlab" and not _has_merge_requests(editor, host.workflow)
+    new = _workflow(ci.host, config, source, max_calls, on_branches)
     if is_ours:
         editor.write(host.workflow, new)
         written.notes.append(f"{host.workflow} is {'up to date' if new == old else 'written and staged'}.")
@@ -53,8 +67,11 @@ def write_workflow(editor: Editor, ci: Ci) -> None:
             "the workflow fails unless the project's own dependencies provide goldentool, which is not on "
             f"PyPI. To install it there: goldentool init --ci {ci.host} --install-from git+https://HOST/PATH@COMMIT"
         )
-    if ci.host == "gitlab":
-        _include(editor, host.workflow)
+    if on_branches:
+        written.notes.append(
+            "The project's own jobs run in branch pipelines, so these do too, judged against "
+            f"{config.main_branch}. If you take up merge-request pipelines, run init --ci gitlab again."
+        )
     written.notes.append(host.to_switch_on.format(branch=config.main_branch))
 
 
@@ -68,7 +85,7 @@ def _is_unedited(data: bytes) -> bool:
     return first == _stamp(body)
 
 
-def _workflow(host: HostName, config: Config, source: str | None, max_calls: int) -> bytes:
+def _workflow(host: HostName, config: Config, source: str | None, max_calls: int, on_branches: bool) -> bytes:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     if "$" in config.main_branch:
@@ -91,6 +108,7 @@ def _workflow(host: HostName, config: Config, source: str | None, max_calls: int
     keys = dict.fromkeys((*_PROVIDER_KEYS, *configured))
     text = environment.get_template(f"{host}.yml.jinja").render(
         host=host,
+        on_branches=on_branches,
         source=source,
         max_calls=max_calls,
         main_branch=config.main_branch,
@@ -101,11 +119,17 @@ def _workflow(host: HostName, config: Config, source: str | None, max_calls: int
     return _stamp(text.encode()) + b"\n" + text.encode()
 
 
+def _has_merge_requests(editor: Editor, workflow: str) -> bool:
+    tracked = split_paths(editor.project.repo.run("ls-files", "-z"))
+    paths = [path for path in tracked if path.endswith((".yml", ".yaml")) and path != workflow]
+    return has_merge_request_pipelines(editor.pending().snapshot.read, paths, _GITLAB_ENTRY)
+
+
 def _include(editor: Editor, workflow: str) -> None:
     lines = f"include:\n  - local: {workflow}\n"
     present = editor.suite.snapshot.read(_GITLAB_ENTRY)
-    if present is None:
-        editor.write(_GITLAB_ENTRY, lines.encode())
+    if present in (None, lines.encode()):
+        editor.write(_GITLAB_ENTRY, f"{lines}\n{_GITLAB_WORKFLOW}".encode())
     elif workflow.encode() not in present:
         editor.written.warnings.append(
             f"{_GITLAB_ENTRY} was left alone, so nothing runs yet. "
