@@ -75,6 +75,11 @@ def test_what_is_plainly_wrong_needs_no_model(no_model, actual, options, said):
     assert fault(SHIPPED, actual, **options).startswith(said)
 
 
+def test_a_name_with_one_word_changed_is_another(no_model):
+    said = "You are on the Gold Family Plan."
+    assert fault(said, "You have the Gold Family Deal.") == f'contradicted: "{said}", by "Gold Family Deal"'
+
+
 def test_an_empty_text_says_nothing(no_model):
     assert fault("It was shipped.", "---", may_add=True) == 'lost: "It was shipped."'
     assert fault("", "It was shipped.") == 'added: "It was shipped."'

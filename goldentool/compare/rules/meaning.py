@@ -10,6 +10,7 @@ from goldentool.compare.evidence import World
 from goldentool.compare.rule import Difference, ModelRule, Pair, Rule
 from goldentool.compare.text.extraction import facts
 from goldentool.compare.text.fact import Fact, FactIndex
+from goldentool.compare.text.names import renamings
 from goldentool.compare.text.negation import reversals
 from goldentool.compare.text.sentences import Passages, sentences
 from goldentool.core.errors import NoVerdict
@@ -19,7 +20,8 @@ from goldentool.core.values import Json, brief, to_json
 from goldentool.providers import entailment
 
 # The model doubts a bare phrase, such as "Ukraine", far more than a sentence that is as true.
-_FOR_SENTENCES, _FOR_PHRASES = 0.15, 0.02
+_FOR_SENTENCES, _FOR_PHRASES = 0.2, 0.02
+_Sentences = dict[str, None]  # in order, and each once
 _BATCH, _MOST_SENTENCES, _QUESTION_LENGTH = 4, 500, 400
 
 
@@ -79,7 +81,7 @@ class Meaning(ModelRule, frozen=True):
             *_statements("lost", old, new),
             *(() if self.may_add else _statements("added", new, old)),
         ]
-        if plain := self._plain_fault(pair, asked, statements, " ".join(s for s in new if s not in old)):
+        if plain := _missing_fact(pair, asked, statements) or self._contradiction(pair, old, new):
             return Support(0, plain)
         if len(statements) > _MOST_SENTENCES:
             raise NoVerdict(f"{len(statements)} sentences differ, and `meaning` reads {_MOST_SENTENCES}")
@@ -98,24 +100,13 @@ class Meaning(ModelRule, frozen=True):
                     worst = Support(score, _fault("contradicted" if is_denied else statement.fate, statement))
         return worst
 
-    def _plain_fault(
-        self, pair: Pair, asked: str, statements: list[_Statement], fresh: str
-    ) -> Difference | None:
-        """What needs no model. One reads 4471 and 4417 as much the same, so it is not asked about facts."""
-        known = {
-            fate: FactIndex(facts(asked + text), with_parts=True)
-            for fate, text in (("lost", pair.actual), ("added", pair.approved))
-        }
-        for statement in statements:
-            missing = [f for f in facts(statement.sentence) if not f.weak and f not in known[statement.fate]]
-            if missing or not statement.premise:
-                return _fault(statement.fate, statement, *missing[:1])
-        # A sentence that is kept word for word is not put to the model, and may be taken back later on.
-        for said, denial in reversals(pair.approved, fresh) if self.may_add else ():
-            if said in pair.actual:
-                return Difference(
-                    f"contradicted: {to_json(said)}, by {to_json(denial)}", {"contradicted": said}
-                )
+    def _contradiction(self, pair: Pair, old: _Sentences, new: _Sentences) -> Difference | None:
+        """Two kinds that the model lets by: a name changed in one word, and a kept sentence taken back."""
+        fresh = " ".join(sentence for sentence in new if sentence not in old) if self.may_add else ""
+        found = list(renamings([*old], [*new]))
+        found += [(said, by) for said, by in reversals(pair.approved, fresh) if said in pair.actual]
+        for said, by in found[:1]:
+            return Difference(f"contradicted: {to_json(said)}, by {to_json(by)}", {"contradicted": said})
         return None
 
     def _question(self, given: Json) -> str:
@@ -140,12 +131,25 @@ class Meaning(ModelRule, frozen=True):
         )
 
 
-def _statements(fate: str, own: dict[str, None], other: dict[str, None]) -> Iterator[_Statement]:
+def _statements(fate: str, own: _Sentences, other: _Sentences) -> Iterator[_Statement]:
     """One for each sentence that the other text lacks."""
     whole, changed = Passages(other), Passages([part for part in other if part not in own] or other)
     for part in own:
         if part not in other:
             yield _Statement(fate, part, changed.about(part), whole.about(part))
+
+
+def _missing_fact(pair: Pair, asked: str, statements: list[_Statement]) -> Difference | None:
+    """The model reads 4471 and 4417 as much the same, so it is not asked about facts."""
+    known = {
+        fate: FactIndex(facts(asked + text), with_parts=True)
+        for fate, text in (("lost", pair.actual), ("added", pair.approved))
+    }
+    for statement in statements:
+        missing = [f for f in facts(statement.sentence) if not f.weak and f not in known[statement.fate]]
+        if missing or not statement.premise:
+            return _fault(statement.fate, statement, *missing[:1])
+    return None
 
 
 def _fault(fate: str, statement: _Statement, fact: Fact | None = None) -> Difference:
