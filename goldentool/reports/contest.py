@@ -61,7 +61,7 @@ class Contest:
                 break
             if left is not None and report.usage:
                 left -= report.usage.calls
-            calls = (spent.calls for spent in contender.spent.values())
+            calls = (spent.calls for side in contenders for spent in side.spent.values())
             if variant.overrides and not report.summary.errors and not any(calls):
                 raise GoldenError(
                     f"{variant.name} changed nothing: the target made no model call that goldentool could "

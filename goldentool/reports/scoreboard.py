@@ -137,13 +137,17 @@ def scoreboard(contenders: Sequence[Contender]) -> Scoreboard | None:
             "those with no error and no request held back"
         )
     tallies = [[_tally(side[label]) for label in shared] for side in sides]
-    scores = []
+    scores, remarks = [], dict[str, list[str]]()
     for contender, side, own, ended in zip(contenders, sides, tallies, whole, strict=True):
         results = [result for label in shared for result in side[label]]
         spent = [[contender.spent.get(run.run, Spent()) for run in side[at]] for at in measured if ended]
         unknown: dict[str, None] = {}
         scores.append(_score(contender, results, own, spent, unknown))
-        notes += [f"{contender.name}: {why}" for why in (*_commonest_error(results), *unknown)]
+        for why in (*_commonest_error(results), *unknown):
+            remarks.setdefault(why, []).append(contender.name)
+    notes += [
+        why if len(names) == len(sides) else f"{', '.join(names)}: {why}" for why, names in remarks.items()
+    ]
     rows = [SplitVerdict(label, list(row)) for label, *row in zip(shared, *tallies, strict=True)]
     differing = [row for row in rows if len({(_rate(t), bool(t.errors)) for t in row.tallies}) > 1]
     differing.sort(key=lambda row: min(map(_rate, row.tallies)) - max(map(_rate, row.tallies)))

@@ -17,6 +17,7 @@ from goldentool.core.values import Json, json_or_text, map_text, parse_json, to_
 from goldentool.providers.apis.request import merged
 from goldentool.providers.endpoints import upstreams
 from goldentool.providers.overrides import Overrides
+from goldentool.redaction.runs import redactor_for
 from goldentool.runner.selection import Selection
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
@@ -50,10 +51,10 @@ def variants_of(project: Project, selection: Selection, texts: list[str]) -> lis
     combinations = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     if len(combinations) > MOST_VARIANTS:
         raise GoldenError(f"that makes {len(combinations)} variants, and the most is {MOST_VARIANTS}")
-    return [
-        _variant(project, selection, " ".join(f"{key}={chosen[key]}" for key in varied), chosen)
-        for chosen in combinations
-    ]
+    # A name goes into reports, and a variable's value may be a key.
+    found = redactor_for(project, selection.suite.config).scan(list(combinations))
+    names = (" ".join(f"{key}={found.text(chosen[key])}" for key in varied) for chosen in combinations)
+    return [_variant(project, selection, *named) for named in zip(names, combinations, strict=True)]
 
 
 def _axis(text: str) -> tuple[str, list[str]]:

@@ -109,6 +109,14 @@ def test_a_service_that_goldentool_did_not_start_needs_a_yes(lab, service):
     ]
 
 
+def test_a_key_is_not_shown_in_a_variants_name(lab, monkeypatch):
+    monkeypatch.setenv("TRIAL_KEY", "FAKE-0123456789abcdef")
+    lab.ruleset(target={"command": ["echo", "1"]})
+    lab.fixture("a", "a", 1)
+    done = compare(lab, "env.SHOP_KEY=FAKE-0123456789abcdef,none")
+    assert "FAKE" not in done.text and "env.SHOP_KEY=none against env.SHOP_KEY=[" in done.out
+
+
 def test_a_model_that_was_never_asked_is_not_compared(lab):
     lab.app("def run(question):\n    return 1")
     lab.fixture("a", "a", 1)

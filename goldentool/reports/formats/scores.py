@@ -1,8 +1,8 @@
 """A scoreboard in each format. All of them show the same tables and sentences."""
 
+import re
 from collections.abc import Callable, Iterator
 from html import escape
-from itertools import chain
 
 from goldentool.core import markdown
 from goldentool.core.plain import Paint, count, one_line, table
@@ -11,7 +11,9 @@ from goldentool.reports.paired import fewest_to_tell
 from goldentool.reports.scoreboard import Contrast, DrawTally, Score, Scoreboard
 
 _MOST_ROWS = 40
+_FIGURE = re.compile(r"[\d.]+( s)?")  # Escaped as the start of a list, it could not be read as plain text.
 _Rows = list[list[str]]
+_Quote = Callable[[str], str]
 
 
 def _percent(rate: float) -> str:
@@ -47,7 +49,7 @@ def _score_rows(board: Scoreboard) -> _Rows:
     return list(map(list, zip(*shown, strict=True)))
 
 
-def _contrast_lines(contrast: Contrast, pairs: int) -> tuple[str, str]:
+def _contrast_lines(contrast: Contrast, pairs: int, quoted: _Quote) -> tuple[str, str]:
     low, high, points = (round(100 * rate) for rate in (*contrast.interval, contrast.difference))
     p = "p < 0.001" if contrast.p < 0.001 else f"p = {contrast.p:.3f}"
     few = f"{contrast.wins + contrast.losses}, and it takes {fewest_to_tell(pairs)}"
@@ -59,15 +61,15 @@ def _contrast_lines(contrast: Contrast, pairs: int) -> tuple[str, str]:
         "chance": f"cannot tell from chance ({p})",
     }[contrast.conclusion]
     return (
-        f"{contrast.variant} against {contrast.against}: {conclusion}.",
+        f"{quoted(contrast.variant)} against {quoted(contrast.against)}: {conclusion}.",
         f"{points:+} points (95%: {low:+} to {high:+}); "
         f"ahead on {count(contrast.wins, 'fixture')}, behind on {contrast.losses}.",
     )
 
 
-def _sentences(board: Scoreboard, between: str = " ") -> list[str]:
+def _sentences(board: Scoreboard, between: str = " ", quoted: _Quote = one_line) -> list[str]:
     pairs = len(board.contrasts)
-    return [between.join(map(one_line, _contrast_lines(contrast, pairs))) for contrast in board.contrasts]
+    return [between.join(_contrast_lines(contrast, pairs, quoted)) for contrast in board.contrasts]
 
 
 def _tally_text(tally: DrawTally) -> str:
@@ -105,11 +107,14 @@ def scores_text(board: Scoreboard, paint: Paint, with_fixtures: bool = True) -> 
 
 def scores_markdown(board: Scoreboard, with_fixtures: bool = True) -> Iterator[str]:
     def tabled(rows: _Rows) -> str:
-        head, *body = [list(map(markdown.text, row)) for row in rows]
+        head, *body = [
+            [cell if _FIGURE.fullmatch(cell) else markdown.text(cell) for cell in row] for row in rows
+        ]
         return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body))
 
     yield tabled(_score_rows(board))
-    yield "\n".join(f"- {markdown.text(line)}" for line in chain(_sentences(board), board.notes))
+    lines = [*_sentences(board, quoted=markdown.text), *map(markdown.text, board.notes)]
+    yield "\n".join(f"- {line}" for line in lines)
     if with_fixtures:
         yield _differing_title(board)
         yield from [tabled(_differing_rows(board))] if board.differing else ()
