@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.audit.validation import require_runnable
@@ -148,6 +148,9 @@ def _values(
     for name, (trace, *_) in draws.items():
         old = editor.fixture_value(subjects[name]) if name in existing else {}
         kept = {"input": old["input"]} if trace.input is UNSET and "input" in old else {}
+        trace = structs.replace(
+            trace, outcome=editor.suite.ruleset(ruleset).shaped(trace.outcome, trace.input)
+        )
         values[name] = old | _value(trace) | kept
     return values
 

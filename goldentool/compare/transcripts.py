@@ -194,10 +194,10 @@ class _Marks(NamedTuple):
             )
             return finding.place == "output" and not is_another
 
-        is_same = equal(old, new)
-        if self.is_joined and isinstance(old, str) and new is not UNSET:
+        is_same = equal(old, new) or (old is None and new is UNSET)
+        if self.is_joined and isinstance(old, str):
             is_same = paragraphs_of(old) == paragraphs_of(TurnTaken(new).said)
         about = filter(is_about, self.findings)
         mark = self._mark(self.has_actual and is_approved and not is_same, about, number, False)
         step = TranscriptStep("reply", mark, old, new)
-        return replace(step, approved=new) if is_same else step
+        return replace(step, approved=new) if is_same and new is not UNSET else step

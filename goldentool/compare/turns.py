@@ -17,7 +17,9 @@ def turn_number(turn: int | str, evidence: Evidence) -> int:
         raise NoVerdict("a check has a turn, and the input is no conversation: it has no turns")
     if isinstance(turn, int) and turn > len(turns):
         raise NoVerdict(f"a check is for turn {turn}, and the conversation has {count(len(turns), 'turn')}")
-    return turn if isinstance(turn, int) else len(turns)
+    answered = (at for at, taken in enumerate(evidence.outcome.turns, 1) if taken.reply is not UNSET)
+    last = len(turns) if evidence.outcome.failure else max(answered, default=len(turns))
+    return turn if isinstance(turn, int) else last
 
 
 def narrowed(evidence: Evidence, number: int) -> Evidence:
@@ -26,6 +28,8 @@ def narrowed(evidence: Evidence, number: int) -> Evidence:
     turns = (outcome if outcome.turns else _with_evident_turns(outcome, total)).by_turn()
     # After a coded failure, the later turns were never taken.
     own = turns[number - 1] if number <= len(turns) else Outcome(failure=outcome.failure, tools=[])
+    if own.output is UNSET and outcome.output is not UNSET:
+        raise NoVerdict(f"a check is for turn {number}, which has no reply in this run")
     if not outcome.turns and total > 1 and outcome.tools:
         own = replace(own, tools=None, unread=replace(own.unread, tools=_UNPLACED))
     if total > 1 or isinstance(expected, list):

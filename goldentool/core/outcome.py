@@ -4,7 +4,7 @@ import re
 from typing import TypeVar
 
 from msgspec import UNSET, Struct, UnsetType
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.record import Count, Record, Text
@@ -59,7 +59,7 @@ class Unread(Record, frozen=True):
 
 
 class TurnTaken(Record, frozen=True):
-    """One turn of a conversation, which made so many of the run's calls. With no reply, it failed."""
+    """One turn of a conversation, which made so many of the run's calls. It may have got no reply."""
 
     reply: Json = UNSET
     calls: Count = 0
@@ -92,6 +92,13 @@ class Outcome(Record, frozen=True):
     reply: Reply | None = None
     unread: Unread = Unread()
     turns: list[TurnTaken] = []
+
+    def with_listed_replies(self, input: Json) -> "Outcome":
+        """As a ruleset with `replies: list` has it, where the turns are known."""
+        turns = self.turns or ([TurnTaken(self.output)] if len(user_turns(input)) == 1 else [])
+        if not turns or self.output is UNSET or (isinstance(self.output, list) and not self.turns):
+            return self
+        return replace(self, output=[None if turn.reply is UNSET else turn.reply for turn in turns])
 
     def by_turn(self) -> list["Outcome"]:
         """Calls that came after the last reply go with it."""

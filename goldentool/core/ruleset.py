@@ -11,6 +11,7 @@ from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.layout import VersionNumber
 from goldentool.core.network import Network
+from goldentool.core.outcome import Outcome
 from goldentool.core.paths import require_path
 from goldentool.core.patterns import require_pattern
 from goldentool.core.record import Count, Positive, Record, Seconds, Text
@@ -106,6 +107,9 @@ class RulesetFile(Defaults, frozen=True, kw_only=True):
     @property
     def seal(self) -> Network | None:
         return self.network if self.network and self.network.mode == "sealed" else None
+
+    def shaped(self, outcome: Outcome, input: Json) -> Outcome:
+        return outcome.with_listed_replies(input) if self.replies == "list" else outcome
 
     def checks_for(self, fixture: FixtureFile) -> list[CheckEntry]:
         if not fixture.checks:

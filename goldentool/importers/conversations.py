@@ -1,10 +1,11 @@
 """A list of messages as a run."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import UNSET
 
-from goldentool.core.outcome import Outcome, Reply, ToolCall, Unread
+from goldentool.core.outcome import Outcome, Reply, ToolCall, TurnTaken, Unread
 from goldentool.core.values import Json, equal
 from goldentool.providers.call_log import CallLog
 from goldentool.providers.finish_reasons import finish_reason
@@ -19,6 +20,7 @@ class Conversation(NamedTuple):
     input: Json
     outcome: Outcome
     answer: str
+    turns: list[TurnTaken]
 
 
 def conversation(messages: list[Message]) -> Conversation:
@@ -39,7 +41,20 @@ def conversation(messages: list[Message]) -> Conversation:
         reply=Reply("length") if is_cut else None,
         unread=Unread(unread),
     )
-    return Conversation(turns, outcome, "\n\n".join(reply.text for reply in replies if not reply.calls))
+    answer = "\n\n".join(reply.text for reply in replies if not reply.calls)
+    return Conversation(turns, outcome, answer, _turns_taken(messages))
+
+
+def _turns_taken(messages: list[Message]) -> list[TurnTaken]:
+    """A greeting goes with the first turn. A turn that nobody answered has no reply."""
+    starts = [at for at, message in enumerate(messages) if message.is_user_turn]
+    taken = []
+    for start, end in pairwise([0, *starts[1:], len(messages)]) if starts else ():
+        own = messages[start:end]
+        texts = [message.text for message in own if message.role == "assistant"]
+        reply = "\n\n".join(filter(str.strip, texts)) if texts else UNSET
+        taken.append(TurnTaken(reply, sum(len(message.calls) for message in own)))
+    return taken
 
 
 def joined(calls: list[ToolCall], again: list[ToolCall]) -> list[ToolCall]:

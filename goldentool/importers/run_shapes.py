@@ -69,6 +69,8 @@ def _run(fields: Fields, line: int) -> Trace:
     if is_talk and not outcome.output and rest.get("failure"):
         outcome = replace(outcome, output=UNSET)
     outcome = _ended(outcome, fields.take("failure"), fields.take("error"))
+    if talk and is_talk and len(talk.turns) > 1 and outcome.output and outcome.tools == talk.outcome.tools:
+        outcome = replace(outcome, turns=talk.turns)
     return Trace(line, None, given, outcome, has_goal, answer=talk.answer if talk and is_talk else None)
 
 

@@ -90,7 +90,7 @@ def look_before(content: JobContent, slot: JobSlot) -> dict[int, Json]:
 
 def execute(content: JobContent, slot: JobSlot) -> Execution:
     job = content.job
-    outcome = job.given.outcome if job.given else Outcome()
+    outcome = job.ruleset.file.shaped(job.given.outcome, job.input) if job.given else Outcome()
     try:
         if job.given:
             _ = content.datasets

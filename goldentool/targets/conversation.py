@@ -43,9 +43,8 @@ def converse(target: Target, site: Site, call: TargetCall) -> Outcome:
     taken = [TurnTaken(own.output, calls) for own, calls in zip(outcomes, counts, strict=True)]
     if outcome.output is UNSET:
         return Outcome(failure=outcome.failure, error=outcome.error, tools=tools, turns=taken)
-    if site.ruleset.replies == "list":
-        return Outcome(output=[turn.reply for turn in taken], tools=tools, turns=taken)
-    return Outcome(output="\n\n".join(turn.said for turn in taken if turn.said), tools=tools, turns=taken)
+    joined = Outcome("\n\n".join(turn.said for turn in taken if turn.said), tools=tools, turns=taken)
+    return site.ruleset.shaped(joined, call.input)
 
 
 def _calls_asked_for(cassette: Cassette, marks: list[int]) -> list[int]:

@@ -119,6 +119,32 @@ def test_a_turn_of_a_run_made_elsewhere_is_checked_only_if_it_is_evident(lab):
     assert results["listed"]["status"] == "passed" and "tell its replies apart" in results["joined"]["error"]
 
 
+def test_a_logged_conversation_keeps_its_turns(lab):
+    call = {"id": "1", "type": "function", "function": {"name": "refund", "arguments": "{}"}}
+    said = [
+        ("user", "hi"),
+        ("assistant", "Hello."),
+        ("user", "refund"),
+        ("assistant", "Done."),
+        ("user", "bye"),
+    ]
+    messages = [{"role": role, "content": text} for role, text in said]
+    messages[3:3] = [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "ok"},
+    ]
+    checks = [{"turn": 1, "not": {"tool_called": "refund"}}, {"turn": "last", "not": {"contains": "Done"}}]
+    lab.ruleset(replies="list", checks=checks)
+    [finding] = lab.traces({"id": "a", "messages": messages}, code=1)["a"]["findings"]
+    assert finding["message"].startswith("turn 2: ")
+    lab.ruleset(replies="list")
+    lab("justify", "-m", "one reply for each turn")
+    lab("import", "bot", "../traces.jsonl", "-m", "from the support log")
+    assert lab.load(f"{HOME}/fixtures/a.yaml")["expect"]["output"] == ["Hello.", "Done.", None]
+    assert '#   2  user    refund\n#      call    refund {} → "ok"' in lab("show", "bot/a").out
+    lab.run("--outputs", "../traces.jsonl")
+
+
 def test_moving_a_check_to_one_turn_is_a_weakening():
     whole, one = ([parse({"not": {"contains": "sorry"}} | keys, CheckEntry)] for keys in ({}, {"turn": 1}))
     [weakening] = weakened_checks(whole, one)

@@ -87,6 +87,8 @@ def _differing_rows(board: Scoreboard, most: int | None = _MOST_ROWS) -> _Rows:
 
 
 def _differing_title(board: Scoreboard, most: int | None = _MOST_ROWS) -> str:
+    if not board.contrasts:
+        return "No other variant has a finished fixture."
     if not board.differing:
         return f"No verdict differs, in {count(board.fixtures, 'fixture')}."
     cut = f"; these are the widest {most}, and JSON has all" if most and len(board.differing) > most else ""
