@@ -52,6 +52,7 @@ class ActivationRequest(Record, frozen=True, kw_only=True):
     previous: TagNote | None
     models: list[str]
     contracts: dict[str, str]
+    files: dict[str, str] = {}
     datasets: dict[str, str]
     changes: list[Change]
     drift: dict[str, list[str]]

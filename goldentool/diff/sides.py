@@ -88,5 +88,5 @@ def touched_paths(project: Project, base: Side, head: Side) -> list[str]:
     tracked = repo.run(
         "diff-index", "--name-only", "--no-renames", "--ignore-submodules", "-z", base.tree, "--"
     )
-    untracked = repo.run("ls-files", "-z", "--others", "--exclude-standard", "--", layout.ROOT)
+    untracked = repo.run("ls-files", "-z", "--others", "--exclude-standard")
     return sorted({*split_paths(tracked), *split_paths(untracked)})

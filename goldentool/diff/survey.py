@@ -3,23 +3,18 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from msgspec import UNSET
 from msgspec.structs import replace
 
-from goldentool.compare.check import check_of
-from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Kind, Role, Subject
-from goldentool.diff.changes import Diff, SubjectChange, action_between
-from goldentool.diff.content import file_differences
+from goldentool.diff.changes import Diff, SubjectChange
 from goldentool.diff.masking import publishable
+from goldentool.diff.outside import Underpinnings
 from goldentool.diff.records import record_changes
 from goldentool.diff.renames import find_renames
 from goldentool.diff.sides import Side, resolve, touched_paths
 from goldentool.diff.subjects import Comparer
-from goldentool.diff.weakening.schemas import loosened_schema
-from goldentool.git.repo import split_paths
 from goldentool.runner.selection import Selector, parse_selector, select
 from goldentool.store.project import Project
 
@@ -58,7 +53,7 @@ class _Survey:
         self._comparer = Comparer(project, base, head)
         paths = touched_paths(project, base, head)
         self._roles = layout.roles_of(paths)
-        self._outside = {p for p in paths if p not in self._roles and p.endswith(layout.PARSED)}
+        self._outside = {p for p in paths if p not in self._roles}
 
     def _wants(self, subject: Subject) -> bool:
         return all(any(selector.covers(subject) for selector in group) for group in self._filters)
@@ -73,14 +68,28 @@ class _Survey:
             side.cover(subjects)
         renames = find_renames(self._old, self._new, subjects)
         renamed = set(renames.values())
+        code, schemas = self._underpinnings(subjects)
         for now in subjects:
             was = renames.get(now, now)
             is_wanted = self._wants(was) or self._wants(now)
             is_wanted |= not now.is_fixture and self._wants_rules(now.ruleset)
             if is_wanted and now not in renamed and (change := self._comparer.change(was, now)):
-                yield change
+                found = code.pop(change.file, None)
+                yield replace(change, weakened=change.weakened + found.weakened) if found else change
+        yield from code.values()
+        yield from schemas
         yield from self._dependents(set(subjects))
         yield from self._records()
+
+    def _underpinnings(self, touched: list[Subject]) -> tuple[dict[str, SubjectChange], list[SubjectChange]]:
+        """The changes to code, by path, and to schemas outside the rulesets' folders."""
+        beside = (path for path, role in self._roles.items() if role.kind is Kind.FILE and role.ruleset)
+        if not self._outside and all(path.endswith(layout.PARSED) for path in beside):
+            return {}, []
+        found = Underpinnings(self._repo, self._old, self._new, touched, self._wants)
+        for name in filter(self._wants_rules, self._new.suite.snapshot.folders(layout.RULESETS)):
+            found.add(name)
+        return found.code_changes(), list(found.schema_changes(self._outside))
 
     def _records(self) -> Iterator[SubjectChange]:
         def is_news(path: str, role: Role) -> bool:
@@ -96,37 +105,18 @@ class _Survey:
                         yield change
 
     def _dependents(self, done: set[Subject]) -> Iterator[SubjectChange]:
-        """Schemas outside golden/, and untouched fixtures under rules or a contract that changed."""
+        """Untouched fixtures under rules or a contract that changed."""
         suite = self._new.suite
         touched = {role.ruleset for role in self._roles.values() if role.kind is Kind.FILE} - {""}
-        shown: set[str] = set()
-        for name in suite.snapshot.folders(layout.RULESETS) if self._outside else sorted(touched):
+        has_data = any(path.endswith(layout.PARSED) for path in self._outside)
+        for name in suite.snapshot.folders(layout.RULESETS) if has_data else sorted(touched):
             if not (self._wants_rules(name) and all(s.has_ruleset(name) for s in (self._old.suite, suite))):
                 continue
-            files = self._schema_files(name)
-            for path in sorted(files & self._outside - shown):
-                shown.add(path)
-                yield from self._outside_schema(path)
+            files = self._contract_files(name)
             if self._rules_differ(name) or any(p in self._outside or p in self._roles for p in files):
                 for subject in suite.fixtures_by_name(name):
                     if subject not in done and self._wants(subject):
                         yield from filter(None, [self._comparer.affected(subject)])
-
-        for path in sorted(self._outside - shown):
-            if self._is_named_by_a_fixture(path):
-                yield from self._outside_schema(path)
-
-    def _is_named_by_a_fixture(self, path: str) -> bool:
-        """Searching every fixture is worth it only for a file that was a schema."""
-        with suppress(GoldenError):
-            value = self._old.suite.value(path)
-            if isinstance(value, dict) and value.keys() & {"$schema", "properties", "required", "items"}:
-                search = ("grep", "-lzF", "-e", f"/{path}", str(self._old.tree), "--", layout.RULESETS)
-                hits = split_paths(self._repo.attempt(*search).stdout)
-                roles = (layout.classify(hit.partition(":")[2]) for hit in hits)
-                fixtures = (role.subject for role in roles if role and role.kind is Kind.FIXTURE)
-                return any(map(self._wants, filter(None, fixtures)))
-        return False
 
     def _rules_differ(self, name: str) -> bool:
         with suppress(GoldenError):  # The file's own change names its fault.
@@ -135,28 +125,9 @@ class _Survey:
             return any(getattr(old, key) != getattr(new, key) for key in keys)
         return False
 
-    def _schema_files(self, name: str) -> set[str]:
+    def _contract_files(self, name: str) -> set[str]:
         files: set[str] = set()
         for side in (self._old, self._new):
             with suppress(GoldenError):
-                schemas = Schemas(side.suite, name)
-                files |= schemas.contract_files
-                for entry in side.suite.ruleset(name).checks:
-                    with suppress(GoldenError):
-                        check_of(entry).validate(schemas)
-                files |= schemas.files
+                files |= side.schemas(name).contract_files
         return files - {layout.ruleset_file(name)}
-
-    def _outside_schema(self, path: str) -> Iterator[SubjectChange]:
-        """It is the application's file, so it has no audit entry."""
-        change = SubjectChange(subject=path, kind="schema", action="changed", file=path)
-        try:
-            suites = self._old.suite, self._new.suite
-            old, new = (s.value(path) if s.has(path) else UNSET for s in suites)
-        except GoldenError as error:
-            yield replace(change, problem=str(error))
-            return
-        if differences := file_differences(old, new):
-            action = action_between(old is not UNSET, new is not UNSET)
-            weakened = [] if old is UNSET else list(loosened_schema(old, new))
-            yield replace(change, action=action, differences=differences, weakened=weakened)

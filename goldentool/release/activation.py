@@ -13,7 +13,7 @@ from goldentool.core.layout import VersionNumber
 from goldentool.core.report import Report
 from goldentool.core.versions import ActivationRequest
 from goldentool.git.tags import list_tags
-from goldentool.release.request import gate_holds, outside_contracts, require_sound, run_gate
+from goldentool.release.request import gate_holds, outside_contracts, pinned_files, require_sound, run_gate
 from goldentool.release.signers import NO_KEY
 from goldentool.runner.batch import BatchOptions
 from goldentool.runner.progress import Progress
@@ -50,8 +50,8 @@ def activate_version(
         raise Refused(f"nobody is allowed to sign yet. {_admit(project)}\n{NO_KEY}")
     is_noted = suite.has(layout.tag_note_file(ruleset, version))
 
-    def compare(content: Suite) -> None:
-        report = run_gate(project, content, ruleset, options, progress)
+    def compare(content: Suite, signed: VersionNumber | None = None) -> None:
+        report = run_gate(project, content, ruleset, options, progress, signed)
         if not gate_holds(report):
             message = f"{ruleset} v{version} does not pass on this commit, so it was not activated"
             raise ComparisonFailed(message, report)
@@ -60,7 +60,7 @@ def activate_version(
         request = _to_countersign(project, versions, TagName(ruleset, version, None))
         # A tag that `version new` noted did hold once, and today's code may have moved on from it.
         if not is_noted:
-            compare(project.at(tag.commit))
+            compare(project.at(tag.commit), version)
         message = f"Countersign {ruleset} v{version}\n\nTag: {tag.oid}\nContent: {request.digest}\n"
         return _sign(project, _unused(versions, f"{name}.countersigned"), str(tag.commit), message, request)
     if is_noted:
@@ -83,9 +83,14 @@ def _current_request(suite: Suite, ruleset: str, version: VersionNumber) -> Acti
         require_sound(suite, ruleset)
     except Refused as error:
         raise Refused(f"the request is stale: {error}") from None
+    again = f"withdraw the request or run `goldentool version new {ruleset}`, and request again"
     if outside_contracts(suite, ruleset) != request.contracts:
-        again = f"withdraw the request or run `goldentool version new {ruleset}`, and request again"
         raise Refused(f"the request is stale: a contract has changed since; {again}")
+    # A request from before there were pins has none to be held to.
+    if request.files and (changed := pinned_files(suite, ruleset).items() ^ request.files.items()):
+        raise Refused(
+            f"the request is stale: {min(changed)[0]} has changed since, or is not committed; {again}"
+        )
     return request
 
 

@@ -2,14 +2,18 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.audit.notice import with_fix
 from goldentool.audit.rule import Guard
 from goldentool.audit.tags.states import Versions
 from goldentool.authoring.recording import record
 from goldentool.compare.schemas import Schemas
+from goldentool.compare.verdict_files import VerdictFiles
 from goldentool.core import clock, digest, layout
 from goldentool.core.audit import parents_first
+from goldentool.core.digest import canonical
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject, VersionNumber
 from goldentool.core.report import Report
@@ -20,6 +24,7 @@ from goldentool.runner.batch import BatchOptions, run_batch
 from goldentool.runner.progress import Progress
 from goldentool.runner.selection import Selection
 from goldentool.store.ledger import Ledger
+from goldentool.store.pins import pin_of
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 from goldentool.store.yaml.writing import dump
@@ -38,14 +43,21 @@ def require_sound(suite: Suite, ruleset: str) -> None:
             raise Refused(with_fix(notice.message, notice.fix))
 
 
-def _all_fixtures(suite: Suite, ruleset: str) -> list[Selection]:
-    return [Selection(suite, ruleset, list(suite.fixture_paths(ruleset)))]
+def _all_fixtures(suite: Suite, ruleset: str, version: VersionNumber | None = None) -> list[Selection]:
+    return [Selection(suite, ruleset, list(suite.fixture_paths(ruleset)), version)]
 
 
-def run_gate(project: Project, suite: Suite, ruleset: str, given: BatchOptions, progress: Progress) -> Report:
+def run_gate(
+    project: Project,
+    suite: Suite,
+    ruleset: str,
+    given: BatchOptions,
+    progress: Progress,
+    signed: VersionNumber | None = None,
+) -> Report:
     """The gate and the approval only ever replay: nothing that they are given can change that."""
     options = BatchOptions(given.outputs, Mode.REPLAY, jobs=given.jobs, kind="gate")
-    report = run_batch(project, _all_fixtures(suite, ruleset), options, progress)
+    report = run_batch(project, _all_fixtures(suite, ruleset, signed), options, progress)
     if report.interrupted:
         raise KeyboardInterrupt
     return report
@@ -59,6 +71,19 @@ def outside_contracts(suite: Suite, ruleset: str) -> dict[str, str]:
     """The contract files that the ruleset's digest does not cover."""
     roles = {path: layout.classify(path) for path in sorted(Schemas(suite, ruleset).contract_files)}
     return {p: digest.of_value(suite.value(p)) for p, r in roles.items() if not r or r.ruleset != ruleset}
+
+
+def pinned_files(suite: Suite, ruleset: str) -> dict[str, str]:
+    """The checks' code and scripts, wherever they lie, and their schemas outside the folder."""
+    owners = [
+        suite.ruleset(ruleset),
+        *(suite.fixture(Subject(ruleset, i)) for i in suite.fixture_paths(ruleset)),
+    ]
+    checks = {canonical(entry.plain()): entry.check for owner in owners for entry in owner.checks}.values()
+    files = VerdictFiles(suite, ruleset)
+    keys = {path for path in files.schemas_of(checks) if not path.startswith(layout.folder(ruleset) + "/")}
+    keys = keys.union(*map(files.code_of, checks))
+    return {key: pin for key in sorted(keys) if (pin := pin_of(suite, key))}
 
 
 def request_version(
@@ -94,11 +119,18 @@ def request_version(
         for name in editor.suite.fixture_paths(ruleset):
             editor.refresh_drift(Subject(ruleset, name))
     gated = Ledger(project.work_tree()).ruleset_digest(ruleset)
+    files = pinned_files(project.work_tree(), ruleset)
     report = run_gate(project, project.work_tree(), ruleset, options, progress)
     with editing(project, rationale) as editor:
         if editor.ledger.ruleset_digest(ruleset) != gated or editor.suite.ruleset(ruleset).number != version:
             raise Refused(f"{ruleset} changed while the gate ran; request it again")
-        request = _request(editor, ruleset, str(gated), report, previous, earlier_entries)
+        if pinned_files(editor.suite, ruleset) != files:
+            raise Refused(
+                f"the code or a schema of a check changed while the gate ran; request {ruleset} again"
+            )
+        request = replace(
+            _request(editor, ruleset, str(gated), report, previous, earlier_entries), files=files
+        )
         editor.write(path, dump(request.plain()))
     return Requested(request, report, written)
 

@@ -86,6 +86,8 @@ class BatchRunner:
                 opened = job.ruleset.content.unsealed(job.subject, job.fixture)
                 content = JobContent(job._replace(fixture=opened), shared.redactor)
             load_plugins(content.job)
+            if job.ruleset.frozen:
+                job.ruleset.frozen.require_scripts(job.checks)
             with staged(content.job, shared.processes, errors):
                 execution = execute(content, slot)
                 evaluation = evaluate(content, execution, slot)

@@ -22,6 +22,7 @@ from goldentool.core.values import Json, to_json
 from goldentool.providers.wire import is_for_a_generation
 from goldentool.redaction.redactor import Redactor, places, ungrouped
 from goldentool.redaction.runs import outcome_values
+from goldentool.runner.frozen_code import FrozenCode
 from goldentool.store.content import Content
 from goldentool.store.ledger import manifest
 from goldentool.store.suite import RulesetFolder, Suite
@@ -65,6 +66,7 @@ class LoadedRuleset:
         own = self.file.target and self.file.target.written.timeout
         limits = self.config.limits
         self.bounds = Bounds(own or self.file.timeout or limits.timeout, limits.output_bytes)
+        self.frozen = FrozenCode(self.suite, content.project.work_tree(), name, version) if version else None
 
     @cached_property
     def shows_model_calls(self) -> bool:

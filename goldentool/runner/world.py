@@ -73,6 +73,10 @@ class JobWorld:
 
     def call_python(self, function: str, value: Json, keywords: dict[str, Json]) -> Json:
         message = {"function": function, "input": value, "extras": keywords}
+        if frozen := self._ruleset.frozen:
+            message["frozen"] = modules = frozen.modules(function)
+            if modules is None:
+                self.warnings.append(f"{function} is not in {frozen.tag}, so the installed copy judges it")
         answer = self._slot.site(self._ruleset).kept(_checker).ask(message, self._ruleset.bounds)
         for name in sorted(keywords.keys() - {*answer["takes"], "input", "expected", "tools"}):
             if not name.endswith("?"):

@@ -32,14 +32,14 @@ def recorded_erasures(project: Project, *suites: Suite) -> set[str]:
 
 class Content:
     def __init__(self, project: Project, suite: Suite) -> None:
-        self._project, self.suite = project, suite
+        self.project, self.suite = project, suite
         self.vault = Vault(project.state)
         self.datasets = Datasets(suite)
         self._attached: dict[str, dict[Subject, list[str]]] = {}
 
     @cached_property
     def erased_runs(self) -> set[str]:
-        return recorded_erasures(self._project, self.suite) | erased_in(self.vault.refs)
+        return recorded_erasures(self.project, self.suite) | erased_in(self.vault.refs)
 
     def erased_run(self, fixture: FixtureFile) -> str | None:
         return next((run for run in fixture.lineage if run in self.erased_runs), None)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import _thread
 import importlib
 import importlib.machinery
+import importlib.util
 import inspect
 import json
 import os
@@ -43,6 +44,33 @@ class ToolResults(list):  # type: ignore[type-arg]
         self._waiting.append(found)
         self.made.append(found)
         return found["result"]
+
+
+class FrozenModules(dict):  # type: ignore[type-arg]
+    """Imports a signed version's checks from the sources in its tag, and not from today's files."""
+
+    def find_spec(self, name: str, within: Any = None, _: Any = None) -> Any:
+        if name in self:
+            path = os.path.join(ROOT, self[name]["path"])
+            loader: Any = importlib.machinery.SourceFileLoader(name, path)
+            loader.get_code = lambda _: compile(self[name]["source"].encode("latin-1"), path, "exec", 0, True)
+            return importlib.util.spec_from_file_location(name, path, loader=loader)
+        below = [module["path"] for key, module in self.items() if key.startswith(name + ".")]
+        if below and not any(os.path.isdir(os.path.dirname(os.path.join(ROOT, path))) for path in below):
+            return importlib.machinery.PathFinder.find_spec(name, within) or importlib.machinery.ModuleSpec(
+                name, None, is_package=True
+            )
+        return None
+
+    def take(self, modules: dict[str, Any]) -> None:
+        if not self:
+            sys.meta_path.insert(0, self)
+        for name in modules.keys() - self.keys():
+            sys.modules.pop(name, None)
+        self.update(modules)
+
+
+FROZEN = FrozenModules()
 
 
 @lru_cache(maxsize=None)
@@ -129,6 +157,8 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
     if is_target:
         extras["tool_results"] = results = ToolResults(extras["tool_results"])
         extras["tool_calls"] = made = results.made
+    if message.get("frozen"):
+        FROZEN.take(message["frozen"])
     try:
         load(message["function"])
     except (Exception, SystemExit) as error:

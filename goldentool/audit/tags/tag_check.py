@@ -12,6 +12,7 @@ from goldentool.core.versions import ActivationRequest
 from goldentool.git.signatures import Signer, address_of
 from goldentool.git.tags import Tag
 from goldentool.store.ledger import Ledger
+from goldentool.store.pins import pin_of
 from goldentool.store.project import Project
 
 FETCH_TAGS = "git fetch --force origin 'refs/tags/golden/*:refs/tags/golden/*'"
@@ -63,6 +64,9 @@ def require_content(
         for path, requested in request.contracts.items():
             if digest.of_value(suite.value(suite.beside(name.ruleset, "/" + path))) != requested:
                 raise Refused(f"its contract {path} differs from the request")
+        for key, requested in request.files.items():
+            if pin_of(suite, key) != requested:
+                raise Refused(f"its {key} differs from the request")
         if rehash and request.results.keys() != suite.fixture_paths(name.ruleset).keys():
             raise Refused("its content differs from the request, whose evidence is for other fixtures")
         if rehash and Ledger(suite).ruleset_digest(name.ruleset) != request.digest:
