@@ -16,9 +16,13 @@ from goldentool.targets.target import Site
 
 
 @cache
-def _source() -> str:
+def _source(python: str) -> str:
     """That interpreter need not have goldentool, so the worker and its converters are handed to it."""
     files = Path(python_values.__file__), *map(Path(__file__).with_name, ("arguments.py", "worker.py"))
+    if os.path.isabs(python) and os.path.realpath(python) == os.path.realpath(sys.executable):
+        # This one is sure to see our files, and their bytecode saves it a third of its start.
+        lines = (f"exec(_Loader('worker', {str(file)!r}).get_code('worker'))\n" for file in files)
+        return "from importlib.machinery import SourceFileLoader as _Loader\n" + "".join(lines)
     return "".join(f"exec({file.read_text(encoding='utf-8')!r})\n" for file in files)
 
 
@@ -36,7 +40,7 @@ class Worker(AbstractContextManager["Worker"]):
     def __init__(self, site: Site, env: dict[str, str], program: Sequence[str] = ()) -> None:
         self._processes, self._env = site.processes, env
         python = interpreter(site.root, site.settings.interpreter if site.ruleset.target else None)
-        self._argv = [python, *(program or ["-c", _source(), layout.folder(site.folder.ruleset)])]
+        self._argv = [python, *(program or ["-c", _source(python), layout.folder(site.folder.ruleset)])]
         self._child: Child | None = None
 
     @property

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from tests.checkout import SOURCE
 from tests.lab import HOME
 
 
@@ -166,6 +167,12 @@ def test_the_projects_own_environment_is_used_and_needs_no_goldentool(lab):
     probe(lab, sys.version_info[1])
     lab.checkout.set(f"{HOME}/ruleset.yaml", target={"python": "app:run", "interpreter": "gone/python"})
     assert "cannot start" in lab.run(code=1)["a"]["error"]
+
+
+def test_an_interpreter_that_may_not_see_our_files_is_handed_the_worker(lab):
+    script = f'#!/bin/sh\ncase "$2" in *{SOURCE}*) exit 1;; esac\nexec {sys.executable} -S "$@"\n'
+    lab.write("wrapper", script).chmod(0o755)
+    probe(lab, sys.version_info[1], interpreter="./wrapper")
 
 
 def test_a_target_runs_under_python_3_8(lab, old_python):
