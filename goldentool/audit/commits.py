@@ -12,9 +12,6 @@ from goldentool.git.snapshot import Tree
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite, main_branch
 
-# Up to this many files the untouched subjects are read too, which bounds what that can cost.
-_SMALL_TREE = 300
-
 
 def justify_since(base: str) -> str:
     return JUSTIFY.replace(" -m", f" --base {base} -m")
@@ -103,7 +100,7 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
 def inherited(suite: Suite, found: list[Notice]) -> list[Notice]:
     """Faults in what the change does not touch. They warn, and are looked for while that is cheap."""
     assert isinstance(suite.snapshot, Tree)
-    if suite.snapshot.has_more_than(_SMALL_TREE, layout.ROOT):
+    if not suite.snapshot.is_small:
         return []
     known = {n.path for n in found if n.level == "rejected"} | {n.message for n in found}
     return [

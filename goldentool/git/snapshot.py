@@ -6,7 +6,7 @@ import subprocess
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from goldentool.core.errors import BadFile, GoldenError
 from goldentool.core.layout import ROOT
@@ -16,6 +16,10 @@ from goldentool.git.repo import Repo, split_paths
 _LINK = f"is a symbolic link; {ROOT}/ holds only real files"
 _OUTSIDE = "leads outside the repository"
 _TOO_LARGE = f"is over the limit of {FILE_BYTES >> 20} MiB for one file"
+_FEW_FILES = 300
+
+# Each file's mode and object id, by its path.
+_Listing: TypeAlias = dict[str, tuple[str, str]]
 
 
 class Snapshot(Protocol):
@@ -120,6 +124,17 @@ class WorkTree:
             raise BadFile(path, _LINK if error.errno == errno.ELOOP else str(error.strerror)) from None
 
 
+class GitObject(NamedTuple):
+    oid: str
+    kind: str
+    data: bytes
+
+
+def _listing(output: bytes) -> _Listing:
+    rows = (line.partition("\t") for line in split_paths(output))
+    return {path: (details[:6], details.rpartition(" ")[2]) for details, _, path in rows}
+
+
 class Objects:
     """One `git cat-file --batch`, for all the objects that a command reads."""
 
@@ -127,9 +142,28 @@ class Objects:
         self.repo = repo
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
+        self._few: dict[str, _Listing | None] = {}
+
+    def few_files(self, tree: str) -> _Listing | None:
+        """All of golden/ in a tree, if that is small. It costs no more on a large one."""
+        if tree not in self._few:
+            output = b""
+            with self.repo.start("ls-tree", "-rz", "--full-tree", tree, "--", ROOT) as process:
+                assert process.stdout
+                while output.count(0) <= _FEW_FILES and (more := process.stdout.read(2**13)):
+                    output += more
+                if output.count(0) > _FEW_FILES:
+                    process.kill()
+            is_whole = process.returncode == 0 and output.count(0) <= _FEW_FILES
+            self._few[tree] = _listing(output) if is_whole else None
+        return self._few[tree]
 
     def read(self, name: str, label: str) -> bytes | None:
-        """A blob or a tag object; `label` is what a message calls it."""
+        found = self.find(name, label)
+        return found.data if found and found.kind == "blob" else None
+
+    def find(self, name: str, label: str) -> GitObject | None:
+        """`label` is what a message calls it."""
         if "\n" in name:
             raise BadFile(repr(label), "a name cannot hold a line break")
         with self._lock:
@@ -152,7 +186,7 @@ class Objects:
             data = answers.read(int(header[-1]) + 1)[:-1]
         if header[0] == b"symlink":
             raise BadFile(label, _OUTSIDE)
-        return data if header[-2] in (b"blob", b"tag") else None
+        return GitObject(header[0].decode(), header[-2].decode(), data)
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
@@ -166,36 +200,47 @@ class Tree:
     def __init__(self, objects: Objects, name: str) -> None:
         self._objects = objects
         self.name = name
-        self._blobs: dict[str, tuple[str, str]] = {}
+        self._blobs: _Listing = {}
 
-    def _list(self, *args: str) -> Iterator[tuple[str, str, str]]:
-        for line in split_paths(self._objects.repo.run("ls-tree", "-z", "--full-tree", *args)):
-            details, _, path = line.partition("\t")
-            mode, _, oid = details.split()
-            yield path, mode, oid
+    @property
+    def is_small(self) -> bool:
+        return self._objects.few_files(self.name) is not None
+
+    def _list(self, *places: str, recursive: bool = False) -> _Listing:
+        command = "ls-tree", "-rz" if recursive else "-z", "--full-tree", self.name, "--", *places
+        return _listing(self._objects.repo.run(*command))
+
+    def _known(self, *places: str) -> _Listing | None:
+        """One git process answers every question about a small tree."""
+        are_ours = all(place.partition("/")[0] == ROOT for place in places)
+        return self._objects.few_files(self.name) if are_ours else None
 
     def files(self, *places: str) -> list[str]:
         if not places:
             return []
-        entries = self._list("-r", self.name, "--", *_pathspec(places))
-        listed = {path: (mode, oid) for path, mode, oid in entries}
-        self._blobs |= listed
-        return list(_within(listed, places))
+        if (listed := self._known(*places)) is None:
+            listed = self._list(*_pathspec(places), recursive=True)
+        found = list(_within(listed, places))
+        self._blobs |= {path: listed[path] for path in found}
+        return found
 
-    def has_more_than(self, count: int, place: str) -> bool:
-        """Costs no more on a large tree than on one of that size."""
-        command = "ls-tree", "-r", "--name-only", "--full-tree", self.name, "--", place
-        with self._objects.repo.start(*command) as listing:
-            assert listing.stdout
-            more = all(listing.stdout.readline() for _ in range(count + 1))
-            listing.kill()
-        return more
+    def _entries(self, parent: str) -> dict[str, bool]:
+        """Each name in one folder, and whether it is a folder or a submodule."""
+        prefix = parent + "/"
+        if (listed := self._known(parent)) is None:
+            listed = self._list(prefix)
+        entries = {}
+        for path, (mode, _) in listed.items():
+            if path.startswith(prefix):
+                name, slash, _ = path.removeprefix(prefix).partition("/")
+                entries[name] = bool(slash) or mode in ("040000", "160000")
+        return entries
 
     def folders(self, parent: str) -> list[str]:
-        return [path.rpartition("/")[2] for path, _, _ in self._list("-d", self.name, "--", parent + "/")]
+        return [name for name, is_folder in self._entries(parent).items() if is_folder]
 
     def names(self, parent: str) -> list[str]:
-        return [path.rpartition("/")[2] for path, _, _ in self._list(self.name, "--", parent + "/")]
+        return list(self._entries(parent))
 
     def read(self, path: str) -> bytes | None:
         mode, name = self._blobs.get(path, ("", f"{self.name}:{path}"))

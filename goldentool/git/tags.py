@@ -22,9 +22,10 @@ class Tag(NamedTuple):
 
 
 def read_tag(objects: Objects, name: str, oid: str) -> Tag:
-    data = objects.read(oid, name)
-    if data is None or objects.repo.text("cat-file", "-t", oid) != "tag":
+    found = objects.find(oid, name)
+    if found is None or found.kind != "tag":
         return Tag(name, oid)
+    data = found.data
     lines = data.partition(b"\n\n")[0].decode(errors="replace").splitlines()
     header = dict(line.partition(" ")[::2] for line in reversed(lines))
     when = re.search(r"> (\d{1,11}) [-+]\d+$", header.get("tagger", ""))

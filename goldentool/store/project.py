@@ -48,7 +48,8 @@ class Project:
         return Suite(Tree(self.objects, tree or self.repo.empty_tree()))
 
     def head(self) -> Suite:
-        return self.at(self.repo.commit("HEAD"))
+        found = self.objects.find("HEAD^{commit}", "HEAD")
+        return self.at(found.oid if found else None)
 
     def relative(self, path: str) -> str:
         """A path that the user typed, from the repository's root."""
