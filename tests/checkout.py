@@ -11,20 +11,26 @@ from pathlib import Path
 from goldentool.__main__ import main
 from goldentool.store.yaml.editing import update
 from goldentool.store.yaml.reading import parse_file
+from tests.forks import READ_AT_START, TIME_LIMIT, run_in_fork
 from tests.in_process import run_in_process
 
 BIN = Path(sys.executable).parent
 SOURCE = Path(__file__).resolve().parent.parent
+QUICK_START = {"PYTHONPATH": str(SOURCE / "tests/startup")}
 TICKET = {"ticket": "I was charged twice for order 4471 on 12 March."}
 ANSWER = {"summary": "Duplicate charge on order 4471", "next_action": "refund"}
 RULESET = "golden/rulesets/triage/ruleset.yaml"
 FIXTURE = "golden/rulesets/triage/fixtures/double-charge.yaml"
+# For `Checkout.fork`: the help imports every command.
+ALL_COMMANDS = "import sys; sys.argv[1:] = ['--help']; from goldentool.__main__ import main; main()"
 GIT_SETTINGS = """
 [user]
 name = Author
 email = author@example.com
 [init]
 defaultBranch = main
+[core]
+fsync = none
 [gc]
 auto = 0
 [maintenance]
@@ -43,6 +49,7 @@ def isolated_environment(home):
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(home),
         "GIT_CONFIG_NOSYSTEM": "1",
+        **QUICK_START,
     }
 
 
@@ -72,21 +79,29 @@ class Checkout:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=600,
+            timeout=TIME_LIMIT,
         )
         return Done(process, code)
 
-    def __call__(self, *args, code=0, env=None, input="", cwd=".", process=False):
+    def fork(self, warm_up, *argv, code=0, env=None, input="", cwd="."):
+        """Run a Python script as `sh` would, in a fork of an interpreter that has run the code `warm_up`."""
+        argv, env = list(map(str, argv)), self.env | (env or {})
+        return Done(run_in_fork(warm_up, argv, self.root / cwd, env, input), code)
+
+    def __call__(self, *args, code=0, env=None, input="", cwd=".", process=False, warm=False):
         """Run goldentool. A dict or a list among the arguments goes as JSON.
 
         It runs in this process. Pass `process=True` where a new interpreter is the point: what it imports,
-        its hash seed, its locale, its forks, or the `goldentool` that is on this checkout's PATH.
+        its hash seed, its locale, its forks, or the `goldentool` that is on this checkout's PATH. `warm=True`
+        gives it a process of its own for less, in which the commands are imported already.
         """
         argv = ["goldentool", *(json.dumps(a) if isinstance(a, dict | list) else str(a) for a in args)]
-        if process:
+        if warm:
+            done = self.fork(ALL_COMMANDS, *argv, code=code, env=env, input=input, cwd=cwd)
+        elif process:
             done = self.sh(*argv, code=code, env=env, input=input, cwd=cwd)
         else:
-            unheeded = [name for name in env or () if name.startswith(("PYTHON", "LC_", "LANG", "TZ"))]
+            unheeded = [name for name in env or () if name.startswith(READ_AT_START)]
             assert not unheeded, f"Python reads {unheeded} as it starts: pass process=True"
             done = Done(run_in_process(main, argv, self.root / cwd, self.env | (env or {}), input), code)
         assert done.code != 3 and "Traceback" not in done.err, done.err
@@ -149,10 +164,13 @@ class Checkout:
 
     def files(self):
         """The work tree's files and the index, to show that a command changed nothing."""
-        paths = (
-            p for p in self.root.rglob("*") if p.is_file() and ".git" not in p.relative_to(self.root).parts
-        )
-        return {str(p.relative_to(self.root)): p.read_bytes() for p in paths}, self.git("ls-files", "-s").out
+        found = {}
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = [name for name in folders if name != ".git"]
+            for path in (Path(folder, name) for name in names if name != ".git"):
+                if path.is_file():
+                    found[str(path).removeprefix(f"{self.root}/")] = path.read_bytes()
+        return found, self.git("ls-files", "-s").out
 
     def clone(self, destination, *flags):
         self.git("clone", "-q", *flags, self.root.as_uri(), destination)

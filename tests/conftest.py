@@ -5,6 +5,7 @@ import socket
 from pathlib import Path
 
 import pytest
+import trustme
 
 from goldentool.providers import entailment
 from tests.checkout import ANSWER, TICKET, Checkout, isolated_environment
@@ -109,11 +110,14 @@ def _originals(tmp_path_factory):
     made("new", "triage", "--python", "app:handle")
     made("add", "triage/double-charge", "--input", TICKET, "--output", ANSWER, "-m", "the first case")
     made.commit()
+    # Hundreds of tests copy these, and a pack is fewer files than its objects.
+    for name in ("initialised", "triage"):
+        made.git("-C", folder / name, "repack", "-adqn")
     return folder
 
 
 def _copy(originals, name, tmp_path):
-    shutil.copytree(originals / name, tmp_path / "repo")
+    shutil.copytree(originals / name, tmp_path / "repo", copy_function=shutil.copyfile)
     checkout = Checkout(tmp_path / "repo", isolated_environment(tmp_path / "home"))
     checkout.git("update-index", "-q", "--refresh")
     return checkout
@@ -188,9 +192,18 @@ def point_at(monkeypatch):
     return point
 
 
+@pytest.fixture(scope="session")
+def _no_authorities(tmp_path_factory):
+    """No test of `lab` meets a public server, and each client would load the system's certificates."""
+    bundle = tmp_path_factory.mktemp("authorities") / "unused.pem"
+    trustme.CA().cert_pem.write_to_path(bundle)
+    return dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"), str(bundle))
+
+
 @pytest.fixture
-def lab(project, service, point_at, monkeypatch):
+def lab(project, service, point_at, monkeypatch, _no_authorities):
     """`project` as this process's own folder and environment, so `monkeypatch.setenv` reaches commands."""
+    project.env |= _no_authorities
     for name in os.environ.keys() - project.env.keys():
         monkeypatch.delenv(name)
     for name, value in project.env.items():

@@ -34,10 +34,17 @@ def run_in_process(main, argv, cwd, env, input):
         return subprocess.CompletedProcess(argv, status, files[1].read(), files[2].read())
 
 
+def set_environment(env):
+    for name in os.environ.keys() - env.keys():
+        del os.environ[name]
+    os.environ.update(env)
+
+
 @contextmanager
 def _own_settings(argv, cwd, env):
     with ExitStack() as undo:
-        undo.enter_context(mock.patch.dict(os.environ, env, clear=True))
+        undo.callback(set_environment, dict(os.environ))
+        set_environment(env)
         undo.enter_context(chdir(cwd))
         # pytest's own hooks would keep a traceback in a thread off standard error.
         undo.enter_context(mock.patch.object(threading, "excepthook", threading.__excepthook__))

@@ -1,5 +1,6 @@
 """goldentool as pip installs it, in environments that hold nothing but what it declares."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from importlib.metadata import distribution, distributions
 
 from packaging.requirements import Requirement
 
-from tests.checkout import SOURCE, Checkout, isolated_environment
+from tests.checkout import QUICK_START, SOURCE, Checkout, isolated_environment
 
 
 def copy_source(folder):
@@ -33,6 +34,11 @@ def build_wheel(source, folder):
     _python("build", "--wheel", "--no-isolation", "--outdir", folder, source)
     [wheel] = folder.glob("*.whl")
     return wheel
+
+
+def requirements_of(wheel):
+    [own] = distributions(path=[str(wheel)])
+    return own.requires
 
 
 def link_packages(folder, requirements):
@@ -60,8 +66,7 @@ class Environment:
         [self.packages] = folder.glob("lib/*/site-packages")
         # In a folder of their own, pip takes them as installed and will not remove them through the links.
         shared = folder.parent / f"{folder.name}-dependencies"
-        [own] = distributions(path=[str(wheel)])
-        link_packages(shared, [*own.requires, *tools])
+        link_packages(shared, [*requirements_of(wheel), *tools])
         (self.packages / "dependencies.pth").write_text(f"{shared}\n")
 
     def install(self, *requirements):
@@ -79,5 +84,6 @@ class Environment:
 
 
 def _python(module, *arguments, python=sys.executable):
-    done = subprocess.run([python, "-m", module, *arguments], capture_output=True, text=True)
+    env = os.environ | QUICK_START
+    done = subprocess.run([python, "-m", module, *arguments], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

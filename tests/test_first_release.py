@@ -66,7 +66,7 @@ def build(folder, service):
     repo = Checkout(folder / "repo", env)
 
     def old(*args, **options):
-        done = repo(*args, process=True, **options)
+        done = repo(*args, warm=True, **options)
         assert set(witness.sources()) == {release.resolve()}
         return done
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.checkout import Checkout
+from tests.checkout import QUICK_START, Checkout
 from tests.installations import Environment, publish
 
 
@@ -32,7 +32,7 @@ def test_the_demo_runs_from_an_installation(way, wheel, empty, tmp_path):
     home.mkdir()
     settings = "[commit]\ngpgsign = true\n[core]\nhooksPath = /nowhere\n"
     (home / ".gitconfig").write_text(settings)
-    user = Checkout(tmp_path, {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": str(home)})
+    user = Checkout(tmp_path, {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": str(home), **QUICK_START})
     shown = user.sh(environment.bin / "goldentool", "demo", "tour").out
     position = 0
     for part in (

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.checkout import ANSWER, FIXTURE, RULESET, TICKET, Checkout
-from tests.installations import publish
+from tests.installations import link_packages, publish, requirements_of
 from tests.servers import install_hook
 
 UNEXPLAINED = f"{FIXTURE} changed without a rationale"
@@ -292,15 +292,21 @@ def test_autocrlf_and_reformatting_change_no_digest(triage, tmp_path):
     triage("verify")
 
 
-def test_the_published_hook_works_for_someone_who_has_nothing_else(triage, tmp_path):
-    """pre-commit builds an environment for this one, from the package index."""
+def test_the_published_hook_works_for_someone_who_has_nothing_else(triage, wheel, tmp_path):
+    """pre-commit builds an environment for this one. pip finds what is declared in place, and no more."""
     published = publish(tmp_path)
     revision = published.git("rev-parse", "HEAD").out.strip()
     config = {"repos": [{"repo": str(published.root), "rev": revision, "hooks": [{"id": "goldentool"}]}]}
     triage.write(".pre-commit-config.yaml", json.dumps(config))
     triage.commit()
-    triage.sh("pre-commit", "install")
-    triage.env |= {"PATH": "/usr/bin:/bin", "PIP_COMPILE": "0"}
+    link_packages(declared := tmp_path / "declared", requirements_of(wheel))
+    link_packages(lent := tmp_path / "lent", ["pip", "hatchling"])
+    triage.env["PYTHONPATH"] += f":{declared}"
+    # pip reads a 0 in this variable as "no isolation".
+    building = {"PIP_NO_BUILD_ISOLATION": "0", "PIP_COMPILE": "0", "VIRTUALENV_NO_SEED": "1"}
+    building["PYTHONPATH"] = f"{triage.env['PYTHONPATH']}:{lent}"
+    triage.sh("pre-commit", "install", "--install-hooks", env=building)
+    triage.env["PATH"] = "/usr/bin:/bin"
     assert subprocess.run(["sh", "-c", "command -v goldentool"], env=triage.env).returncode
     triage.git("rm", "-q", FIXTURE)
     rejection = triage.git("commit", "-m", "change", code=1)

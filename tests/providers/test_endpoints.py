@@ -61,7 +61,6 @@ def test_azure_gets_its_key_in_its_own_header(monkeypatch):
 
 
 def test_vertex_configured_by_environment_keeps_its_project(lab, service, monkeypatch):
-    pytest.importorskip("google.genai")
     login = target_environment({}, "", live=False, sealed=True)["GOOGLE_APPLICATION_CREDENTIALS"]
     for name, value in {
         "GOOGLE_APPLICATION_CREDENTIALS": login,

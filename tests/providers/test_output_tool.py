@@ -42,7 +42,6 @@ def calling(name, **args):
     ("output", "tool"), [("Answer", "final_result"), ("[Answer, Refusal]", "final_result_Answer")]
 )
 def test_the_output_is_not_compared_again_as_a_call(lab, service, output, tool):
-    pytest.importorskip("pydantic_ai")
     lab.app(APP.replace("OUTPUT", output), ignore=["$.note"])
     lab("justify", "-m", "why")
     found, answer = calling("find", order=7), {"note": "Sorry", "days": 2}
@@ -54,7 +53,7 @@ def test_the_output_is_not_compared_again_as_a_call(lab, service, output, tool):
     listed = {"output": answer, "tools": [*tools, {"name": tool, "args": answer}]}
     lab.fixture("listed", {"order": 7}, expect=listed, checks=[{"tool_called": tool}])
     lab.beside("recordings/listed.yaml", {"calls": lab.recording("a")})
-    assert {result["status"] for result in lab.run().values()} == {"passed"}
+    assert {result["status"] for result in lab.run("--jobs", 1).values()} == {"passed"}
 
     reworded = calling(tool, note="Our apologies", days=2)
     service.answers(found, calling(tool, note="No days"), reworded, found, reworded)

@@ -1,5 +1,4 @@
 import pytest
-from google.genai import types
 
 from goldentool.core.errors import NoVerdict
 from goldentool.providers.apis import Attachment, build_request
@@ -62,6 +61,8 @@ def test_anthropic():
 
 
 def test_gemini_in_the_form_that_its_sdk_accepts():
+    from google.genai import types
+
     path, body = build("gemini", settings={"temperature": 0, "generationConfig": {"topK": 2}})
     config = types.GenerationConfig.model_validate(body["generationConfig"])
     parts = types.Content.model_validate(body["contents"][0]).parts

@@ -1,7 +1,5 @@
 """From the target's own client to the verdict: recorded with a key, and replayed with none."""
 
-import pytest
-
 from goldentool.providers.event_stream import MEDIA_TYPE
 from tests.lab import HOME
 from tests.providers import aws_frames
@@ -16,7 +14,6 @@ def added(lab, source):
 
 
 def test_a_forbidden_call_in_a_bedrock_stream_fails(lab, service, monkeypatch):
-    pytest.importorskip("boto3")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     keys = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
     for name in keys:
@@ -42,7 +39,6 @@ def test_a_forbidden_call_in_a_bedrock_stream_fails(lab, service, monkeypatch):
 
 
 def test_a_gemini_upload_and_a_background_interaction_replay_and_are_counted_once(lab, service, monkeypatch):
-    pytest.importorskip("google.genai")
     monkeypatch.setenv("GEMINI_API_KEY", "FAKE-for-recording")
     call = {"type": "function_call", "id": "c", "name": "send", "arguments": {}}
     usage = {"total_input_tokens": 123, "total_output_tokens": 45}

@@ -1,6 +1,4 @@
-import anthropic
 import httpx2
-import openai
 import pytest
 
 from goldentool.core.values import map_text, to_json
@@ -89,6 +87,9 @@ def serving(path):
 
 
 def test_the_official_clients_read_a_rewritten_stream():
+    import anthropic
+    import openai
+
     with openai.OpenAI(**serving("/v1/chat/completions")).chat.completions.stream(
         model="m", messages=[]
     ) as stream:

@@ -2,13 +2,16 @@
 
 import xml.etree.ElementTree as ElementTree
 
+# Nothing of goldentool: what the plugin imports, and when, is under test.
+LIBRARIES = "import pytest, trustme, urllib.request"
+
 
 def run_pytest(checkout, *args, code, **options):
     """The run, and each test's outcome and text from the JUnit file."""
     report = checkout.root.parent / "junit.xml"
     report.unlink(missing_ok=True)
     plugins = ("-p", "goldentool", "-p", "xdist", "--disable-plugin-autoload")
-    done = checkout.sh("pytest", *plugins, f"--junitxml={report}", *args, code=code, **options)
+    done = checkout.fork(LIBRARIES, "pytest", *plugins, f"--junitxml={report}", *args, code=code, **options)
     assert "INTERNALERROR" not in done.text
     outcomes = {}
     for case in ElementTree.parse(report).iter("testcase") if report.exists() else ():

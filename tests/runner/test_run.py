@@ -180,7 +180,7 @@ def test_a_batch_that_is_spread_over_processes_gives_the_verdicts_of_one(triage)
     triage.set(RULESET, ignore=["$.typo"])
 
     def verdicts(*args):
-        report = triage.report(*args, code=1, process=True)
+        report = triage.report(*args, code=1, warm=True)
         results = [(r["fixture"], r["status"], r["findings"], r.get("error")) for r in report["results"]]
         return report["summary"], report["fixtures"], report["warnings"], results
 
@@ -190,7 +190,7 @@ def test_a_batch_that_is_spread_over_processes_gives_the_verdicts_of_one(triage)
     assert spread[0] == {"passed": 899, "failed": 1, "errors": 1, "erased": 0}
     assert "$.typo" in spread[2][0]
     triage.write(f"{FIXTURES}/n500.yaml", "input: 1\nexpct: 2\n")
-    assert "n500.yaml:2: unknown key 'expct'" in triage("run", code=2, process=True).err
+    assert "n500.yaml:2: unknown key 'expct'" in triage("run", code=2, warm=True).err
 
 
 @pytest.mark.parametrize(("others", "jobs"), [(0, "1"), (900, "2")])
@@ -222,7 +222,7 @@ def test_ctrl_c_keeps_the_finished_results(triage, others, jobs):
 
 def test_a_verify_that_is_spread_over_processes_misses_nothing(triage):
     many(triage)
-    notices = triage("verify", "--format", "json", code=1, process=True).json["notices"]
+    notices = triage("verify", "--format", "json", code=1, warm=True).json["notices"]
     rejected = [notice["path"] for notice in notices if notice["level"] == "rejected"]
     assert rejected == [f"{FIXTURES}/n{n:03}.yaml" for n in range(900)]
 

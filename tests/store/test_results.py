@@ -1,7 +1,6 @@
 import multiprocessing
 import sqlite3
 import subprocess
-import sys
 import tarfile
 from contextlib import closing
 from pathlib import Path
@@ -68,11 +67,10 @@ def released(tmp_path_factory):
         pytest.skip(f"this clone lacks the commit {RELEASE}")
     with tarfile.open(folder / "source.tar") as archive:
         archive.extractall(folder)
-    program = f"import sys; sys.path.insert(0, {str(folder)!r}); from goldentool.__main__ import main; main()"
 
     def released(checkout, *args):
         checkout.set("golden/rulesets/triage/ruleset.yaml", network=None)  # it does not know the key
-        return checkout.sh(sys.executable, "-c", program, *args)
+        return checkout(*args, warm=True, env={"PYTHONPATH": str(folder)})
 
     return released
 

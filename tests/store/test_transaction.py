@@ -1,13 +1,12 @@
 import re
 import resource
 import subprocess
-import sys
 
 import pytest
 
 from goldentool.audit.rule import Guard
 from goldentool.store.project import Project
-from tests.checkout import ANSWER, FIXTURE, SOURCE, Checkout
+from tests.checkout import ALL_COMMANDS, ANSWER, FIXTURE, SOURCE, Checkout
 
 ADD = ["add", "triage/new", "--input", "1", "--output", "2", "--document", "app.py", "-m", "why"]
 COMMANDS = {
@@ -44,7 +43,7 @@ def test_after_a_fault_at_any_step_the_change_is_whole_or_not_made(triage, fault
         triage.lines("out.jsonl", {"id": "double-charge", "output": ANSWER | {"next_action": "reply"}})
         triage("run", "--outputs", "out.jsonl", code=1)
     before = triage.files()
-    triage.sh(sys.executable, SOURCE / "tests/fault_driver.py", fault, triage.root, *COMMANDS[command])
+    triage.fork(ALL_COMMANDS, SOURCE / "tests/fault_driver.py", fault, triage.root, *COMMANDS[command])
     *attempts, undisturbed = [
         Checkout(path, triage.env) for path in sorted(triage.root.parent.glob("repo-*"))
     ]
@@ -99,7 +98,7 @@ def test_commands_at_once_take_turns(triage):
 
 
 def test_recovery_keeps_what_was_edited_since_the_kill(triage):
-    triage.sh(sys.executable, SOURCE / "tests/fault_driver.py", "kill", triage.root, *COMMANDS["edit"])
+    triage.fork(ALL_COMMANDS, SOURCE / "tests/fault_driver.py", "kill", triage.root, *COMMANDS["edit"])
     cut_short = Checkout(f"{triage.root}-002", triage.env)
     assert cut_short.load(FIXTURE)["expect"] == {"output": 2}
     cut_short.write(FIXTURE, "input: mine\n")
