@@ -48,6 +48,10 @@ class Rule(Technique, frozen=True):
         """Whether all that passes this rule passes `other`. If not, going from `other` to it weakens."""
         return self == other
 
+    def forgone(self, pair: Pair) -> list[str]:
+        """What it would no longer ask of a run, if the actual text were approved in place of the other."""
+        return []
+
     def doubts(self, scope: DoubtScope) -> Iterable[Doubt]:
         """Why it may pass without doing its job. The hooks ask, so it runs nothing and asks no model."""
         return ()

@@ -106,6 +106,10 @@ _BUILT_IN = {
 }
 
 
+def is_built_in(name: str) -> bool:
+    return name in _BUILT_IN
+
+
 def upstreams(config: Config) -> dict[str, Upstream]:
     """The URL is the configured one, else that of the user's own variable, else the provider's."""
     found = {}

@@ -120,6 +120,12 @@ class Meaning(ModelRule, frozen=True):
         question = " ".join(" ".join(found).split())[-_QUESTION_LENGTH:]
         return question + ("? " if question[-1].isalnum() else " ")
 
+    def forgone(self, pair: Pair) -> list[str]:
+        """Without `may_add`, a sentence that is no longer approved may not be said at all."""
+        before, after = sentences(pair.approved), sentences(pair.actual)
+        is_shorter = self.may_add and len(after) < len(before)
+        return [brief(sentence, 80) for sentence in before if is_shorter and sentence not in after]
+
     def meets(self, other: Rule, approved: Json) -> bool:
         if not isinstance(other, Meaning):
             return other.shape_only

@@ -1,6 +1,7 @@
 """The `prose` rule: wording is free, facts are not."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from goldentool.compare.rule import Difference, Pair, Rule
@@ -59,6 +60,14 @@ class Prose(Rule, frozen=True):
         implied = FactIndex(stated, with_parts=True)
         missing = (fact for fact in required if fact not in (implied if fact.kind == "date" else present))
         return [fact for fact in missing if fact not in excused]
+
+    def forgone(self, pair: Pair) -> list[str]:
+        """A fact that gave way to another of its kind was changed, and not dropped."""
+        if self.keep is not None:
+            return []
+        lost, gained = self.lost(pair), self.lost(Pair(pair.actual, pair.approved))
+        fewer = Counter(fact.kind for fact in lost) - Counter(fact.kind for fact in gained)
+        return [fact.text for fact in lost if fact.kind in fewer]
 
     def unsaid(self, text: str) -> list[str]:
         said = words_of(text) if self.mention else ""

@@ -6,6 +6,7 @@ from goldentool.compare.check import check_of
 from goldentool.core.checks import CheckEntry
 from goldentool.core.values import equal
 from goldentool.diff.changes import Weakening
+from goldentool.diff.weakening.keys import is_orderable
 
 _RANK = {"minor": 0, "major": 1, "critical": 2}
 
@@ -38,4 +39,6 @@ def _meets(new: CheckEntry, old: CheckEntry) -> bool:
     now, was = check_of(new), check_of(old)
     if (type(now), new.inverted, new.turn) != (type(was), old.inverted, old.turn):
         return False
-    return equal(now.plain(), was.plain()) or (was.implies(now) if new.inverted else now.implies(was))
+    if equal(now.plain(), was.plain()):
+        return True
+    return is_orderable(was, now) and (was.implies(now) if new.inverted else now.implies(was))

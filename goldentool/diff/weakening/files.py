@@ -6,16 +6,18 @@ from msgspec import UNSET
 
 from goldentool.compare.schema_relaxations import is_schema
 from goldentool.core import layout
-from goldentool.core.config import Config
+from goldentool.core.config import Config, Endpoint
 from goldentool.core.layout import Subject
-from goldentool.core.plugins import Plugin
 from goldentool.core.record import Record
 from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge
 from goldentool.core.values import Json
 from goldentool.core.versions import FormerSigners
 from goldentool.diff.changes import Weakening
 from goldentool.diff.weakening.fixtures import weakened_defaults
+from goldentool.diff.weakening.keys import weakened_keys
 from goldentool.diff.weakening.schemas import loosened_schema
+from goldentool.diff.weakening.targets import changed_target
+from goldentool.providers.endpoints import is_built_in
 from goldentool.store.ledger import hashed_value
 from goldentool.store.suite import Suite
 
@@ -46,7 +48,7 @@ def weakened_file(subject: Subject, old: Suite, new: Suite) -> Iterable[Weakenin
         lowered = was is not None and now is not None and now < was
         return [Weakening("threshold_lowered", "threshold", f"lowered: {was} → {now}")] if lowered else ()
     if (model := _GRADERS.get(subject.name.partition("/")[0])) and path.endswith(".yaml"):
-        return _grader(old.load(path, model), new.load(path, model))
+        return weakened_keys(old.load(path, model), new.load(path, model))
     before = hashed_value(old, subject, path)
     return loosened_schema(before, new.value(path)) if is_schema(before) else ()
 
@@ -64,9 +66,12 @@ def _ruleset(name: str, old_suite: Suite, new_suite: Suite) -> Iterator[Weakenin
     for key in ("ignore", "ignore_patterns", "ignore_parameters"):
         for item in _added(getattr(old.requests, key), getattr(new.requests, key)):
             yield Weakening("ignored", f"requests.{key} {item}", "may now differ from the recorded request")
-    has_plugin = any(target and isinstance(target.kind, Plugin) for target in (old.target, new.target))
-    if has_plugin and old.target and old.target != new.target:
-        yield Weakening("target_changed", "target", "changed, and what a plug-in makes of that is not known")
+    yield from weakened_keys(old, new)
+    yield from changed_target(old.target, new.target)
+    usual = new_suite.config.limits.timeout
+    before, after = ((r.target and r.target.written.timeout) or r.timeout or usual for r in (old, new))
+    if after > before:
+        yield Weakening("limit_raised", "timeout", f"raised: {before:g} → {after:g}")
     if old.seal and not new.seal:
         yield Weakening("unsealed", "network", "is no longer sealed: every run may act for real")
     for key, what in (
@@ -77,12 +82,6 @@ def _ruleset(name: str, old_suite: Suite, new_suite: Suite) -> Iterator[Weakenin
             yield Weakening("seal_opened", f"network.{key} {item}", what)
     if new.repeat < old.repeat:
         yield Weakening("repeat_lowered", "repeat", f"lowered: {old.repeat} → {new.repeat}")
-
-
-def _grader(old: Record, new: Record) -> Iterator[Weakening]:
-    for key in ("prompt", "model", "pooling"):
-        if getattr(old, key, None) != getattr(new, key, None):
-            yield Weakening("check_rewritten", key, "changed, so it may pass what it failed")
 
 
 def _schema(suite: Suite, ruleset: str, source: Json) -> Json:
@@ -97,6 +96,13 @@ def _added(old: Iterable[str], new: Iterable[str]) -> list[str]:
 
 
 def _config(old: Config, new: Config) -> Iterator[Weakening]:
+    yield from weakened_keys(old, new)
+    for name in old.endpoints | new.endpoints:
+        if name in old.endpoints or is_built_in(name):
+            was, now = (config.endpoints.get(name, Endpoint()) for config in (old, new))
+            yield from weakened_keys(was, now, f"endpoints.{name}.")
+    if old.rationale.pattern not in (None, new.rationale.pattern):
+        yield Weakening("guard_loosened", "rationale.pattern", f"no longer asks for {old.rationale.pattern}")
     for value in _added(old.scan.allow, new.scan.allow):
         yield Weakening("scan_allowed", "scan.allow", f"now lets this value through: {value}")
     for key in ("presets", "fields", "patterns"):
@@ -131,3 +137,5 @@ def _former(old: FormerSigners, new: FormerSigners) -> Iterator[Weakening]:
             yield Weakening("guard_loosened", was.principal, f"is no longer {was.state}")
         elif now.state == "retired" and _added(was.tags, now.tags):
             yield Weakening("guard_loosened", was.principal, "is retired, but more of that key's tags stand")
+        else:
+            yield from weakened_keys(was, now, f"{was.principal} ")

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec import UNSET
-
+from goldentool.compare.check import check_of
 from goldentool.compare.precedence import IGNORE, claims
-from goldentool.compare.tools import as_compared, has_failed, is_named, settings_for, tool_claims
+from goldentool.compare.tools import as_compared, has_failed, is_compared, is_named, settings_for, tool_claims
 from goldentool.core.digest import canonical
 from goldentool.core.fixture import FixtureFile, KnownFailure
 from goldentool.core.outcome import ToolCall
@@ -14,6 +13,8 @@ from goldentool.core.ruleset import RulesetFile
 from goldentool.diff.changes import Weakening
 from goldentool.diff.tool_calls import pair_calls
 from goldentool.diff.weakening.checks import weakened_checks
+from goldentool.diff.weakening.expectations import poorer_texts, removed_parts, worse_reply
+from goldentool.diff.weakening.keys import weakened_keys
 from goldentool.diff.weakening.rules import loosened_paths
 
 _SWITCHES = {
@@ -51,6 +52,12 @@ def overrides(new: Test) -> Iterator[Weakening]:
 def weakened_test(old: Test, new: Test) -> Iterator[Weakening]:
     if not new.fixture.sealed:
         yield from _expectation(old, new)
+    elif not old.fixture.sealed:
+        yield Weakening("expectation_removed", "expect", "went into the vault, where no diff can see it")
+    yield from weakened_keys(old.fixture, new.fixture)
+    for tag in old.fixture.tags:
+        if tag not in new.fixture.tags:
+            yield Weakening("tag_removed", f"tag {tag}", "was removed, so a run by that tag leaves this out")
     yield from loosened_paths(claims(*old), claims(*new), new.fixture.expected.output)
     yield from _tools(old, new)
     yield from weakened_checks(*(test.ruleset.checks_for(test.fixture) for test in (old, new)))
@@ -72,16 +79,25 @@ def _known_failure(was: KnownFailure | None, now: KnownFailure | None) -> Iterat
 
 def _expectation(old: Test, new: Test) -> Iterator[Weakening]:
     was, now = old.fixture.expected, new.fixture.expected
-    gone = []
-    if now.output is UNSET and not now.failure:
-        gone += ["output"] * (was.output is not UNSET) + ["failure"] * bool(was.failure)
-    if was.tools is not None and now.tools is None:
-        gone.append("tools")
-    if was.reply:
-        kept = now.reply.plain() if now.reply else None
-        gone += ["reply"] if kept is None else [f"reply.{k}" for k in was.reply.plain() if k not in kept]
-    for key in gone:
-        yield Weakening("expectation_removed", f"expect.{key}", "is no longer asserted")
+    yield from removed_parts(was, now)
+    yield from worse_reply(was, now)
+    yield from poorer_texts(was.output, now.output, claims(*old))
+    if now.failure and not was.failure:
+        if any(check_of(entry).needs_output for entry in new.ruleset.checks_for(new.fixture)):
+            yield Weakening("failure_accepted", "expect.failure", "leaves the checks no output to check")
+    elif was.tools and now.tools is not None and was.tools not in now.ways:
+        yield from _poorer_calls(old, was.tools, now.tools)
+
+
+def _poorer_calls(old: Test, before: list[ToolCall], after: list[ToolCall]) -> Iterator[Weakening]:
+    pairs, settings = pair_calls(before, after), settings_for(*old)
+    dropped = (call for at, call in enumerate(before) if at not in pairs)
+    for name in dict.fromkeys(call.name for call in dropped if is_compared(call, settings, before)):
+        yield Weakening("call_dropped", f"call {name}", "is no longer required")
+    for left, right in pairs.items():
+        if is_compared(before[left], settings, before):
+            was, now = as_compared([before[left]]), as_compared([after[right]])
+            yield from poorer_texts(was, now, tool_claims(*old), f"call {before[left].name} ")
 
 
 def _tools(old: Test, new: Test) -> Iterator[Weakening]:

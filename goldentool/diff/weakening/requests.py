@@ -31,7 +31,9 @@ def changed_requests(
 
 def _weakened(pair: Paired, volatile: Volatile) -> Iterator[Weakening]:
     old, new, (before, after) = pair.old, pair.new, pair.times
-    if old and new:
+    if old and new and new.optional and not old.optional:
+        yield Weakening("request_removed", new.line, "is now optional, so a run need not send it")
+    elif old and new:
         if match(old, new, volatile) is None:
             was, now = (request_of(call) | {"body": pinned(call, volatile)} for call in (old, new))
             parts = [

@@ -12,6 +12,7 @@ from goldentool.core.paths import find
 from goldentool.core.plugins import Plugin
 from goldentool.core.values import Json, Location, brief, equal
 from goldentool.diff.changes import Weakening
+from goldentool.diff.weakening.keys import is_orderable
 
 _UNORDERED = Unordered()
 _STEP = re.compile(r"""(\.\.)|([^.\[\]*]+)|\[(\d{1,3})\]|\[(?:'([^'\\]*)'|"([^"\\]*)")\]|\[[^\]]*\]+|\*""")
@@ -26,7 +27,7 @@ def loosened_paths(
     """
     if old == new:
         return
-    real = _Governors(old, approved), _Governors(new, approved)
+    real = Governors(old, approved), Governors(new, approved)
     reported: set[Location] = set()
     fresh_first = sorted([*new, *old], key=lambda claim: claim in old and claim in new)
     for query, path in {claim.query: claim.path for claim in fresh_first}.items():
@@ -34,7 +35,7 @@ def loosened_paths(
         if not places:
             location, probe = _probe(query)
             places = [(location, UNSET)]
-            before, after = (_Governors(claims, probe, (query, location)) for claims in (old, new))
+            before, after = (Governors(claims, probe, (query, location)) for claims in (old, new))
         for location, value in places:
             was, now = before.rules(location) or unruled, after.rules(location) or EXACT
             if location not in reported and is_looser(was, now, value):
@@ -46,7 +47,7 @@ def loosened_paths(
                 break
 
 
-class _Governors:
+class Governors:
     """Precedence as a run applies it. A probe cannot satisfy a filter, so its own query is taken to match."""
 
     def __init__(self, claims: list[Claim], value: Json, probed: tuple[str, Location] | None = None) -> None:
@@ -93,7 +94,7 @@ def _meets(new: Rule, old: Rule, approved: Json) -> bool:
     """What a plug-in lets through is not known here, so only the very same one meets it."""
     if isinstance(old, Plugin):
         return type(new) is type(old) and equal(new.plain(), old.plain())
-    return new.meets(old, approved)
+    return is_orderable(old, new) and new.meets(old, approved)
 
 
 def _name(rules: tuple[Rule, ...]) -> str:
