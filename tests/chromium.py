@@ -101,6 +101,8 @@ class Chromium:
     def press(self, *keys):
         for key in keys:
             typed = {"text": {"Enter": "\r"}.get(key, key)} if len(key) == 1 or key == "Enter" else {}
+            # A dialog closes on the key's code, and not on its name.
+            typed |= {"windowsVirtualKeyCode": 27} if key == "Escape" else {}
             self.send("Input.dispatchKeyEvent", type="keyDown", key=key, **typed)
             self.send("Input.dispatchKeyEvent", type="keyUp", key=key)
 

@@ -30,6 +30,8 @@ def review(
     accept: Annotated[
         list[str] | None, Option(metavar="SELECTOR", help="Accept these without a terminal.")
     ] = None,
+    web: Annotated[bool, Option("--web", help="Review in a browser.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="For --web; 0 takes any free port.")] = 0,
     message: Message = None,
     yes: Yes = False,
 ) -> None:
@@ -40,8 +42,13 @@ def review(
     \b
     Examples:
       goldentool review
+      goldentool review --web
       goldentool review --accept 'triage/refund-*' -m "refunds now name the card"
     """
+    if web and accept:
+        raise GoldenError("--accept decides without a review, so it cannot go with --web")
+    if port and not web:
+        raise GoldenError("--port is for --web")
     project = Project.open()
     if accept:
         rationale = writing.rationale(message)
@@ -51,6 +58,10 @@ def review(
     failures = decisions.failures(project, selectors or [])
     if not failures:
         return terminal.say("The last batch has nothing to review.")
+    if web:
+        from goldentool.cli.review_web import review_in_browser  # It wraps Flask.
+
+        return review_in_browser(Agenda(project, failures), port, message)
     if not terminal.is_interactive():
         command = 'goldentool review --accept {} -m "why this changed"'
         lines = [command.format(f.subject.label) for f in failures if not f.obstacle]

@@ -15,7 +15,7 @@ from goldentool.core.words import EDIT_LINE, shared_text
 from goldentool.recording.pinning import is_targets_miss
 
 # Fewer than this, and each fixture is easier to read whole.
-_MANY = 3
+MANY = 3
 _MOST_LINES = 14
 _PARTICULARS = re.compile(r"""\d+|(?<!\w)'[^'\n]*'|"(?:[^"\\\n]|\\.)*\"""")
 _INDEX = re.compile(r"\[\d+\]")
@@ -28,11 +28,11 @@ class Told(NamedTuple):
     rest: Report
 
 
-def _error_key(error: str) -> str:
+def error_key(error: str) -> str:
     return error.partition("\n")[0] if is_targets_miss(error) else _PARTICULARS.sub("", error)
 
 
-def _finding_key(finding: Finding) -> Hashable:
+def finding_key(finding: Finding) -> Hashable:
     place = finding.place, _INDEX.sub("[]", finding.path)
     # Their messages are only the two values, cut short.
     values = repr((finding.expected, finding.actual)) if finding.technique in ("exact", "normalized") else ""
@@ -54,12 +54,10 @@ def told_apart(report: Report) -> Told:
         # A known failure has a reason of its own.
         for result in results if fixture.status != "known_failure" else ():
             if result.error:
-                holders.setdefault((fixture.status, _error_key(result.error)), {}).setdefault(
-                    at, result.error
-                )
+                holders.setdefault((fixture.status, error_key(result.error)), {}).setdefault(at, result.error)
             for finding in result.findings:
-                holders.setdefault((fixture.status, _finding_key(finding)), {}).setdefault(at, finding)
-    shared = {key: own for key, own in holders.items() if len(own) >= _MANY}
+                holders.setdefault((fixture.status, finding_key(finding)), {}).setdefault(at, finding)
+    shared = {key: own for key, own in holders.items() if len(own) >= MANY}
     if not shared:
         return Told([], report)
     causes: dict[Hashable, Cause] = {}
@@ -79,8 +77,8 @@ def told_apart(report: Report) -> Told:
         left = [
             replace(
                 result,
-                error=None if (fixture.status, _error_key(result.error or "")) in shared else result.error,
-                findings=[f for f in result.findings if (fixture.status, _finding_key(f)) not in shared],
+                error=None if (fixture.status, error_key(result.error or "")) in shared else result.error,
+                findings=[f for f in result.findings if (fixture.status, finding_key(f)) not in shared],
             )
             for result in results
         ]
@@ -139,7 +137,7 @@ def _shared_edits(fixtures: list[str], errors: list[str]) -> list[str]:
     ranked = sorted(found.items(), key=lambda item: -len(item[1]))
     for number, ((_, edit), own) in enumerate(ranked):
         # What only single fixtures have is shown by example.
-        if len(lines) >= _MOST_LINES - 2 or (len(own) == 1 and number >= _MANY):
+        if len(lines) >= _MOST_LINES - 2 or (len(own) == 1 and number >= MANY):
             return [*lines, f"and {count(len(ranked) - number, 'more difference')}; -v lists each fixture's"]
         places, befores, afters = zip(*own.values(), strict=True)
         lines += [f"{places[0]}:"] if places[0] not in ("", last) else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from goldentool.audit.editor import Written
+from goldentool.audit.editor import Editor, Written
 from goldentool.audit.rationales import require_rationale
 from goldentool.core.errors import Refused
 from goldentool.core.findings import Finding
@@ -12,7 +12,7 @@ from goldentool.review.decisions import Decision, Failure, Relaxation
 from goldentool.store.project import Project
 
 
-class Ruling(NamedTuple):
+class ReviewRuling(NamedTuple):
     """`left` is what still fails under a relaxed fixture's looser rules."""
 
     action: Literal["accept", "reject", "relax"]
@@ -27,8 +27,8 @@ class Agenda:
 
     def __init__(self, project: Project, failures: list[Failure]) -> None:
         self.project, self.failures = project, list(failures)
-        self.rulings: dict[int, Ruling] = {}
-        self._steps: list[dict[int, Ruling | None]] = []
+        self.rulings: dict[int, ReviewRuling] = {}
+        self._steps: list[dict[int, ReviewRuling | None]] = []
 
     @property
     def can_undo(self) -> bool:
@@ -43,12 +43,12 @@ class Agenda:
     def unexplained(self) -> list[int]:
         return [at for at in self.changes if not self.rulings[at].rationale]
 
-    def _under_way(self, at: int) -> Ruling:
+    def _under_way(self, at: int) -> ReviewRuling:
         """A relaxing that has not cleared everything goes on. Any other ruling is replaced."""
         ruling, raw = self.rulings.get(at), self.failures[at].raw
         if ruling and ruling.left:
             return ruling
-        return Ruling("relax", left=tuple(f for f in raw.findings if f.fails) if raw else ())
+        return ReviewRuling("relax", left=tuple(f for f in raw.findings if f.fails) if raw else ())
 
     def failing(self, at: int) -> tuple[Finding, ...]:
         """What there is to relax, which is done in this order."""
@@ -58,26 +58,26 @@ class Agenda:
         failure, so_far = self.failures[at], self._under_way(at)
         if failure.obstacle or not so_far.left:
             return []
-        return decisions.relaxations(self.project, failure, so_far.relaxations, so_far.left[0])
+        return decisions.relaxations(Editor(self.project), failure, so_far.relaxations, so_far.left[0])
 
     def accept(self, positions: Iterable[int]) -> list[int]:
         return self._step({at: self._under_way(at)._replace(action="accept", left=()) for at in positions})
 
     def reject(self, positions: Iterable[int]) -> list[int]:
-        return self._step(dict.fromkeys(positions, Ruling("reject")))
+        return self._step(dict.fromkeys(positions, ReviewRuling("reject")))
 
     def clear(self, positions: Iterable[int]) -> list[int]:
         return self._step(dict.fromkeys(positions))
 
     def relax(self, positions: Iterable[int], like: Relaxation) -> list[int]:
         """Each gets that kind of rule on that path, with its own values, if the rule clears a finding."""
-        made = {}
+        editor, made = Editor(self.project), {}
         for at in positions:
             failure, so_far = self.failures[at], self._under_way(at)
             for finding in () if failure.obstacle else so_far.left:
-                if found := decisions.relaxations(self.project, failure, so_far.relaxations, finding, like):
+                if found := decisions.relaxations(editor, failure, so_far.relaxations, finding, like):
                     chosen = (*so_far.relaxations, found[0])
-                    left = decisions.still_failing(self.project, failure, chosen)
+                    left = decisions.still_failing(editor, failure, chosen)
                     made[at] = so_far._replace(relaxations=chosen, left=tuple(left))
                     break
         return self._step(made)
@@ -85,17 +85,18 @@ class Agenda:
     def explain(self, positions: Iterable[int], rationale: str) -> None:
         """Give rulings that were just made a rationale of their own."""
         rationale = require_rationale(rationale)
-        self.rulings |= {at: self.rulings[at]._replace(rationale=rationale) for at in positions}
+        for at in self.rulings.keys() & positions:
+            self.rulings[at] = self.rulings[at]._replace(rationale=rationale)
 
     def undo(self) -> list[int]:
         return list(self._put(self._steps.pop().items())) if self._steps else []
 
-    def _step(self, made: dict[int, Ruling] | dict[int, Ruling | None]) -> list[int]:
+    def _step(self, made: dict[int, ReviewRuling] | dict[int, ReviewRuling | None]) -> list[int]:
         if before := self._put(made.items()):
             self._steps.append(before)
         return list(before)
 
-    def _put(self, made: Iterable[tuple[int, Ruling | None]]) -> dict[int, Ruling | None]:
+    def _put(self, made: Iterable[tuple[int, ReviewRuling | None]]) -> dict[int, ReviewRuling | None]:
         before = {}
         for at, ruling in made:
             is_barred = ruling and ruling.action != "reject" and self.failures[at].obstacle

@@ -113,7 +113,7 @@ def reject(project: Project, failure: Failure) -> None:
 
 
 def relaxations(
-    project: Project,
+    editor: Editor,
     failure: Failure,
     chosen: Sequence[Relaxation],
     finding: Finding,
@@ -123,7 +123,7 @@ def relaxations(
 
     def clears(choice: Relaxation) -> bool:
         try:
-            left = still_failing(project, failure, [*chosen, choice])
+            left = still_failing(editor, failure, [*chosen, choice])
         except GoldenError:
             return False
         return all((other.place, other.path) != (finding.place, finding.path) for other in left)
@@ -164,10 +164,10 @@ def _relaxed(value: dict[str, Json], chosen: Sequence[Relaxation]) -> dict[str, 
     return value
 
 
-def still_failing(project: Project, failure: Failure, chosen: Sequence[Relaxation]) -> list[Finding]:
+def still_failing(editor: Editor, failure: Failure, chosen: Sequence[Relaxation]) -> list[Finding]:
     """The changes that would fail under these looser rules."""
     assert failure.raw
-    editor, subject = Editor(project), failure.subject
+    subject = failure.subject
     fixture = convert(_relaxed(editor.fixture_value(subject), chosen), FixtureFile, subject.path)
     ruleset = editor.suite.ruleset(subject.ruleset)
     comparison = changes(ruleset, fixture, failure.raw.outcome, failure.raw.input)
@@ -187,6 +187,15 @@ def accepted(old: dict[str, Json], raw: RawRun) -> dict[str, Json]:
         # The calls were right, so every approved way stays. New calls replace them all.
         new |= {key: old[key] for key in ("tools", "or_tools")}
     return new | {key: item for key, item in kept.items() if key not in new}
+
+
+def expectations(project: Project, subject: Subject, raw: RawRun) -> tuple[dict[str, Json], dict[str, Json]]:
+    """What the fixture expects, if it can still be read, and what accepting the run would put there."""
+    try:
+        old = Editor(project).fixture_value(subject).get("expect") or {}
+    except GoldenError:
+        old = {}
+    return old, accepted(old, raw)
 
 
 def apply(project: Project, decisions: list[Decision], rationale: str) -> Written:
