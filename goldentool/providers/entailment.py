@@ -1,6 +1,7 @@
 """Whether one text follows from another, by a model on this machine."""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -24,9 +25,9 @@ _REVISIONS = {
     SMALL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_LIBRARIES = ("huggingface_hub", "numpy", "safetensors", "tokenizers")
+_LIBRARIES = ("huggingface_hub", "numpy", "safetensors", "threadpoolctl", "tokenizers")
 _NOT_LATIN = r"[^\W\d\x00-\u024f\u1e00-\u1eff]{2,}"
-# The arithmetic already uses every core.
+# A batch already uses every core.
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -97,6 +98,7 @@ def _files(model: str) -> list[str]:
 
 class _Classifier:
     def __init__(self, model: str) -> None:
+        from threadpoolctl import ThreadpoolController
         from tokenizers import Tokenizer
 
         from goldentool.providers.deberta import LAYOUT, Deberta
@@ -109,13 +111,21 @@ class _Classifier:
         if "entailment" not in self._labels:
             raise ValueError(f"it is no entailment model: its labels are {', '.join(self._labels)}")
         self._network, self._tokenizer = Deberta(config, weights), Tokenizer.from_file(words)
+        self._pools = ThreadpoolController()
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         # A "[SEP]" in a user's text is text.
         self._tokenizer.encode_special_tokens = True
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
-        rows = self._network.probabilities([self._tokenizer.encode(*pair).ids for pair in pairs])
+        from concurrent.futures import ThreadPoolExecutor
+
+        sequences = [self._tokenizer.encode(*pair).ids for pair in pairs]
+        each = math.ceil(len(sequences) / (os.cpu_count() or 1))
+        shares = [sequences[start : start + each] for start in range(0, len(sequences), each)]
+        # BLAS's own threads spin as they wait, which is ten times slower on a busy machine.
+        with self._pools.limit(limits=1), ThreadPoolExecutor(len(shares)) as pool:
+            rows = [row for share in pool.map(self._network.probabilities, shares) for row in share]
         yes, no = self._labels["entailment"], self._labels.get("contradiction")
         return [Inference(row[yes], 0 if no is None else row[no]) for row in rows]
 
