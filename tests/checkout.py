@@ -16,7 +16,8 @@ from tests.in_process import run_in_process
 
 BIN = Path(sys.executable).parent
 SOURCE = Path(__file__).resolve().parent.parent
-QUICK_START = {"PYTHONPATH": str(SOURCE / "tests/startup")}
+# numpy would start a thread for each core, and each spins for a while.
+QUICK_START = {"PYTHONPATH": str(SOURCE / "tests/startup"), "OPENBLAS_NUM_THREADS": "1"}
 TICKET = {"ticket": "I was charged twice for order 4471 on 12 March."}
 ANSWER = {"summary": "Duplicate charge on order 4471", "next_action": "refund"}
 RULESET = "golden/rulesets/triage/ruleset.yaml"

@@ -1,7 +1,6 @@
 """What GitPython would get wrong if it were left to itself, each in a real repository."""
 
 import shutil
-import sys
 
 import pytest
 
@@ -160,9 +159,11 @@ def test_a_failure_names_the_command_and_gives_gits_reason(triage):
 
 
 def test_reading_and_the_hooks_do_not_import_gitpython(triage):
+    listing = "atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    warm_up = f"import atexit, sys, pydantic.main, typer; {listing}"
+
     def loaded(*args, **options):
-        done = triage.sh(sys.executable, "-X", "importtime", "-m", "goldentool", *args, **options)
-        return {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+        return triage.fork(warm_up, "goldentool", *args, **options).err.splitlines()[-1].split()
 
     request(triage)
     triage("activate", "triage")
