@@ -24,12 +24,13 @@ class OutputChange(Struct, frozen=True, omit_defaults=True):
 
 
 class Cause(Struct, frozen=True, omit_defaults=True):
-    """An error or findings that several fixtures share. `next` is the command that deals with it."""
+    """An error, findings or changes that several fixtures share. `next` is the command that deals with it."""
 
     status: Status
     fixtures: list[str]
     error: str | None = None
     findings: list[Finding] = []
+    changes: list[OutputChange] = []
     next: str | None = None
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from goldentool.core.findings import Finding
 from goldentool.core.plain import count
-from goldentool.core.report import Cause, FixtureResult, Report, Result
+from goldentool.core.report import Cause, FixtureResult, OutputChange, Report, Result
 from goldentool.core.words import EDIT_LINE, shared_text
 from goldentool.recording.pinning import is_targets_miss
 
@@ -49,7 +49,7 @@ def _draws(report: Report) -> Iterator[tuple[FixtureResult, list[Result]]]:
 
 def told_apart(report: Report) -> Told:
     fixtures = list(_draws(report))
-    holders: dict[tuple[str, Hashable], dict[int, str | Finding]] = {}
+    holders: dict[tuple[str, Hashable], dict[int, str | Finding | OutputChange]] = {}
     for at, (fixture, results) in enumerate(fixtures):
         # A known failure has a reason of its own.
         for result in results if fixture.status != "known_failure" else ():
@@ -57,6 +57,8 @@ def told_apart(report: Report) -> Told:
                 holders.setdefault((fixture.status, error_key(result.error)), {}).setdefault(at, result.error)
             for finding in result.findings:
                 holders.setdefault((fixture.status, finding_key(finding)), {}).setdefault(at, finding)
+            for change in result.changes:
+                holders.setdefault((fixture.status, repr(change)), {}).setdefault(at, change)
     shared = {key: own for key, own in holders.items() if len(own) >= MANY}
     if not shared:
         return Told([], report)
@@ -66,6 +68,9 @@ def told_apart(report: Report) -> Told:
         cause = Cause(members[0].status, [member.fixture for member in members])
         if isinstance(first, str):
             causes[key] = _of_errors(cause, list(map(str, own.values())), report)
+        elif isinstance(first, OutputChange):
+            cause = causes.setdefault(tuple(own), cause)
+            causes[tuple(own)] = replace(cause, changes=[*cause.changes, first])
         else:
             if any(finding != first for finding in own.values()):
                 first = replace(first, expected=UNSET, actual=UNSET, figures=None)
@@ -79,6 +84,7 @@ def told_apart(report: Report) -> Told:
                 result,
                 error=None if (fixture.status, error_key(result.error or "")) in shared else result.error,
                 findings=[f for f in result.findings if (fixture.status, finding_key(f)) not in shared],
+                changes=[c for c in result.changes if (fixture.status, repr(c)) not in shared],
             )
             for result in results
         ]

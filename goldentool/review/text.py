@@ -36,14 +36,17 @@ def acceptance_text(plan: Acceptance, paint: Paint, shows_the_vault: bool) -> st
         row("edit", path)
     if recorded := [taken.subject.label for taken in plan.fixtures if taken.has_new_calls]:
         row("record", f"{count(len(recorded), 'fixture')}: {some_of(recorded, 5)}")
-    approved = [(taken, taken.approved) for taken in plan.fixtures if taken.approved]
-    for taken, raw in approved[:_MOST_SHOWN]:
-        row("expect", taken.subject.label)
-        if shows_the_vault or not raw.derives_from:
-            others = [f for f in raw.findings if f.fails and (f.place != "output" or not taken.changes)]
-            details = change_lines(taken.changes, paint) + finding_lines(others, paint)[1:]
-            lines += [f"{'':10}{line}" for line in details]
-    if rest := [taken.subject.label for taken, _ in approved[_MOST_SHOWN:]]:
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for subject, _, raw, _, changes in plan.fixtures:
+        if raw:
+            others = [f for f in raw.findings if f.fails and (f.place != "output" or not changes)]
+            details = change_lines(changes, paint) + finding_lines(others, paint)[1:]
+            is_shown = shows_the_vault or not raw.derives_from
+            alike.setdefault(tuple(details) if is_shown else (), []).append(subject.label)
+    for shown, labels in list(alike.items())[:_MOST_SHOWN]:
+        row("expect", f"{len(labels)} fixtures: {some_of(labels, 5)}" if len(labels) > 1 else labels[0])
+        lines += [f"{'':10}{line}" for line in shown]
+    if rest := [label for labels in list(alike.values())[_MOST_SHOWN:] for label in labels]:
         row("expect", f"{count(len(rest), 'more fixture')}: {some_of(rest, 5)}")
     reasons: dict[str, list[str]] = {}
     for subject, reason in plan.left_out.items():

@@ -78,7 +78,9 @@ def cause_title(cause: Cause) -> str:
 
 
 def cause_lines(cause: Cause, paint: Paint) -> list[str]:
-    lines = result_lines(Result("", "", 0, cause.status, cause.findings, cause.error), paint)
+    lines = result_lines(
+        Result("", "", 0, cause.status, cause.findings, cause.error, changes=cause.changes), paint
+    )
     return lines + (
         [f"  If that is intended, see what it changes: {one_line(cause.next)}"] if cause.next else []
     )

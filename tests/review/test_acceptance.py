@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from goldentool.core.report import OutputChange, Report, Result, Summary, summarize
+from goldentool.reports.publishing import published
+from goldentool.store.project import Project
 from tests.lab import HOME
 from tests.service import chat
 
@@ -173,3 +176,23 @@ def test_record_tells_one_crash_and_one_warning_once(lab):
         lab.fixture(name, 1, 1)
     said = lab.record(code=1).text
     assert said.count("ValueError") == 1 and "each of bot/a, bot/b, bot/c and 1 more was not recorded" in said
+
+
+def test_a_change_that_all_share_is_shown_and_listed_once(lab):
+    lab.app("def run(n): return 'It is on its way'")
+    for name in "abc":
+        lab.fixture(name, 1, "It is in the post")
+    lab("justify", "-m", "three cases")
+    for format in ("text", "markdown"):
+        assert lab("run", "--changes", "--format", format, code=1).out.count("{+on its way+}") == 1
+    assert lab("accept", "-m", "new words", "--yes").err.count("{+on its way+}") == 1
+    lab("run")
+
+
+def test_changes_of_a_run_from_the_vault_are_withheld_from_a_published_report(lab):
+    result = Result(
+        "bot/a", "r", 0, "passed", [], private="sealed", changes=[OutputChange("$.Ann", "x1", "x2")]
+    )
+    report = Report(1, Summary.of(["passed"]), [summarize("bot/a", ["passed"])], [result])
+    shown = repr(published(Project.open(), report))
+    assert "withheld" in shown and not any(word in shown for word in ("Ann", "x1", "x2"))

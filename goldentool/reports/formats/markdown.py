@@ -9,7 +9,7 @@ from goldentool.compare.transcript_text import transcript_lines
 from goldentool.core.findings import Finding
 from goldentool.core.markdown import COMMENT_LIMIT, code, text
 from goldentool.core.plain import Paint, clipped, count, some_of
-from goldentool.core.report import Cause, Report
+from goldentool.core.report import Cause, OutputChange, Report
 from goldentool.core.transcript import Transcript
 from goldentool.core.values import brief
 from goldentool.core.words import change_text
@@ -88,7 +88,11 @@ def _details(verdict: JudgedFixture) -> Iterator[tuple[str, int]]:
         yield from _tables(draws.findings)
         if draws.transcript:
             yield _transcript(draws.transcript), 0
-    for change in verdict.changes:
+    yield from _changes(verdict.changes)
+
+
+def _changes(changes: list[OutputChange]) -> Iterator[tuple[str, int]]:
+    for change in changes:
         words = clipped(change_text(change.approved, change.actual, Paint()), 1000)
         yield f"\n- {code(clipped(change.path, 200))} {text(words)}", 1
 
@@ -99,7 +103,7 @@ def _cause(cause: Cause) -> str:
     if cause.error:
         first, *details = clipped(cause.error, 2000).split("\n")
         lines += [f"\n{text(first)}\n", *(f"- {code(line.strip())}" for line in details if line.strip())]
-    pieces = (piece for piece, _ in _tables(cause.findings))
+    pieces = (piece for piece, _ in (*_tables(cause.findings), *_changes(cause.changes)))
     lines += _fitting(pieces, _FIXTURE)
     lines += [f"\nIf that is intended, see what it changes: {code(cause.next)}"] if cause.next else []
     return "\n".join(lines)
