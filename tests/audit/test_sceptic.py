@@ -190,6 +190,7 @@ def test_a_tool_that_a_recorded_request_offers_is_a_real_one():
         ("input: see ticket # 12", "'see ticket # 12'"),
         ("input: we love it #blessed", "'we love it #blessed'"),
         ("colour: #ff0000\nsize: 1", "'#ff0000'"),
+        ("a: 1\rphone: +4477009\rb: 2", "'+4477009'"),
         ("phone: +4477009", "'+4477009'"),
         ("phone_prefix: +44", "'+44'"),
         ("a: [x, 12E45]", "'12E45'"),

@@ -32,6 +32,7 @@ _AFTER_A_COMMA = deferred(r": ([^,:{}\[\]'\"\n]+),( *)([^,:{}\[\]'\"\n]+?) *[,}]
 
 
 def misreadings(text: str) -> Iterator[Doubt]:
+    text = text.replace("\r", "\n")
     if " #" in text:
         yield from _cut_at_a_hash(text)
     yield from _numbers(text)
