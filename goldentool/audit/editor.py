@@ -9,6 +9,7 @@ from functools import cached_property
 from goldentool.audit import attachments
 from goldentool.audit.attachments import Parts
 from goldentool.audit.differences import differences
+from goldentool.audit.halves import Halves
 from goldentool.audit.rationales import require_rationale
 from goldentool.audit.rule import JUSTIFY, frozen_message
 from goldentool.audit.sceptic import of_written
@@ -44,29 +45,31 @@ class Written:
 
 
 @contextmanager
-def editing(project: Project, rationale: str) -> Iterator["Editor"]:
+def editing(project: Project, rationale: str | None, staged: bool = False) -> Iterator["Editor"]:
     """Nothing is written until the block ends, and nothing at all if it raises."""
-    rationale = require_rationale(rationale)
+    rationale = "" if rationale is None else require_rationale(rationale)
     with transaction.locked(project.state):
         transaction.recover(project.repo, project.journal)
-        editor = Editor(project, rationale)
+        editor = Editor(project, rationale, staged)
         yield editor
         editor.commit()
 
 
 class Editor:
-    """`suite` is the work tree as it was found. Change a subject at most once."""
+    """`suite` is the work tree as it was found, or else the index. Change a subject at most once."""
 
-    def __init__(self, project: Project, rationale: str = "") -> None:
+    def __init__(self, project: Project, rationale: str = "", is_staged: bool = False) -> None:
         self.project = project
         self.rationale = rationale
-        self.suite = project.work_tree()
+        self.is_staged = is_staged
+        self.suite = project.index() if is_staged else project.work_tree()
         self.ledger = Ledger(self.suite)
         self.content = Content(project, self.suite)
         self.written = Written()
         self.is_typed = False  # whether a person has just typed the change, and so can mend a mistake in it
         self._files: dict[str, bytes | None] = {}
         self._stage: list[str] = []
+        self._unstage: set[str] = set()
         self._content_after: dict[Subject, list[str]] = {}
         self._validated: list[Subject] = []
         self._open_rulesets = {""}
@@ -105,6 +108,9 @@ class Editor:
         self.require_open(subject.ruleset)
         standing = self.ledger.standing(subject)
         if fault := lapse(standing):
+            if half := Halves(self.project, self.ledger).of(subject):
+                fix = f"git stash pop {half.stash}" if half.stash else "goldentool justify"
+                raise Refused(f"{subject.label} {half.cause}. First run:\n{fix}")
             advice = f"One reason must not cover two changes, so first run:\n{JUSTIFY}"
             raise Refused(f"{subject.label} {fault.value}. {advice}")
         return standing
@@ -137,6 +143,14 @@ class Editor:
 
     def stage(self, paths: list[str]) -> None:
         self._stage += paths
+
+    def unstage(self, path: str) -> None:
+        """Take a file out of the index, and leave it in the work tree."""
+        self._files[path] = None
+        self._unstage.add(path)
+
+    def forget(self, path: str) -> None:
+        del self._files[path]
 
     def updated(self, path: str, value: dict[str, Json]) -> bytes:
         """The file with this value, its comments and layout kept."""
@@ -196,7 +210,7 @@ class Editor:
         if after is None and subject.is_fixture:
             self._bury(subject, entry)
         # The parts that did not change go too, or the commit would hold an entry for content that it lacks.
-        self._stage += self.ledger.holding(subject).paths
+        self._stage += [] if self.is_staged else self.ledger.holding(subject).paths
         self.written.entries.append(entry)
 
     def _bury(self, subject: Subject, e: Entry) -> None:
@@ -240,7 +254,7 @@ class Editor:
         fixture = convert(value, FixtureFile, path, text)
         require_runnable(self._rules.suite.ruleset(subject.ruleset), fixture, path)
         seal = seal or fixture.sealed
-        drift = self._drift_of(subject, fixture)
+        drift = self.drift_of(subject, fixture)
         value.pop("drift", None)
         if fixture.lineage:
             value = attachments.into_vault(self.content, value, fixture, attached, seal, first=not existing)
@@ -252,7 +266,7 @@ class Editor:
         ordered = {key: value[key] for key in KEY_ORDER if key in value}
         self.change(subject, {path: self.updated(path, ordered), **files}, action)
 
-    def _drift_of(self, subject: Subject, fixture: FixtureFile) -> list[str]:
+    def drift_of(self, subject: Subject, fixture: FixtureFile) -> list[str]:
         try:
             drift = self._rules.schemas(subject.ruleset).drift(fixture)
         except GoldenError as error:
@@ -261,14 +275,21 @@ class Editor:
         self.written.warnings += [f"{subject.label} drifted from the {line}" for line in drift]
         return drift
 
-    def refresh_drift(self, subject: Subject) -> None:
-        """Stored drift is outside the digest, so this needs no entry."""
+    def may_drift(self, subject: Subject) -> bool:
+        """Told without parsing the fixture."""
+        suite = self._rules.suite
+        contract = suite.ruleset(subject.ruleset).contract
+        return bool(contract.input or contract.output) or b"drift" in suite.read(suite.fixture_path(subject))
+
+    def refresh_drift(self, subject: Subject) -> bool:
+        """Whether the stored drift changed. It is outside the digest, so this needs no entry."""
         suite = self.pending()
         path, fixture = suite.fixture_path(subject), suite.fixture(subject)
-        drift = self._drift_of(subject, fixture)
+        drift = self.drift_of(subject, fixture)
         if drift != fixture.drift:
             value = {key: item for key, item in suite.value(path).items() if key != "drift"}
             self.write(path, self.updated(path, value | ({"drift": drift} if drift else {})))
+        return drift != fixture.drift
 
     def validate(self, subject: Subject, paths: list[str], validator: Validator) -> None:
         validator.subject(subject, paths)
@@ -297,7 +318,16 @@ class Editor:
             self._refuse_mistakes(doubts)
         self.written.warnings[:0] = told_once(doubts)
         self.written.warnings = list(dict.fromkeys(self.written.warnings))
-        transaction.commit(self.project.repo, self.project.journal, self._files, self._stage)
+        repo = self.project.repo
+        for path in set(repo.unstaged_paths(layout.ROOT)).intersection(self._files) if self.is_staged else ():
+            if self._files[path] is None:
+                self._unstage.add(path)
+            elif self.project.work_tree().snapshot.read(path) not in (None, self._files[path]):
+                raise Refused(f"{path} has changes that are not staged, and would lose them; stage it first")
+        files = {path: data for path, data in self._files.items() if path not in self._unstage}
+        transaction.commit(repo, self.project.journal, files, self._stage)
+        if self._unstage:
+            transaction.stage(repo, list(self._unstage), "--force-remove")
 
 
 def ruleset_subject(ruleset: str) -> Subject:

@@ -20,6 +20,15 @@ class Notice(NamedTuple):
         return {"level": self.level, "message": self.message, "path": self.path, "fix": self.fix}
 
 
+class Remedy(NamedTuple):
+    """How to call `justify` where a guard runs. With `named`, it is given the subjects that are at fault."""
+
+    base: str | None = None
+    staged: bool = False
+    named: bool = False
+    merges_first: bool = False
+
+
 def with_fix(message: str, fix: str | None) -> str:
     return f"{message}\nfix: {fix}" if fix else message
 

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from goldentool.audit.commits import check_change, justify_since
-from goldentool.audit.notice import Notice
-from goldentool.audit.rule import JUSTIFY
+from goldentool.audit.commits import check_change
+from goldentool.audit.notice import Notice, Remedy
 from goldentool.audit.tags.tag_check import parse_tag_name, require_any_signer, require_content
 from goldentool.audit.tags.trust import Trust
 from goldentool.core import layout
@@ -61,17 +60,17 @@ def _check(
     """`main` is the main branch before the push."""
     notices = []
     new_main = next((update.new for update in updates if update.ref == f"refs/heads/{branch}"), main)
-    justify = justify_since(main_name) if main else JUSTIFY
+    remedy = Remedy(main_name if main else None)
     for update in updates:
         found: list[Notice] = []
         if update.ref.startswith(f"refs/tags/{layout.ROOT}/"):
             found = _tag(project, update, updates, main, new_main)
         elif update.ref == f"refs/heads/{branch}":
-            found = check_change(project, update.old, update.new or project.repo.empty_tree(), justify)
+            found = check_change(project, update.old, update.new or project.repo.empty_tree(), remedy)
         elif update.ref.startswith("refs/heads/") and update.new:
             # A branch answers for what it changed. What main did meanwhile is judged when they meet.
             fork = new_main and project.repo.maybe("merge-base", new_main, update.new)
-            found = check_change(project, fork, update.new, justify)
+            found = check_change(project, fork, update.new, remedy)
         notices += [notice._replace(message=f"{update.ref}: {notice.message}") for notice in found]
     return notices
 

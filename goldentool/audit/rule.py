@@ -28,6 +28,12 @@ JUSTIFY = 'goldentool justify -m "why this changed"'
 _FOLDERS = (layout.ROOT, layout.RULESETS, layout.DATASETS)
 
 
+def at_fault(notice: Notice) -> Subject | None:
+    """The subject for which `justify` mends this."""
+    role = layout.classify(notice.path) if notice.fix == JUSTIFY and notice.path else None
+    return role.subject if role else None
+
+
 def frozen_message(ruleset: str, version: VersionNumber) -> str:
     return f"{ruleset} v{version} is frozen by its activation request, and cannot change"
 
@@ -43,19 +49,13 @@ def lock_on(ruleset: str, now: Suite, base: Suite | None) -> ActivationRequest |
 
 
 class Guard:
-    """`justify` is the command that mends a missing rationale where this guard runs.
+    """An entry that one of the `mains` has is not this change's to word."""
 
-    An entry that one of the `mains` has is not this change's to word.
-    """
-
-    def __init__(
-        self, head: Suite, base: Suite | None = None, justify: str = JUSTIFY, mains: Sequence[Suite] = ()
-    ) -> None:
+    def __init__(self, head: Suite, base: Suite | None = None, mains: Sequence[Suite] = ()) -> None:
         self._mains = mains
         self._suite, self._head = head, Ledger(head)
         self._base = Ledger(base) if base else None
         self._validator = Validator(head)
-        self._justify = justify
         self._altered: set[str] = set()
         self._checked: set[Subject] = set()
         self._sceptic = cache(lambda ruleset: Sceptic(self._validator.schemas(ruleset)))
@@ -130,13 +130,18 @@ class Guard:
                 if path in roles and is_rewritten(suite, self._suite, path, roles[path]):
                     what = f"this {roles[path].kind.value} has reached the main branch and is permanent"
                     how = "rewritten" if self._suite.snapshot.files(path) else "deleted"
-                    yield Notice("rejected", f"{path} was {how}, but {what}", self._justify, path=path)
+                    yield Notice("rejected", f"{path} was {how}, but {what}", JUSTIFY, path=path)
 
     def _subject(self, subject: Subject) -> Iterator[Notice]:
         self._checked.add(subject)
         holding = self._head.holding(subject)
         try:
             now = self._head.standing(subject)
+            if self._head.is_abandoned(subject):
+                self._altered.add(subject.ruleset)
+                message = f"{subject.path} {Lapse.DELETED.value}, and {holding.content[0]} is left behind"
+                yield Notice("rejected", message, JUSTIFY, path=subject.path)
+                return
             fixture = self._validator.subject(subject, holding.content)
             scan = self._validator.sensitive_values
             found = [(path, value, kind) for path in holding.content for value, kind in scan(subject, path)]
@@ -166,11 +171,11 @@ class Guard:
     def _rationale(self, path: str, entry: Entry) -> Iterator[Notice]:
         """The base says what a new one needs. A placeholder only warns: earlier releases wrote them."""
         if is_blank(entry.rationale):
-            yield Notice("rejected", f"{path} has a blank rationale", self._justify, path=path)
+            yield Notice("rejected", f"{path} has a blank rationale", JUSTIFY, path=path)
         elif self._base and not any(main.has(path) for main in self._mains):
             if pattern := unmet_pattern(entry.rationale, self._base.suite):
                 message = f"{path} has a rationale that does not match {pattern}"
-                yield Notice("rejected", message, self._justify, path=path)
+                yield Notice("rejected", message, JUSTIFY, path=path)
             elif is_placeholder(entry.rationale):
                 yield Notice("warning", f"{path} has a placeholder for a rationale", path=path)
 
@@ -193,7 +198,7 @@ class Guard:
             with suppress(GoldenError):
                 changed = differences(subject, self._base.parts(subject), self._head.parts(subject))
         shown = tuple((name, edit if show_values else None) for name, edit in changed)
-        return Notice("rejected", f"{path} {fault.value}", self._justify, shown, path)
+        return Notice("rejected", f"{path} {fault.value}", JUSTIFY, shown, path)
 
     def _drift(self, subject: Subject, fixture: FixtureFile) -> Iterator[Notice]:
         try:

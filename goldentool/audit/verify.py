@@ -1,8 +1,7 @@
 """`verify`: the audit rule and the tags, for the whole tree or for a branch."""
 
-from goldentool.audit.commits import check_branch
+from goldentool.audit.commits import check_branch, check_work_tree
 from goldentool.audit.notice import Notice
-from goldentool.audit.rule import Guard
 from goldentool.audit.tags.states import tag_notices
 from goldentool.audit.tags.trust import trusted, trusted_for_branch
 from goldentool.core import layout
@@ -14,7 +13,7 @@ def verify_project(project: Project, base: str | None, signer_files: list[bytes]
     if base is None:
         suite = project.work_tree()
         suite.require_config()
-        notices = Guard(suite).whole_tree()
+        notices = check_work_tree(project)
         notices.append(Notice("note", "history was not checked; for that, name a base: verify --base REV"))
         suites, trust = [suite], trusted(project)
     else:

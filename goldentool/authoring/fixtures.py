@@ -62,14 +62,18 @@ def add_fixture(project: Project, subject: Subject, fields: FixtureFields, ratio
     return editor.written
 
 
-def edit_fixture(project: Project, subject: Subject, fields: FixtureFields, rationale: str) -> Written:
+def edit_fixtures(
+    project: Project, subjects: list[Subject], fields: FixtureFields, rationale: str
+) -> Written:
     with editing(project, rationale) as editor:
-        value = editor.fixture_value(subject)
-        present = {path.rpartition("/")[2] for path in editor.content.attached(subject)}
-        for name, data in fields.documents.items():
-            if data is None and name not in present and name not in value.get("documents", []):
-                raise GoldenError(f"{subject.label} has no document {name}")
-        fields.put(value, editor, subject)
+        editor.ledger.cover(subjects)
+        for subject in subjects:
+            value = editor.fixture_value(subject)
+            present = {path.rpartition("/")[2] for path in editor.content.attached(subject)}
+            for name, data in fields.documents.items():
+                if data is None and name not in present and name not in value.get("documents", []):
+                    raise GoldenError(f"{subject.label} has no document {name}")
+            fields.put(value, editor, subject)
     return editor.written
 
 
@@ -79,13 +83,7 @@ def move_fixture(project: Project, old: Subject, new: Subject, rationale: str) -
     with editing(project, rationale) as editor:
         editor.require_new([new], leaving=old)
         paths = editor.ledger.holding(old).content
-
-        def moved(path: str) -> str:
-            if path in old.spellings:
-                return new.spellings[old.spellings.index(path)]
-            return new.recording if path == old.recording else f"{new.documents}/{path.rpartition('/')[2]}"
-
-        contents = {moved(path): editor.suite.read(path) for path in paths}
+        contents = {old.counterpart(path, new): editor.suite.read(path) for path in paths}
         editor.change(old, dict.fromkeys(paths), "rename", renamed_to=new.label)
         editor.change(new, contents, "rename", renamed_from=old.label)
         editor.refresh_drift(new)

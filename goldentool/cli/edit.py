@@ -5,18 +5,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from goldentool.audit.editor import Written
 from goldentool.authoring import by_hand, fixtures
 from goldentool.authoring.fixtures import FixtureFields
 from goldentool.cli import options, terminal, writing
 from goldentool.cli.options import json_option, read_documents
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import count
-from goldentool.runner.selection import new_fixture, one_fixture, select, working
+from goldentool.runner.selection import new_fixture, one_fixture, parse_selector, select, working
 from goldentool.store.project import Project
 
 
 def edit(
-    selector: options.OneSelector,
+    selectors: options.SomeSelectors,
     input: options.InputJson = None,
     output: options.OutputJson = None,
     failure: options.Failure = None,
@@ -30,12 +31,13 @@ def edit(
     message: options.Message = None,
     yes: options.Yes = False,
 ) -> None:
-    """Change a fixture by options, or a fixture or a ruleset in your editor.
+    """Change fixtures by options, or fixtures and rulesets in your editor, under one rationale.
 
     \b
     Examples:
       goldentool edit triage/refund -m "refunds over 100 now escalate"
       goldentool edit triage/refund --output @new.json -m "new summary style"
+      goldentool edit 'triage/refund-*' triage/late --tag billing -m "group by team"
       goldentool edit triage -m "wording of summaries is free"
     """
     if output is not None and failure:
@@ -46,24 +48,38 @@ def edit(
     project = Project.open()
     writing.require_rationale_source(message)
     if fields != FixtureFields():
-        subject = one_fixture(project, selector)
-        written = fixtures.edit_fixture(project, subject, fields, writing.rationale(message))
+        subjects = working(select(project, selectors))
+        if whole := next((text for text in selectors if parse_selector(project, text).is_ruleset), None):
+            advice = f"for all of its fixtures, write '{whole}/*'"
+            raise GoldenError(f"{whole!r} is not one fixture, and these options are for fixtures; {advice}")
+        if len(subjects) > 1:
+            terminal.confirm(f"Change {len(subjects)} fixtures?", yes, required=False)
+        written = fixtures.edit_fixtures(project, subjects, fields, writing.rationale(message))
+    elif (edited := _by_hand(project, selectors, message)) is None:
+        return terminal.say("Nothing changed.")
     else:
-        draft = by_hand.open_draft(project, selector)
-        copy = writing.in_editor(project, draft.subject.path.rpartition("/")[2], draft.text)
-        if copy.read_bytes() == draft.text:
-            shutil.rmtree(copy.parent)
-            return terminal.say("Nothing changed.")
-        try:
-            written = by_hand.save_draft(project, draft, copy.read_bytes(), writing.rationale(message))
-        except (GoldenError, KeyboardInterrupt):
-            terminal.say(f"Nothing was changed. Your edit is kept in {copy}")
-            raise
-        shutil.rmtree(copy.parent)
+        written = edited
     writing.report_written(written)
     if not written.entries:
         terminal.say("What is expected did not change, so there is no audit entry.")
     return None
+
+
+def _by_hand(project: Project, selectors: list[str], message: str | None) -> Written | None:
+    drafts, drift = by_hand.open_drafts(project, selectors)
+    terminal.warn(*drift)
+    names = {d: d.subject.path if drafts[1:] else d.subject.path.rpartition("/")[2] for d in drafts}
+    folder = writing.all_in_editor(project, {name: draft.text for draft, name in names.items()})
+    texts = {draft: (folder / name).read_bytes() for draft, name in names.items()}
+    changed = {draft: text for draft, text in texts.items() if text != draft.text}
+    try:
+        written = by_hand.save_drafts(project, changed, writing.rationale(message)) if changed else None
+    except (GoldenError, KeyboardInterrupt):
+        kept = folder if drafts[1:] else folder / names[drafts[0]]
+        terminal.say(f"Nothing was changed. Your edit is kept in {kept}")
+        raise
+    shutil.rmtree(folder)
+    return written
 
 
 def mv(

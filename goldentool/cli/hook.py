@@ -26,7 +26,7 @@ def run_hook(name: str, arguments: list[str]) -> int:
             return 0
 
     from goldentool.audit import commits
-    from goldentool.audit.notice import exit_code
+    from goldentool.audit.notice import Remedy, exit_code
     from goldentool.audit.text import notices_text
     from goldentool.cli.terminal import paint_for, show
     from goldentool.store.project import Project
@@ -36,7 +36,10 @@ def run_hook(name: str, arguments: list[str]) -> int:
         if span[0] and span[1]:
             notices = commits.check_branch(project, span[0], span[1])
         else:
-            notices = commits.check_staged(project, staged, whole_tree)
+            # `commit -a` and `commit PATH` take the work tree's files, through an index of their own.
+            index = os.path.basename(env.get("GIT_INDEX_FILE", ""))
+            remedy = Remedy(staged=not index.endswith(".lock"), named=index.startswith("next-index"))
+            notices = commits.check_staged(project, staged, whole_tree, remedy)
     else:
         from goldentool.audit import pushes
 

@@ -1,12 +1,16 @@
 """`justify`."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Option
 
+from goldentool.audit.rule import JUSTIFY
 from goldentool.authoring.justify import justify_edits
 from goldentool.cli import terminal, writing
 from goldentool.cli.options import Message, Selectors, Yes
+from goldentool.core.errors import GoldenError
+from goldentool.core.plain import some_of
 from goldentool.store.project import Project
 
 
@@ -15,10 +19,15 @@ def justify(
     base: Annotated[
         str | None, Option(metavar="REV", help="Cover all that differs from this branch or commit.")
     ] = None,
+    staged: Annotated[
+        bool, Option("--staged", "--cached", help="Cover what is staged, and stage no other edit.")
+    ] = False,
     message: Message = None,
     yes: Yes = False,
 ) -> None:
     """Give the rationale for edits made by hand, committed or not.
+
+    Without -m, it settles a clean merge or a revert from the reasons that exist.
 
     \b
     Examples:
@@ -26,8 +35,17 @@ def justify(
       goldentool justify triage/refund -m "why this one changed"
       goldentool justify --base origin/main -m "why this branch changes them"
     """
-    project, rationale = Project.open(), writing.rationale(message, "Why did these change?")
-    written = justify_edits(project, selectors or [], base, rationale)
+    project = Project.open()
+    run = partial(justify_edits, project, selectors or [], base, staged=staged)
+    written, unexplained = run(None if message is None else writing.rationale(message))
     writing.report_written(written)
-    if not written.entries and not written.notes:
+    did_something = written.entries or written.notes
+    names = some_of([subject.label for subject in unexplained], 5)
+    if unexplained and terminal.is_interactive():
+        writing.report_written(run(writing.rationale(None, f"Why did {names} change?")).written)
+    elif unexplained and did_something:
+        terminal.warn(f"the change to {names} still needs a rationale: {JUSTIFY}")
+    elif unexplained:
+        raise GoldenError(f'the change to {names} needs a rationale that says why: -m "..."')
+    elif not did_something:
         terminal.say("Nothing needs a rationale.")

@@ -33,6 +33,9 @@ _SELECTOR = (
 Selectors = Annotated[
     list[str] | None, Argument(metavar="[SELECTOR]...", help=_SELECTOR, autocompletion=_complete)
 ]
+SomeSelectors = Annotated[
+    list[str], Argument(metavar="SELECTOR...", help=_SELECTOR, autocompletion=_complete)
+]
 OneSelector = Annotated[str, Argument(metavar="SELECTOR", help=_SELECTOR, autocompletion=_complete)]
 FixtureName = Annotated[str, Argument(metavar="RULESET/ID", autocompletion=_complete)]
 RulesetName = Annotated[str, Argument(metavar="RULESET", autocompletion=_complete)]

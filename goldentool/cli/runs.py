@@ -112,8 +112,10 @@ def purge(
 
 
 @app.command()
-def erase(run: Run, message: Message = None, yes: Yes = False) -> None:
-    """Destroy a run's content and all that derives from it, in frozen versions too.
+def erase(
+    runs: Annotated[list[str], Argument(metavar="RUN...")], message: Message = None, yes: Yes = False
+) -> None:
+    """Destroy the content of runs and all that derives from it, in frozen versions too.
 
     The rationale goes in git for good, so name the request and not the person.
 
@@ -122,7 +124,10 @@ def erase(run: Run, message: Message = None, yes: Yes = False) -> None:
       goldentool runs erase 20260312T101500Z-3f9a1c77be -m "deletion request 2291"
     """
     project = Project.open()
-    scope, rationale = erasure.scope_of(project, run), writing.rationale(message)
+    scopes, rationale = erasure.scopes_of(project, runs), writing.rationale(message)
+    scope = erasure.Scope.joined(scopes)
     linked = f" and of {', '.join(scope.fixtures)}" if scope.fixtures else ""
-    terminal.confirm(f"Destroy the content of {run}{linked}? This cannot be undone.", yes, required=False)
-    terminal.out(out_of_reach(scope, erasure.erase(project, scope, rationale)))
+    terminal.confirm(
+        f"Destroy the content of {scope.run}{linked}? This cannot be undone.", yes, required=False
+    )
+    terminal.out(out_of_reach(scopes, erasure.erase(project, scopes, rationale)))

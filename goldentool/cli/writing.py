@@ -15,17 +15,26 @@ from goldentool.store.project import Project
 
 def in_editor(project: Project, name: str, text: bytes) -> Path:
     """Open a copy in git's editor, and return that copy, which has a folder to itself."""
+    return all_in_editor(project, {name: text}) / name
+
+
+def all_in_editor(project: Project, texts: dict[str, bytes]) -> Path:
+    """The same for many at once, by their paths in the folder that it returns."""
     editor = project.repo.maybe("var", "GIT_EDITOR")
     chosen = any(map(os.environ.get, ("GIT_EDITOR", "VISUAL", "EDITOR")))
     if not editor or not (chosen or project.repo.maybe("config", "core.editor") or is_interactive()):
         raise GoldenError(
             "there is no editor to open; set EDITOR, or give the change as options (see --help)"
         )
-    copy = Path(tempfile.mkdtemp(dir=project.state_folder("scratch")), name)
-    copy.write_bytes(text)
-    if subprocess.run(["sh", "-c", f'{editor} "$@"', editor, copy]).returncode:
-        raise GoldenError(f"the editor failed, so nothing was changed; its copy is {copy}")
-    return copy
+    folder = Path(tempfile.mkdtemp(dir=project.state_folder("scratch")))
+    copies = [folder / name for name in texts]
+    for copy, text in zip(copies, texts.values(), strict=True):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(text)
+    if subprocess.run(["sh", "-c", f'{editor} "$@"', editor, *copies]).returncode:
+        kept = folder if copies[1:] else copies[0]
+        raise GoldenError(f"the editor failed, so nothing was changed; its copy is {kept}")
+    return folder
 
 
 def require_rationale_source(message: str | None) -> None:

@@ -106,6 +106,12 @@ class Subject(NamedTuple):
     def tombstones(self) -> str:
         return f"{self.home}/tombstones/{self.name}"
 
+    def counterpart(self, path: str, other: "Subject") -> str:
+        """Where a part of this fixture belongs in another."""
+        if path in self.spellings:
+            return other.spellings[self.spellings.index(path)]
+        return other.recording if path == self.recording else f"{other.documents}/{path.rpartition('/')[2]}"
+
     def entry_file(self, entry_id: str) -> str:
         return f"{self.audit}/{entry_id}.yaml"
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import time
+from collections.abc import Sequence
 from functools import cached_property
 
 from goldentool.core.errors import GoldenError
@@ -115,14 +116,27 @@ class Repo:
         done = self.attempt(*command, "HEAD", "--")
         return split_paths(self.run(*command, self.empty_tree(), "--") if done.returncode else done.stdout)
 
-    def changed_paths(self, old_tree: str, new_tree: str) -> list[str]:
-        return split_paths(self.run("diff-tree", "-r", *_NAMES, old_tree, new_tree))
+    def changed_paths(
+        self, old: str, new: str | None, *options: str, places: Sequence[str] = ()
+    ) -> list[str]:
+        """From one tree to another, or to the work tree's tracked files, where a touched one may count."""
+        command = ("diff-tree", "-r", old, new) if new else ("diff-index", "--ignore-submodules", old)
+        return split_paths(self.run(command[0], *_NAMES, *options, *command[1:], "--", *places))
+
+    def commits(self, tip: str, places: Sequence[str], *options: str) -> list[str]:
+        return self.text("rev-list", *options, tip, "--", *places).split()
+
+    def _status(self, folders: Sequence[str], untracked: str) -> list[tuple[str, str]]:
+        options = ("--porcelain", "-z", "--no-renames", f"--untracked-files={untracked}")
+        listing = self.run("--no-optional-locks", "status", *options, "--", *folders)
+        return [(line[:2], line[3:]) for line in split_paths(listing)]
+
+    def unstaged_paths(self, *folders: str) -> list[str]:
+        return [path for state, path in self._status(folders, "all") if state[1] != " "]
 
     def dirty_paths(self, *folders: str, untracked: str = "all") -> list[str]:
         """What differs between HEAD, the index and the work tree; with `untracked="no"`, in tracked files."""
-        options = ("--porcelain", "-z", "--no-renames", f"--untracked-files={untracked}")
-        listing = self.run("--no-optional-locks", "status", *options, "--", *folders)
-        return list(dict.fromkeys(line[3:] for line in split_paths(listing)))
+        return list(dict.fromkeys(path for _, path in self._status(folders, untracked)))
 
     def branch_tips(self, branch: str, newest_only: bool = True) -> list[str]:
         """The commits of a branch here and on its remote, less those that another of them contains.

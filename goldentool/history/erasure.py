@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from goldentool.audit.editor import editing
@@ -11,6 +12,7 @@ from goldentool.core import clock, layout
 from goldentool.core.audit import Erasure
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
+from goldentool.core.plain import some_of
 from goldentool.git.vault import Vault, runs_of
 from goldentool.store import transaction
 from goldentool.store.content import recorded_erasures
@@ -27,6 +29,12 @@ class Scope(NamedTuple):
     fixtures: list[str]
     inline: list[str]
     derives_from: list[str]
+
+    @classmethod
+    def joined(cls, scopes: list["Scope"]) -> "Scope":
+        """Many as one, to be told of."""
+        runs, *lists = zip(*scopes, strict=True)
+        return cls(some_of(list(runs), 5), *(list(dict.fromkeys(chain(*column))) for column in lists))
 
 
 class Destroyed(NamedTuple):
@@ -46,32 +54,41 @@ def purge(project: Project, ids: list[str], older_than_days: float | None) -> in
     return runs.remove(ids)
 
 
-def scope_of(project: Project, run: str) -> Scope:
-    suite, fixtures, inline = project.work_tree(hide_ignored=False), [], []
+def scopes_of(project: Project, runs: list[str]) -> list[Scope]:
+    suite, results = project.work_tree(hide_ignored=False), Results(project)
     suite.require_config()
+    scopes = {run: Scope(run, [], [], []) for run in runs}
     for ruleset in suite.snapshot.folders(layout.RULESETS):
         # A bad file must not stand in the way of an erasure.
         with suppress(GoldenError):
             for subject in (Subject(ruleset, name) for name in suite.fixture_paths(ruleset)):
                 with suppress(GoldenError):
-                    if run in (fixture := suite.fixture(subject)).lineage:
-                        fixtures.append(subject.label)
-                        inline += [] if fixture.sealed else [subject.label]
-    row = Results(project).run(run)
+                    fixture = suite.fixture(subject)
+                    for run in scopes.keys() & fixture.lineage:
+                        scopes[run].fixtures.append(subject.label)
+                        scopes[run].inline.extend([] if fixture.sealed else [subject.label])
     known = {r for ref in Vault(project.state).refs for r in runs_of(ref)} | recorded_erasures(project)
-    if not (row or fixtures or run in known or run in Runs(project).ids()):
-        advice = "try `goldentool vault pull`, then `goldentool runs find`"
-        raise GoldenError(f"this clone knows no run {run}; {advice}")
-    return Scope(run, fixtures, inline, row.derives_from.split() if row else [])
+    known.update(Runs(project).ids())
+    for run, scope in scopes.items():
+        if row := results.run(run):
+            scope.derives_from.extend(
+                earlier for earlier in row.derives_from.split() if earlier not in scopes
+            )
+        elif not (scope.fixtures or run in known):
+            advice = "try `goldentool vault pull`, then `goldentool runs find`"
+            raise GoldenError(f"this clone knows no run {run}; {advice}")
+    return list(scopes.values())
 
 
-def erase(project: Project, scope: Scope, rationale: str) -> Destroyed:
-    """The record comes first: from then on every read refuses the content, even if this is cut short."""
+def erase(project: Project, scopes: list[Scope], rationale: str) -> Destroyed:
+    """The records come first: from then on every read refuses the content, even if this is cut short."""
     with editing(project, rationale) as editor:
-        if scope.run not in recorded_erasures(project):
-            record = Erasure(scope.run, editor.rationale, editor.author, clock.now(), scope.fixtures)
-            editor.write(f"{layout.ERASURES}/{scope.run}.yaml", dump(record.plain()))
-    return destroy(project, {scope.run})
+        recorded = recorded_erasures(project)
+        for scope in scopes:
+            if scope.run not in recorded:
+                record = Erasure(scope.run, editor.rationale, editor.author, clock.now(), scope.fixtures)
+                editor.write(f"{layout.ERASURES}/{scope.run}.yaml", dump(record.plain()))
+    return destroy(project, {scope.run for scope in scopes})
 
 
 def destroy(project: Project, erased: set[str]) -> Destroyed:

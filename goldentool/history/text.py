@@ -39,7 +39,9 @@ def run_text(listed: ListedRun, raw: RawRun | None) -> str:
     return "\n".join(lines)
 
 
-def out_of_reach(scope: Scope, destroyed: Destroyed) -> str:
+def out_of_reach(scopes: list[Scope], destroyed: Destroyed) -> str:
+    scope = Scope.joined(scopes)
+    records = f"{layout.ERASURES}/" + ("" if scopes[1:] else f"{scope.run}.yaml")
     tracked = "the input and expectation of {}, which are tracked, and stay in git's history"
     earlier = "the run {}, which this one derives from; erase it too if it is the same person's"
     beyond = [
@@ -56,6 +58,6 @@ def out_of_reach(scope: Scope, destroyed: Destroyed) -> str:
         *(f"{label} now has the status erased, in every version." for label in scope.fixtures),
         "Not reached:",
         *(f"  - {place}" for place in beyond),
-        f"Next: commit {layout.ERASURES}/{scope.run}.yaml, and run: goldentool vault push",
+        f"Next: commit {records}, and run: goldentool vault push",
     ]
     return indented("\n".join(lines), 0)

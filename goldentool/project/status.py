@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from goldentool.audit.commits import check_work_tree
 from goldentool.audit.notice import Notice
 from goldentool.audit.pushes import unpushed_notice
-from goldentool.audit.rule import Guard
 from goldentool.audit.tags.states import Versions
 from goldentool.audit.text import notices_text
 from goldentool.core import layout
@@ -52,7 +52,7 @@ def project_status(project: Project) -> ProjectStatus:
             target = f"{ruleset.target.kind.technique} target" if ruleset.target else "no target"
             fixtures = len(suite.fixtures_by_name(name))
             rulesets.append(RulesetStatus(name, ruleset.version, state, fixtures, target, ruleset.patch))
-    notices = Guard(suite).whole_tree() + unpushed_notice(project)
+    notices = check_work_tree(project) + unpushed_notice(project)
     if not hooks_are_installed(project):
         notices.append(Notice("warning", "the git hooks are not installed in this clone", "goldentool init"))
     results = Results(project)

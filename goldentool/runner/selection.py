@@ -46,6 +46,11 @@ class Selector(NamedTuple):
     def is_glob(self) -> bool:
         return any(mark in self.ruleset for mark in "*?[")
 
+    @property
+    def is_ruleset(self) -> bool:
+        """It names one ruleset, and no fixture in it."""
+        return self.fixture is None and not self.is_glob
+
 
 def parse_selector(project: Project, text: str) -> Selector:
     exists = os.path.lexists(text)

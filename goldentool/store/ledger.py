@@ -121,6 +121,13 @@ class Ledger:
         entries = self.entries(subject)
         return Standing(self.digest(subject), entries, buried)
 
+    def is_abandoned(self, subject: Subject) -> bool:
+        """A fixture's file has gone, and its documents or its recording have not."""
+        content = self.holding(subject).content
+        if not (subject.is_fixture and content) or any(path in subject.spellings for path in content):
+            return False
+        return any(tip.after for tip in self.standing(subject).tips)
+
     def ruleset_digest(self, ruleset: str) -> str | None:
         """What a request and its tag freeze: all of the folder but its history."""
         subjects = self.survey(layout.folder(ruleset))

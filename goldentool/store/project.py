@@ -22,6 +22,7 @@ class Project:
             raise GoldenError(f"goldentool works inside a git repository: {cause}")
         self.git_dir, self.common_dir = places[:2]
         self.root = folder if allow_bare else places[2]
+        self.is_bare = allow_bare
         self.repo = Repo(self.root, env)
         self.objects = Objects(self.repo)
         self.state = os.path.join(self.common_dir, "goldentool")

@@ -79,14 +79,16 @@ def _put(repo: Repo, path: str, data: bytes | None, made: set[str]) -> None:
         os.removedirs(folder)
 
 
-def stage(repo: Repo, paths: list[str]) -> None:
+def stage(repo: Repo, paths: list[str], *options: str) -> None:
     """Make the index hold these paths as the work tree has them, all or none."""
     # Past a few hundred files, one pack is written many times sooner than as many loose objects.
     bulk = "core.bigFileThreshold=0" if len(paths) > 300 else None
     listing = b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))
     for attempts_left in range(10, -1, -1):
         try:
-            repo.git(c=bulk).update_index("--add", "--remove", "--replace", "-z", "--stdin", istream=listing)
+            repo.git(c=bulk).update_index(
+                "--add", "--remove", "--replace", *options, "-z", "--stdin", istream=listing
+            )
             return
         except GoldenError as error:
             # An editor's background `git status` holds the lock for a moment.
