@@ -1,17 +1,18 @@
-"""Times `review --web` on 1,000 failures: python -m benchmarks.review_page"""
+"""Times `review --web` on 1,000 failures, on Linux: python -m benchmarks.review_page"""
 
+import os
 import subprocess
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean
 
 from benchmarks.report_page import answer
 from tests.checkout import RULESET, Checkout, isolated_environment
 from tests.chromium import Chromium, find_chromium
 
 FAILURES = 1000
-DRAWN = "lastTurn.then(() => document.body.offsetHeight)"
+DRAWN = "lastTurn.then(() => new Promise(requestAnimationFrame))"
 
 
 def failing_checkout(folder):
@@ -29,23 +30,31 @@ def failing_checkout(folder):
 
 
 def measure(checkout, browser, times):
+    def clocks():
+        """The wall's, and the CPU's for the page's main thread and for the server with its children."""
+        page = {m["name"]: m["value"] for m in browser.send("Performance.getMetrics")["metrics"]}
+        ticks = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+        return time.monotonic(), page["TaskDuration"], sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
     def timed(name, action, *args):
-        started = time.monotonic()
-        result = action(*args)
-        times.setdefault(name, []).append((time.monotonic() - started) * 1000)
-        return result
+        before = clocks()
+        action(*args)
+        times.setdefault(name, []).append([now - then for now, then in zip(clocks(), before, strict=True)])
 
     def press(*keys):
         browser.press(*keys)
         browser.evaluate(DRAWN)
 
-    argv, pipes = ["goldentool", "review", "--web", "-m", "new amounts"], {"stderr": subprocess.DEVNULL}
-    with subprocess.Popen(
-        argv, cwd=checkout.root, env=checkout.env, stdout=subprocess.PIPE, **pipes
-    ) as server:
+    def start():
+        browser.open(server.stdout.readline().decode().strip())
+        press()
+
+    browser.send("Performance.enable", timeDomain="threadTicks")
+    argv = ["goldentool", "review", "--web", "-m", "new amounts"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(argv, cwd=checkout.root, env=checkout.env, **pipes) as server:
         try:
-            link = timed("start", server.stdout.readline).decode().strip()
-            timed("load", lambda: (browser.open(link), press()))
+            timed("start and load", start)
             for _ in range(20):
                 for name, key in (("move", "j"), ("accept one", "a"), ("undo one", "u")):
                     timed(name, press, key)
@@ -54,6 +63,7 @@ def measure(checkout, browser, times):
                 timed("a letter of a search", press, key)
             press("Escape", "g")
             timed("relax all", press, "l", "1")
+            assert browser.texts("#said")[0].startswith(f"{FAILURES} fixtures relaxed")
             timed("undo all", press, "u")
             timed("accept all", press, "a")
             press("q")
@@ -70,7 +80,8 @@ def main():
         measure(checkout, browser, times)
         browser.close()
     for name, spent in times.items():
-        print(f"{name}: median {median(spent):.0f} ms, most {max(spent):.0f} ms")
+        wall, page, server = (mean(column) * 1000 for column in zip(*spent, strict=True))
+        print(f"{name}: {wall:.0f} ms; CPU in the page {page:.0f} ms, in the server {server:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def review(
         list[str] | None, Option(metavar="SELECTOR", help="Accept these without a terminal.")
     ] = None,
     web: Annotated[bool, Option("--web", help="Review in a browser.")] = False,
-    port: Annotated[int, Option(min=0, max=65535, help="For --web; 0 takes any free port.")] = 0,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="For --web; 0 takes a free one.")] = 0,
     message: Message = None,
     yes: Yes = False,
 ) -> None:
