@@ -1,6 +1,7 @@
 """The audit rule applied to a commit that is being made, and to a branch."""
 
 from goldentool.audit.notice import Notice, Remedy, exit_code
+from goldentool.audit.release_lines import release_line
 from goldentool.audit.rule import JUSTIFY, Guard, at_fault
 from goldentool.core import layout
 from goldentool.core.layout import Kind, Role, Subject, roles_of
@@ -84,6 +85,10 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
     """The base's tip against the result of merging into it: the base may have frozen a version since."""
     base_commit, head_commit = project.repo.require_commit(base), project.repo.require_commit(head)
     merged, conflicts = project.repo.merged_tree(base_commit, head_commit)
+    if conflicts and (line := release_line(project.at(head_commit), project.at(base_commit), conflicts)):
+        fork = project.repo.merge_base(base_commit, head_commit)
+        note = Notice("note", f"{line} is a release line, so it was judged from where it left {base}")
+        return [*check_change(project, fork, head_commit, Remedy(fork)), note]
     if ours := [path for path in conflicts if layout.classify(path)]:
         fix = f"git merge {base}, resolve the conflicts, and then: {JUSTIFY}"
         return [Notice("unable", f"{path} conflicts with {base}", fix, path=path) for path in ours]
