@@ -64,6 +64,7 @@ def _can_enter(node: Node, old: Json, new: Json, text: str) -> bool:
 def _enter(node: Node, old: Json, new: Json, text: str, in_flow: bool) -> Iterator[Splice]:
     assert node.children
     first = next(iter(node.children.values()))
+    added: list[Splice] = []
     if isinstance(old, list):
         column = 0 if in_flow else _dash(text, first) - _line_start(text, _dash(text, first))
         if len(old) != len(new):
@@ -78,7 +79,7 @@ def _enter(node: Node, old: Json, new: Json, text: str, in_flow: bool) -> Iterat
                 previous = node.children[key]
             else:
                 end = _line_end(text, previous.end) + 1
-                yield end, end, " " * column + writing.pair(key, value, column) + "\n"
+                added.append((end, end, " " * column + writing.pair(key, value, column) + "\n"))
     for key, child in node.children.items():
         if isinstance(key, str) and key not in new:
             yield _line_start(text, child.lead), _line_end(text, child.end) + 1, ""
@@ -92,6 +93,8 @@ def _enter(node: Node, old: Json, new: Json, text: str, in_flow: bool) -> Iterat
             yield _replace(child.lead, child, writing.pair(key, new[key], column), text)
         else:
             yield _replace(_dash(text, child), child, writing.list_item(new[key], column), text)
+    # A child's new last key goes in at the same place, and has to come first.
+    yield from added
 
 
 def _dash(text: str, item: Node) -> int:
