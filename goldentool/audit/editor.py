@@ -1,6 +1,7 @@
 """Every change to a subject goes through here: checked, given its audit entry, written whole and staged."""
 
 import copy
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from goldentool.audit import attachments
 from goldentool.audit.attachments import Parts
 from goldentool.audit.differences import differences
 from goldentool.audit.halves import Halves
+from goldentool.audit.hook_presence import hooks_are_installed
 from goldentool.audit.rationales import require_rationale
 from goldentool.audit.rule import JUSTIFY, frozen_message
 from goldentool.audit.sceptic import of_written
@@ -33,6 +35,8 @@ from goldentool.store.results import Results
 from goldentool.store.suite import Suite
 from goldentool.store.yaml.typed import convert
 from goldentool.store.yaml.writing import dump
+
+_UNGUARDED = "No git hook would check this commit, or an edit by hand. To install them: goldentool init"
 
 
 @dataclass
@@ -69,6 +73,8 @@ class Editor:
         self.is_typed = False  # whether a person has just typed the change, and so can mend a mistake in it
         self._files: dict[str, bytes | None] = {}
         self._stage: list[str] = []
+        self._scripts: list[str] = []
+        self._has_changed_a_fixture = False
         self._unstage: set[str] = set()
         self._content_after: dict[Subject, list[str]] = {}
         self._validated: list[Subject] = []
@@ -141,6 +147,10 @@ class Editor:
         """A file that is no subject, or a change that leaves its subject's digest as it is."""
         self._files[path] = data
 
+    def write_script(self, path: str, data: bytes) -> None:
+        self.write(path, data)
+        self._scripts.append(path)
+
     def stage(self, paths: list[str]) -> None:
         self._stage += paths
 
@@ -212,6 +222,7 @@ class Editor:
         # The parts that did not change go too, or the commit would hold an entry for content that it lacks.
         self._stage += [] if self.is_staged else self.ledger.holding(subject).paths
         self.written.entries.append(entry)
+        self._has_changed_a_fixture |= subject.is_fixture
 
     def _bury(self, subject: Subject, e: Entry) -> None:
         results = self._results.summary(subject.ruleset, subject.name)
@@ -328,6 +339,12 @@ class Editor:
         transaction.commit(repo, self.project.journal, files, self._stage)
         if self._unstage:
             transaction.stage(repo, list(self._unstage), "--force-remove")
+        for path in self._scripts:
+            os.chmod(os.path.join(self.project.root, path), 0o755)
+        if self._scripts:
+            transaction.stage(repo, self._scripts, "--chmod=+x")
+        if self._has_changed_a_fixture and not hooks_are_installed(self.project):
+            self.written.notes.append(_UNGUARDED)
 
 
 def ruleset_subject(ruleset: str) -> Subject:

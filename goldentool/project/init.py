@@ -6,7 +6,7 @@ from goldentool.core.config import FORMAT
 from goldentool.project.ci import Ci, write_workflow
 from goldentool.project.codeowners import write_owners
 from goldentool.project.diff_driver import install_diff_driver, remove_diff_driver
-from goldentool.project.hooks import configure_pre_commit, install_hooks
+from goldentool.project.hooks.installing import configure_hooks, install_hooks
 from goldentool.project.lines import with_lines
 from goldentool.store.project import Project
 from goldentool.store.yaml.writing import flow
@@ -49,7 +49,7 @@ def initialise(
             editor.put_file(config, editor.suite.value(config.path) | {"main_branch": main_branch})
         if attributes := with_lines(editor.suite.snapshot.read(".gitattributes"), _ATTRIBUTES):
             editor.write(".gitattributes", attributes)
-        configure_pre_commit(editor)
+        configure_hooks(editor)
         if ci:
             write_workflow(editor, ci)
         if owners is not None:

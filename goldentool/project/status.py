@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from goldentool.audit.commits import check_work_tree
+from goldentool.audit.hook_presence import hooks_are_installed
 from goldentool.audit.notice import Notice
 from goldentool.audit.pushes import unpushed_notice
 from goldentool.audit.tags.states import Versions
@@ -16,7 +17,6 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.layout import VersionNumber
 from goldentool.core.plain import Paint, count, table
 from goldentool.core.report import Summary
-from goldentool.project.hooks import hooks_are_installed
 from goldentool.runner.text import summary_text
 from goldentool.store.project import Project
 from goldentool.store.results import Results
