@@ -8,6 +8,7 @@ from msgspec import UNSET, structs
 
 from goldentool.audit.editor import Editor, Written, editing
 from goldentool.audit.validation import require_runnable
+from goldentool.authoring.cassettes import record_namesake, recording_of
 from goldentool.authoring.fixtures import starting_rules_note
 from goldentool.authoring.import_preview import SHOWN, ImportPreview
 from goldentool.core.accounting import Account
@@ -40,6 +41,8 @@ def import_runs(
 
     With no teacher, `offer` is asked whether an agent's runs should get starting rules.
     """
+    if recorded := record_namesake(project, ruleset, file, replace, rationale):
+        return recorded
     with editing(project, rationale) as editor:
         account, path = Account(file.ignored, wants_expectations=True), name_of(file.path)
         draws: dict[str, list[Trace]] = {}
@@ -61,7 +64,9 @@ def import_runs(
             editor.written.notes.append(starting_rules_note(ruleset))
         for name, value in values.items():
             try:
-                editor.put_fixture(Subject(ruleset, name), value)
+                subject = Subject(ruleset, name)
+                calls = recording_of(editor, subject, value, draws.get(name, [])[:1])
+                editor.put_fixture(subject, value, calls=calls)
             except BadFile as error:
                 line = draws[name][0].line if name in draws else None
                 raise (BadFile(path, f"{name}: {error.cause}", line) if line else error) from None

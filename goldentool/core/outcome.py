@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from goldentool.core.errors import NoVerdict
 from goldentool.core.record import Count, Record, Text
+from goldentool.core.recording import Call
 from goldentool.core.typed import parse
 from goldentool.core.values import Json, as_json, as_text
 
@@ -145,6 +146,8 @@ class Trace(Struct, frozen=True):
     tags: tuple[str, ...] = ()
     answer: str | None = None  # of a conversation's output, what was not said on the way to a tool call
     stated: dict[str, Json] = {}
+    calls: list[Call] = []  # not yet redacted, where the file is a recording of HTTP
+    secrets: list[str] = []  # the credentials that they were made with
 
 
 M = TypeVar("M", Outcome, Trace)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from goldentool.core import clock
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
+from goldentool.core.recording import Recording
 from goldentool.core.report import Usage
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, to_json
@@ -66,6 +67,7 @@ def import_traces(project: Project, ruleset: str, file: RunFile, warnings: list[
     config, codes = suite.config, suite.ruleset(ruleset).failure_codes
     redactor, writer = redactor_for(project, config), ResultWriter(project, config, "import")
     ids: list[str] = []
+    is_sealed = suite.ruleset(ruleset).seal is not None
     try:
         for trace in file.read(warnings):
             outcome, error = trace.outcome, trace.outcome.error
@@ -75,6 +77,9 @@ def import_traces(project: Project, ruleset: str, file: RunFile, warnings: list[
                 error = error or "it has neither an output nor a failure"
             raw = RawRun(clock.new_id(5), ruleset, None, outcome, trace.input, error=error)
             raw = replace(raw, made_elsewhere=True, trace_id=trace.id)
+            if calls := [call for call in trace.calls if is_sealed or call.role != "world"]:
+                raw = replace(raw, recording=Recording.fold(calls))
+            redactor.secrets.update(trace.secrets)
             ids.append(raw.id)
             writer.keep(len(ids), _redact(redactor, raw, {}, keep_examples=False)[0])
     except (GoldenError, OSError, KeyboardInterrupt):

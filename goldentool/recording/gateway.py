@@ -16,6 +16,11 @@ from goldentool.recording.mode import Mode
 _KEY = re.compile(r"[^\s\[]\S{11,}")
 
 
+def keys_among(credentials: Iterable[str]) -> set[str]:
+    """Short ones are stand-ins such as "test", and common words. One in brackets is a placeholder."""
+    return {key for key in credentials if _KEY.fullmatch(key)} - {DUMMY_KEY}
+
+
 class Gateway:
     """`consent` is asked once, before the first request that may change something."""
 
@@ -54,8 +59,7 @@ class Gateway:
             self.usage = Usage(self.usage.calls + 1, self.usage.input_tokens, self.usage.output_tokens)
 
     def learn(self, credentials: Iterable[str]) -> None:
-        """Short ones are stand-ins such as "test", and common words. One in brackets is a placeholder."""
-        self.secrets.update({key for key in credentials if _KEY.fullmatch(key)} - {DUMMY_KEY})
+        self.secrets.update(keys_among(credentials))
 
     def count(self, reply: ModelReply, is_fetched: bool = False) -> None:
         """A reply that is fetched again costs nothing more."""

@@ -94,6 +94,7 @@ def execute(content: JobContent, slot: JobSlot) -> Execution:
     try:
         if job.given:
             _ = content.datasets
+            slot.resources.gateway.learn(job.given.secrets)
             _require_an_ending(job, outcome)
             _require_a_whole_reply(job, outcome)
             return Execution(outcome)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from goldentool.core.errors import BadFile
 from goldentool.core.limits import FILE_BYTES
 from goldentool.importers.built_in import Entry, Reading
+from goldentool.importers.cassette_tags import without_tags
 from goldentool.importers.formats.json import JsonRuns
 from goldentool.store.yaml.reading import parse_yaml
 
@@ -26,7 +27,7 @@ class YamlRuns(JsonRuns, frozen=True):
             if (size := size + len(line)) > FILE_BYTES:
                 raise BadFile(reading.path, f"it is over {FILE_BYTES >> 20} MiB; write JSON Lines instead")
             parts.append(line)
-        value = parse_yaml("".join(parts), reading.path)
+        value = parse_yaml(without_tags("".join(parts)), reading.path)
         if not isinstance(value, list):
             return iter([] if value is None else [(1, "", value)])
         dashes = [(n, line.index("-")) for n, line in enumerate(parts, 1) if re.match(r" *-(\s|$)", line)]
