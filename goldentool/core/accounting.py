@@ -71,8 +71,10 @@ class Account:
         _remember(self.passed_over, name)
 
     def search(self, name: str, value: Json, place: str, only_calls: bool = False) -> None:
-        signs = signs_in(name, value, place, self.ignored)
-        self._doubts += [(name, sign) for sign in signs if sign.of == CALL or not only_calls]
+        """With `only_calls`, the value may be the user's data, with errors and steps of its own."""
+        for sign in signs_in(name, value, place, self.ignored):
+            if not only_calls or (sign.of == CALL and (sign.is_sure or sign.args is not None)):
+                self._doubts.append((name, sign))
 
     def note(self, name: str, warning: str) -> None:
         """For a part that is understood, and cannot be used."""
@@ -161,6 +163,15 @@ class Fields:
             elif rest[name] == found:
                 del rest[name]
         return default if found is UNSET else found
+
+    def word(self, *names: str) -> str | int | None:
+        """A status or the like. One of any other form stays."""
+        for name in names:
+            value = self.rest.get(name)
+            if type(value) is int or (type(value) is str and not value.startswith(("{", "["))):
+                del self.rest[name]
+                return value
+        return None
 
     def inner(self, *names: str) -> "Fields":
         name = next((name for name in names if not is_empty(self.rest.get(name))), names[0])

@@ -10,7 +10,7 @@ from msgspec import UNSET
 from goldentool.core.limits import NESTING
 from goldentool.core.outcome import ToolCall
 from goldentool.core.paths import format_step
-from goldentool.core.values import Json, includes, json_or_text
+from goldentool.core.values import Json, includes, json_or_text, nodes
 
 CALL = "a tool call"
 ARGUMENTS = "a call's arguments"
@@ -26,11 +26,11 @@ _RESULT_IDS = ("tool_call_id", "tool_use_id", "toolUseId", "toolCallId")
 # These match a key as `_spaced` gives it.
 _CALL_KEY = re.compile(
     r" (tools?|functions?|fn|func|mcp) ?(calls?|called|uses?|used|invocations?|invoked|executions?|executed"
-    r"|requests?|runs?|trace|history|log) | tool names? $| (called|used|invoked|executed) (tools|functions) "
+    r"|requests?|runs?|trace|history|log) | tool name $| (called|used|invoked|executed) (tools|functions) "
 )
-_LIST_OF_CALLS = re.compile(r" (tools|calls|actions|invocations|steps|trajectory) $")
+_LIST_OF_CALLS = re.compile(r" (calls|actions|invocations|steps|trajectory) $")
 _NO_CALL = re.compile(
-    r" (max|num|parallel|supports?|is|has) | tools \d+ (?!.*call)"
+    r" (max|num|parallel|supports?|is|has|tokens?|signatures?) | tools \d+ (?!.*call)"
     r"| (ids?|args|arguments|input|result|output|response|type|index|count|error|limit|mode|behaviou?r) $"
 )
 _NOT_WHAT_HAPPENED = re.compile(r" (expected|definitions?|declarations?|schema|available|allowed|choice) ")
@@ -42,7 +42,7 @@ _NO_ERROR = re.compile(r" (on|max|rate|ignore|allow|raise|handler?|pattern|retri
 _STATE_KEY = re.compile(r" (status|state|level|outcome|(finish|stop|exit|end) reason|status code) $")
 _BAD_STATE = re.compile(
     r"(status_code_)?(error(ed)?|fail(ed|ure)?|crash(ed)?|exception|fatal|time[d_ -]*out|cancell?ed|aborted"
-    r"|interrupted|incomplete|expired|killed)",
+    r"|interrupted|incomplete|expired|killed|malformed\w*)",
     re.IGNORECASE,
 )
 _CALL_TYPE = re.compile(
@@ -52,12 +52,16 @@ _CALL_TYPE = re.compile(
 _RESULT_TYPE = re.compile(r"tool|.*(result|response|return|output)", re.IGNORECASE)
 _ANSWER_KEY = re.compile(
     r" (answers?|responses?|reply|completions?|outputs?|results?|final|text|content|generations?|prediction"
-    r"|choices|candidates|messages?|transcript) $"
+    r"|choices|candidates|messages?|transcript|label) $"
 )
 _EXPECTATION_KEY = re.compile(
-    r" (expect\w*|ideal|targets?|references?|ground truth|gold(en)?|checks|assert\w*|rubric|criteria"
-    r"|correct (answer|output)|label) (?!id )"
+    r" (expect\w*|ideal|targets?|references?|ground truth|gold(en)?|checks|assert\w*|rubric|criteria) $"
+    r"| (expect\w*|ideal|target|reference|truth|gold(en)?|correct|desired) (\w+ )?"
+    r"(answers?|outputs?|responses?|reply|results?|text|label|value|completion|outcome|tools?|calls|facts) $"
 )
+# In a request, `function_call` has one of these.
+_CHOICES = ("", "auto", "none", "required", "any")
+_CALL_MARKUP = re.compile(r"<(tool_call|function_calls)>|<function=\w|<invoke name=|\[TOOL_CALLS\]")
 _NOTHING = ("", "false", "none", "null", "no", "0", "ok", "n/a", "nan", "-")
 
 
@@ -68,7 +72,7 @@ class Sign(NamedTuple):
     place: str
     name: str | None = None
     args: Json = None
-    is_typed: bool = False  # it says of itself that it is a call
+    is_sure: bool = False  # it, or the key above it, says that it is a call
 
     def repeats(self, call: ToolCall) -> bool:
         if self.of != CALL or self.name != call.name:
@@ -119,7 +123,15 @@ def is_definition(tool: Json) -> bool:
         return "id" not in tool and "arguments" not in tool["function"]
     schema = tool.get("parameters")
     is_schema = isinstance(schema, dict) and (schema.get("type") == "object" or "properties" in schema)
-    marks = ("input_schema", "inputSchema", "toolSpec", "functionDeclarations", "function_declarations")
+    is_schema = is_schema or (tool.keys() >= {"description", "parameters"} and "id" not in tool)
+    marks = (
+        "input_schema",
+        "parameters_json_schema",
+        "inputSchema",
+        "toolSpec",
+        "functionDeclarations",
+        "function_declarations",
+    )
     return is_schema or any(key in tool for key in marks)
 
 
@@ -143,7 +155,9 @@ def _entry(
         yield Sign(CALL, place)
     elif holds_calls:
         found = list(_value(value, place, ignored, True, depth + 1, is_named=True))
-        yield from found or [Sign(CALL, place)]
+        if not found and any(isinstance(node, str) and node not in _CHOICES for _, node in nodes(value)):
+            found = [Sign(CALL, place)]
+        yield from (sign._replace(is_sure=True) for sign in found)
     elif not isinstance(value, str):
         in_calls = (in_calls and key == "function") or (is_list_of_calls and isinstance(value, list))
         yield from _value(value, place, ignored, in_calls, depth + 1)
@@ -188,7 +202,7 @@ def _value(
 ) -> Iterator[Sign]:
     """`is_named`: the key above says that calls are here, so a bare text is a tool's name."""
     if isinstance(value, str):
-        if is_named:
+        if is_named and value not in _CHOICES:
             yield Sign(CALL, place, value.partition("(")[0].strip())
     elif depth > NESTING:
         yield Sign(CALL, place)
@@ -221,36 +235,39 @@ def _object(
     kinds = [label for label in labels if isinstance(label, str)]
     name_key = next((key for key in NAME_KEYS if item.get(key) and isinstance(item[key], str)), None)
     name = item[name_key] if name_key else None
+    name = name or next((kind[5:] for kind in kinds if _is_ui_call(kind, item)), None)
     args_key = next((key for key in ARGUMENT_KEYS if key in item), None)
     is_call = any(map(_CALL_TYPE.fullmatch, kinds)) and kinds != ["function"]
+    is_call = is_call or (isinstance(item.get("function"), dict) and "arguments" in item["function"])
     has_call_id = any(item.get(key) for key in _RESULT_IDS)
     is_result = any(map(_RESULT_TYPE.fullmatch, kinds))
     if not args_key and ((has_call_id and is_result) or (name and (has_call_id or is_call))):
         # A result is the tool's own data, and only its name tells of the call.
         yield from [Sign(CALL, place, name, None, True)] if name else ()
         return
-    is_typed_tool = next((kind[5:] for kind in kinds if kind.startswith("tool-")), None)
     by_arguments = args_key in _SURE_ARGUMENTS or (is_item and args_key and isinstance(item[args_key], dict))
     by_name = name_key not in ("name", None) and (is_item or args_key)
     by_place = in_calls and (args_key or "description" not in item)
-    if (name and (is_call or has_call_id or by_arguments or by_name or by_place)) or (
-        is_typed_tool and has_call_id
-    ):
-        yield Sign(CALL, place, name or is_typed_tool, item.get(args_key or ""), is_call or has_call_id)
+    if name and (is_call or has_call_id or by_arguments or by_name or by_place):
+        yield Sign(CALL, place, name, item.get(args_key or ""), is_call or has_call_id)
         return
     found = False
     for key, value in item.items():
         for sign in _entry(key, value, place + format_step(key), ignored, in_calls or is_call, depth):
             found = found or sign.of == CALL
-            yield sign
+            yield sign._replace(is_sure=True) if is_call and key == "function" else sign
     if is_call and args_key and not found:
-        yield Sign(CALL, place)
+        yield Sign(CALL, place, is_sure=True)
+
+
+def _is_ui_call(kind: str, item: dict[str, Json]) -> bool:
+    """The AI SDK's page names the tool in the part's type."""
+    return kind.startswith("tool-") and not item.keys().isdisjoint(("toolCallId", "input"))
 
 
 def holds_other_calls(output: Json, tools: Collection[ToolCall]) -> bool:
-    """Whether an output has the form of a model's messages, with a call that is not among `tools`."""
-    if not isinstance(output, dict | list):
-        return False
-    signs = (sign for sign in signs_in("", output, "") if sign.of == CALL)
-    sure = (sign for sign in signs if sign.is_typed or _CALL_KEY.search(_spaced(sign.place[-300:])))
-    return any(sign.name and not any(map(sign.repeats, tools)) for sign in sure)
+    """Whether an output spells out a call that is not among `tools`, in JSON or in a chat template."""
+    if isinstance(output, str) and _CALL_MARKUP.search(output):
+        return not any(call.name in output for call in tools)
+    signs = (sign for sign in signs_in("", output, "") if sign.of == CALL and sign.is_sure)
+    return any(sign.name and not any(map(sign.repeats, tools)) for sign in signs)

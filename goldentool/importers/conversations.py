@@ -6,12 +6,14 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from goldentool.core.outcome import Outcome, Reply, ToolCall, TurnTaken, Unread
+from goldentool.core.signs import holds_other_calls
 from goldentool.core.values import Json, equal
 from goldentool.providers.call_log import CallLog
 from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import Message
 
 UNSHOWN_CALL = "a model stopped to call a tool, and the call is not there"
+SPELT_OUT = "a reply spells out a tool call in its text"
 
 
 class Conversation(NamedTuple):
@@ -31,6 +33,8 @@ def conversation(messages: list[Message]) -> Conversation:
         unread = "a tool gave a result to a call that no message holds"
     elif any(finish_reason(reply.finish) == "tool_calls" and not reply.calls for reply in replies):
         unread = UNSHOWN_CALL
+    elif spells_out_calls(replies, log.tool_calls()):
+        unread = SPELT_OUT
     error = next((message.error for message in messages if message.error), None)
     is_cut = replies and finish_reason(replies[-1].finish) == "length"
     output = "\n\n".join(reply.text for reply in replies if reply.text.strip())
@@ -55,6 +59,10 @@ def _turns_taken(messages: list[Message]) -> list[TurnTaken]:
         reply = "\n\n".join(filter(str.strip, texts)) if texts else UNSET
         taken.append(TurnTaken(reply, sum(len(message.calls) for message in own)))
     return taken
+
+
+def spells_out_calls(messages: list[Message], tools: list[ToolCall]) -> bool:
+    return any(holds_other_calls(message.text, tools) for message in messages if message.role == "assistant")
 
 
 def joined(calls: list[ToolCall], again: list[ToolCall]) -> list[ToolCall]:

@@ -7,6 +7,7 @@ from goldentool.core.signs import is_bad_state, is_definition, is_empty, says_er
 from goldentool.core.values import Json, as_text
 from goldentool.providers.apis.reply import error_text
 from goldentool.providers.calls import CALL_LISTS, label
+from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import FINISH_KEYS, Message, Role, is_message, read_message
 
 _ALTERNATIVES = ("choices", "candidates", "generations")
@@ -50,11 +51,15 @@ def model_messages(value: Json, role: Role, account: Account, place: str) -> lis
         found = []
         for index, item in enumerate(value):
             at = f"{place}[{index}]"
-            if is_message(item) or _is_batch(item):
+            if is_message(item) or _is_batch(item) or _has_odd_role(item):
                 found += model_messages(item, role, account, at)
             else:
                 found.append(read_message(item, role, account, at))
         return found
+    if _has_odd_role(value):  # LangChain's tracers put a tool's name there, or an agent's
+        is_reply = role == "assistant" or not value.keys().isdisjoint(CALL_LISTS)
+        named = {"role": "assistant"} if is_reply else {"role": "tool", "name": value["role"]}
+        return [read_message(value | named, role, account, place)]
     if isinstance(value, dict) and (key := _wrapper(value)):
         return _unwrapped(account.fields(value, place), key, role)
     if isinstance(value, dict) and role == "assistant" and _is_bare_reply(value):
@@ -64,8 +69,12 @@ def model_messages(value: Json, role: Role, account: Account, place: str) -> lis
     kinds = [part.get("type") for part in value if isinstance(part, dict)] if isinstance(value, list) else []
     if any(kind in ("text", "tool_use", "tool-call") for kind in kinds):
         return [read_message({"content": value}, role, account, place)]
-    account.search("output" if role == "assistant" else "input", value, place, only_calls=True)
+    account.search("json-text", value, place, only_calls=True)
     return [Message(role, as_text(value))]
+
+
+def _has_odd_role(value: Json) -> bool:
+    return isinstance(value, dict) and "content" in value and isinstance(value.get("role"), str)
 
 
 def _is_bare_reply(value: dict[str, Json]) -> bool:
@@ -80,7 +89,7 @@ def _unwrapped(fields: Fields, key: str, role: Role) -> list[Message]:
     if key in _ALTERNATIVES:
         while isinstance(value, list):
             for index, other in enumerate(value[1:], 1):
-                account.unknown(key, other, f"{place}[{index}]")
+                account.unknown("other-choices", other, f"{place}[{index}]")
             value, place = value[0], f"{place}[0]"
         choice = account.fields(value, place)
         if inner := _wrapper(value):
@@ -108,4 +117,5 @@ def _ended(last: Message, wrapper: Fields) -> Message:
     error = error_text(fault) if says_error(fault) else None
     if not error and (is_bad_state(finish) or (is_bad_state(status) and not finish)):
         error = f"the reply ended as {finish or status}"
-    return replace(last, finish=finish, error=last.error or error)
+    is_cut = finish_reason(finish) == "length"  # then the message calls itself incomplete
+    return replace(last, finish=finish, error=error or (None if is_cut else last.error))

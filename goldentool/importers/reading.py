@@ -130,7 +130,11 @@ def _format_of(value: Json, reading: Reading) -> BuiltInFormat | None:
         return JsonRuns()
     if isinstance(value, list):
         return _built_in("messages")
-    others = (_built_in(key) for key in IMPORTERS.keys if key not in _SYNTAXES)
+    # Of the other formats, only Langfuse's has goldentool's own keys.
+    is_like_own = not value.keys().isdisjoint(("output", "final", "goal"))
+    others = (
+        _built_in(key) for key in (["langfuse"] if is_like_own else IMPORTERS.keys) if key not in _SYNTAXES
+    )
     return next((each for each in others if each.claims(value)), JsonRuns() if is_run(value) else None)
 
 

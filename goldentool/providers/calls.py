@@ -55,7 +55,7 @@ def read_call(fields: Fields, name: Json = None) -> tuple[RequestedCall, CallRes
         if isinstance(fields.rest.get(key), dict):
             parts.insert(0, fields.inner(key))
     name = name or parts[0].take(*NAME_KEYS) or fields.take(*NAME_KEYS)
-    if not name or not isinstance(name, str):
+    if not name or not isinstance(name, str) or name.startswith(("{", "[")):
         raise ValueError(f"the tool call at {fields.place} has no name")
     args = parts[0].take(*ARGUMENT_KEYS, "rawInput")
     if is_empty(args) and len(parts) > 1:
@@ -87,7 +87,7 @@ def failure_of(fields: Fields) -> Json:
     """What marks a call as failed, or None."""
     error = fields.take("error", "errorText", "parse_error")
     flagged = fields.take("is_error", "isError", "tool_call_error")
-    states = [fields.take(key) for key in ("status", "state", "outcome")]
+    states = [fields.word(key) for key in ("status", "state", "outcome")]
     if error and (isinstance(error, dict) or says_error(error)):
         return error
     failed = any(is_bad_state(s) or s in ("output-error", "output-denied", "denied") for s in states)

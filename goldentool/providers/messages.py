@@ -171,11 +171,11 @@ def _spoken(fields: Fields, role: Role) -> Message:
             if key in holder.rest:
                 calls = [read_call(account.fields(*item)) for item in holder.each(key) if item[0]]
                 sources.append([part for pair in calls for part in pair if part])
-        refusal, finish = label(holder.take("refusal")) or refusal, label(holder.take(*FINISH_KEYS)) or finish
+        refusal, finish = label(holder.take("refusal")) or refusal, label(holder.word(*FINISH_KEYS)) or finish
         holder.drop(_THOUGHTS)
     if says_error(fault := fields.take("error")):
         error = as_text(fault)
-    for state in (finish, fields.take("status"), fields.take("state")):
+    for state in (finish, fields.word("status"), fields.word("state")):
         error = error or (f"a message ended as {state}" if is_bad_state(state) else None)
     said = _made_of(role, sources)
     if is_reply and not (said.text or said.calls or refusal):

@@ -61,6 +61,8 @@ _WRAPPED_RESULTS = ("functionResponse", "function_response", "toolResult")
 def read_part(value: Json, place: str, account: Account, is_reply: bool) -> Iterator[Part]:
     """Raises ValueError."""
     if isinstance(value, str):
+        if place.endswith("]"):  # in a list of parts, it could be one that was made into text
+            account.search("json-text", value, place, only_calls=True)
         yield value
         return
     part = account.fields(value, place)

@@ -1,6 +1,11 @@
+import re
+
 import pytest
 
 from tests.checkout import FIXTURE
+from tests.importers.otel_samples import otlp, span
+from tests.importers.peer_samples import DONE, USER, batch_result
+from tests.lab import HOME
 
 GOOD = {"id": "Hello", "input": 1, "output": 2}
 
@@ -51,3 +56,59 @@ def test_replace_keeps_the_rest_of_a_fixture(triage):
     triage.lines("runs.jsonl", GOOD | {"id": "double-charge"})
     triage("import", "triage", "runs.jsonl", "--replace", "-m", "newer runs")
     assert triage.load(FIXTURE) == {"tags": ["billing"], "input": 1, "expect": {"output": 2}}
+
+
+def test_what_a_file_expects_goes_before_what_its_run_did(lab):
+    lab.ruleset()
+    checks = [{"contains": "21"}]
+    lab.checkout.lines(
+        "runs.jsonl",
+        {"id": "a", "input": "How long?", "output": "400", "expected": "21", "checks": checks},
+        {"id": "b", "input": "How long?", "expectedOutput": "21"},
+    )
+    assert "the expected one is used" in lab("import", "bot", "runs.jsonl", "-m", "agreed cases").err
+    fixture = {"input": "How long?", "expect": {"output": "21"}}
+    assert lab.load(f"{HOME}/fixtures/a.yaml") == fixture | {"checks": checks}
+    assert lab.load(f"{HOME}/fixtures/b.yaml") == fixture
+
+
+def test_a_run_with_no_usable_id_gets_one_by_which_it_is_found_again(lab):
+    lab.ruleset()
+    spans = [span("1", "", 1, 2, {"prompt": "Hi", "completion": "Ho"}, trace="/AECAwQFBgcICQoLDA0ODw==")]
+    lab.checkout.lines("spans.jsonl", otlp(spans))
+    lab.checkout.lines(
+        "log.jsonl", {"q": "What's a loan?", "a": "A book."}, {"q": "What's a loan", "a": "Hm"}
+    )
+    for flags in (["spans.jsonl"], ["log.jsonl", "--map", "input=$.q", "--map", "output=$.a"]):
+        lab("import", "bot", *flags, "-m", "approved runs")
+        results = lab.run("--outputs", *flags, code=None)
+    assert [
+        (re.sub("-[0-9a-f]{6}$", "", id), result["status"]) for id, result in sorted(results.items())
+    ] == [
+        ("fc0102030405060708090a0b0c0d0e0f", "error"),
+        *[("whats-a-loan", "passed")] * 2,
+    ]
+    assert len(lab.run("bot/fc*", "--outputs", "spans.jsonl")) == 1
+
+
+def test_a_dry_run_shows_what_is_understood_and_writes_nothing(lab):
+    lab.ruleset()
+    lab.checkout.lines("runs.jsonl", *({"id": n, "input": "Hi", "output": "Ho", "ms": 3} for n in range(5)))
+    shown = lab("import", "bot", "runs.jsonl", "--dry-run").out
+    assert "5 runs" in shown and "# bot/2, from line 3\ninput: Hi\nexpect:\n  output: Ho\n" in shown
+    assert "and 2 more" in shown and "Left out, not understood: ms" in shown
+    lab.checkout.lines("runs.jsonl", GOOD, GOOD | {"id": "b", "error": "reset"})
+    done = lab("import", "bot", "runs.jsonl", "--dry-run", code=2)
+    assert "bot/Hello" in done.out and "runs.jsonl:2: b ended in an error" in done.err
+    assert not (lab.root / HOME / "fixtures").exists()
+
+
+def test_a_batchs_results_and_requests_make_one_fixture(lab):
+    lab.ruleset()
+    lab.checkout.lines("results.jsonl", batch_result(DONE))
+    lab.checkout.lines("requests.jsonl", {"custom_id": "t", "body": {"messages": [USER]}})
+    assert "do not repeat their inputs" in lab("import", "bot", "results.jsonl", "-m", "approved results").err
+    for name in ("requests.jsonl", "results.jsonl"):
+        lab("import", "bot", name, "--replace", "-m", "approved batch", code=None)
+        fixture = lab.load(f"{HOME}/fixtures/t.yaml")
+        assert fixture == {"input": {"turns": [USER["content"]]}, "expect": {"output": "Done.", "tools": []}}

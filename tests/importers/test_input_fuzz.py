@@ -10,6 +10,7 @@ from goldentool.core.outcome import Outcome
 from goldentool.core.values import equal, parse_json
 from goldentool.store.table import read_table
 from tests.importers.otel_samples import EVENTS, NUMBERED, TODAY, jaeger, otlp
+from tests.importers.peer_samples import ASKS, batch_result, files
 from tests.importers.test_conversations import ANTHROPIC, CHAT, GEMINI, RESPONSES
 from tests.providers.mutations import damaged_bytes, damaged_values, fuzz
 
@@ -18,6 +19,9 @@ RUNS = [
     [{"goal": "g", "tools": [{"name": "f", "args": {}, "result": 1, "error": "e"}], "final": "f"}],
     *([{"messages": messages}] for messages in (CHAT, RESPONSES, ANTHROPIC, GEMINI)),
     *([export(spans)] for export in (otlp, jaeger) for spans in (TODAY, NUMBERED, EVENTS)),
+    *files().values(),
+    [batch_result(ASKS)],
+    [{"cases": [{"name": "a", "inputs": 1, "expected_output": 2, "evaluators": [{"Contains": "x"}]}]}],
 ]
 TABLE = b'Title\nid,input.a,output.n:number,tools,tags\na,"x, y",1,[],"p;q"\nb,{},2,,\n'
 FILES = [TABLE, *(json.dumps(run, indent=1).encode() for run in RUNS[:7]), json.dumps(RUNS[1][0]).encode()]

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from goldentool.core.accounting import Account, Fields, keys
 from goldentool.core.errors import BadFile, faults_of
 from goldentool.core.outcome import Outcome, ToolCall, Trace
-from goldentool.core.signs import says_error
 from goldentool.core.values import Json, as_text, map_text
 from goldentool.importers.built_in import BuiltInFormat, Reading
 from goldentool.importers.conversations import conversation, joined
@@ -22,8 +21,7 @@ from goldentool.store.archives import opened_archive, text_of_entry
 from goldentool.store.json_values import parse_line
 
 _OF_THE_LOG = keys(
-    "version eval plan results stats reductions tags metadata invalidated log_updates config_updates "
-    "total_samples"
+    "version eval plan results stats reductions tags invalidated log_updates config_updates total_samples"
 )
 _OF_A_SAMPLE = keys(
     "epoch choices sandbox files setup timelines model_usage role_usage model_fallbacks sentinel_stats uuid "
@@ -85,7 +83,7 @@ def _with_ending(samples: Iterator[Trace], log: Fields, line: int) -> Iterator[T
         yield trace
     status, fault = log.take("status", default="success"), log.take("error")
     log.drop(_OF_THE_LOG)
-    log.close()
+    log.close(["metadata"])
     log.account.settle(Outcome())
     if (status != "success" or fault) and not has_error and "status" not in log.account.ignored:
         cause = error_text(fault) if fault else f"its status is {status}"
@@ -111,18 +109,17 @@ def _sample(sample: Fields, line: int) -> Trace:
     completion = final.get("completion") if isinstance(final, dict) else None
     output = completion or (last.output if replies else said[-1] if said else UNSET)
     if not replies:
-        account.search("output", final, sample.at("output"))
+        account.search("json-text", final, sample.at("output"))
     tools = joined(joined(talk.tools or [], last.tools or []), list(_executed(sample)))
     fault, limit = sample.take("error"), sample.take("limit")
-    error = error_text(fault) if says_error(fault) else talk.error or last.error
+    error = error_text(fault) if fault is not None else talk.error or last.error
     error = error or (f"it was stopped by a limit: {as_text(limit)}" if limit else None)
     outcome = Outcome(UNSET if error else output, None, error, tools, last.reply, talk.unread)
     id, description = portable(label(sample.take("id"))), label(sample.take("description"))
     stated = _stated(sample.take("target"), sample.take("scores"), outcome, account)
     sample.drop(_OF_A_SAMPLE)
-    for key in ("metadata", "store"):  # the data set's own fields, and the solver's
-        account.search(key, sample.take(key), sample.at(key), only_calls=True)
-    sample.close(lacks_answer=not output)
+    account.search("store", sample.take("store"), sample.at("store"), only_calls=True)
+    sample.close(["metadata"], lacks_answer=not output)
     account.settle(outcome)
     model = label(final.get("model")) if isinstance(final, dict) else None
     return Trace(line, id, given, outcome, False, (model,) if model else (), description, stated=stated)
@@ -141,8 +138,10 @@ def _executed(holder: Fields) -> Iterator[ToolCall]:
             made = ToolCall(call.name, call.args)
             yield replace(made, result=result.value, error=result.error) if result else made
         elif kind == "error":
-            account.search("error", event.take("error"), event.at("error"))
-        elif kind not in _TRANSCRIPT_ONLY and kind != "model":
+            account.search("error-events", event.rest, place)
+        elif kind == "model":
+            account.search("model-events", event.take("output"), event.at("output"), only_calls=True)
+        elif kind not in _TRANSCRIPT_ONLY:
             account.search(kind or "events", event.rest, place, only_calls=True)
         yield from inner
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from goldentool.core.accounting import Account, Fields, keys
+from goldentool.core.signs import is_bad_state
 from goldentool.core.values import Json, as_text
 from goldentool.importers.spans.gathering import SpanFormat
 from goldentool.importers.spans.otlp import required_id
@@ -22,21 +23,19 @@ _BESIDE_THE_POINT = keys(
     "usagepricingtiername tooldefinitions tracename tracetags tracetimestamp"
 )
 _TIMED = ("SPAN", "GENERATION", "AGENT", "CHAIN")
+_TYPES = (*_TIMED, "TOOL", "EVENT", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL")
 
 
 def _is_observation(value: Json) -> bool:
-    if not isinstance(value, dict) or not isinstance(value.get("type"), str):
+    if not isinstance(value, dict) or value.get("type") not in _TYPES:
         return False
-    has_keys = value.keys() >= {"traceId", "startTime"} or value.keys() >= {"trace_id", "start_time"}
-    return has_keys and value["type"].isupper()
+    return value.keys() >= {"traceId", "startTime"} or value.keys() >= {"trace_id", "start_time"}
 
 
 class LangfuseTraces(SpanFormat, frozen=True):
     def claims(self, value: dict[str, Json]) -> bool:
         listed = value.get("observations")
-        if isinstance(listed, list) and any(
-            isinstance(o, dict) and "type" in o and "id" in o for o in listed
-        ):
+        if isinstance(listed, list) and any(isinstance(o, dict) and o.get("type") in _TYPES for o in listed):
             return "tools" not in value and "messages" not in value
         trace = value["trace"] if isinstance(value.get("trace"), dict) else value
         is_trace = trace.keys() & {"htmlPath", "html_path", "bookmarked"} and "id" in trace
@@ -79,18 +78,21 @@ def _observation(fields: Fields, trace_id: str | None) -> Span:
         attributes = {}
     input, output = (None if (v := fields.take(key)) == "{}" else v for key in ("input", "output"))
     model = fields.take("model", "providedModelName", "provided_model_name")
-    level, message = fields.take("level"), fields.take("statusMessage", "status_message")
+    level, message = fields.word("level"), fields.take("statusMessage", "status_message")
     is_open = kind in _TIMED and fields.rest.get("endTime", fields.rest.get("end_time", 0)) is None
     parent = label(fields.take("parentObservationId", "parent_observation_id"))
-    error = as_text(message or "its level is ERROR") if as_text(level).upper() == "ERROR" else None
+    error = as_text(message or f"its level is {level}") if is_bad_state(level) else None
     start = moment(fields.take("startTime", "start_time"))
+    own_kind = attributes.get("openinference.span.kind", kind)
     span = Span(
         trace_id=trace_id or own_trace or required_id(fields, "traceId"),
         id=required_id(fields, "id"),
         parent=parent,
         start=start,
         end=moment(fields.take("endTime", "end_time")) or start,
-        attributes=attributes | described(kind, input, output, model),
+        attributes=attributes
+        | described(own_kind, input, output, model)
+        | {"langfuse.observation.type": kind},
         error=error or (UNFINISHED if is_open and output is None else None),
         name=as_text(fields.take("name") or ""),
     )

@@ -34,7 +34,7 @@ def _is_example(value: Json) -> bool:
 class LangSmithRuns(SpanFormat, frozen=True):
     def claims(self, value: dict[str, Json]) -> bool:
         return ("run_type" in value and "id" in value) or (
-            value.keys() >= {"inputs", "outputs"} and value.keys().isdisjoint(("input", "output"))
+            value.keys() >= {"inputs", "outputs"} and "input" not in value
         )
 
     def runs(self, entries: Iterator[Entry], reading: Reading) -> Iterator[Trace]:
@@ -73,7 +73,7 @@ def _spans(run: Fields, parent: Span | None) -> Iterator[Span]:
     extra = run.rest.get("extra")
     metadata = extra.get("metadata") if isinstance(extra, dict) else None
     model = metadata.get("ls_model_name") if isinstance(metadata, dict) else None
-    error, status, output = run.take("error"), run.take("status"), _bare(run.take("outputs"), "output")
+    error, status, output = run.take("error"), run.word("status"), _bare(run.take("outputs"), "output")
     if not says_error(error):
         is_open = status in ("pending", "running") or (not run.rest.get("end_time", 1) and not output)
         error = f"it ended as {status}" if is_bad_state(status) else UNFINISHED if is_open else None
@@ -92,6 +92,9 @@ def _spans(run: Fields, parent: Span | None) -> Iterator[Span]:
         ),
     )
     run.drop(_BESIDE_THE_POINT)
+    # A stream's pieces are put together in the output.
+    events = (event for event, _ in run.each("events"))
+    run.rest["events"] = [e for e in events if not isinstance(e, dict) or e.get("name") != "new_token"]
     yield finished(span, run, ("extra", "events", "metadata"))
     for child in children:
         yield from _spans(run.account.fields(*child), span)

@@ -37,7 +37,7 @@ class MlflowTraces(SpanFormat, frozen=True):
             # Each attribute is JSON in a text.
             attributes = {key: parsed(item) for key, item in span.attributes.items()}
             yield replace(span, trace_id=trace_id, attributes=attributes)
-        state, error = info.take("state", "status"), None
+        state, error = info.word("state", "status"), None
         if state == "IN_PROGRESS":
             error = UNFINISHED
         elif is_bad_state(state) and not any(span.error and not span.parent for span in spans):

@@ -21,10 +21,8 @@ from goldentool.providers.messages import Message
 class OpenAiFiles(BuiltInFormat, frozen=True):
     def claims(self, value: dict[str, Json]) -> bool:
         if "custom_id" in value and not value.keys().isdisjoint(("body", "response")):
-            return "output" not in value
-        is_reply = (
-            "choices" in value and holds_messages({"choices": value["choices"]}) and "output" not in value
-        )
+            return True
+        is_reply = "choices" in value and holds_messages({"choices": value["choices"]})
         return is_reply or "preferred_output" in value or value.keys() == {"prompt", "completion"}
 
     def runs_in(self, value: Json, line: int, account: Account) -> Iterator[Trace]:

@@ -14,7 +14,7 @@ class PlainSpans(SpanFormat, frozen=True):
         context = value.get("context")
         has_id = "span_id" in value or "context.span_id" in value
         has_id = has_id or (isinstance(context, dict) and "span_id" in context)
-        return has_id and "output" not in value and any(key.startswith("attributes") for key in value)
+        return has_id and any(key.startswith("attributes") for key in value)
 
     def spans_in(self, value: Json, account: Account) -> Iterable[Span]:
         return [plain_span(account.fields(value, "$"))]

@@ -49,6 +49,9 @@ def _requested(steps: dict[str, Step]) -> tuple[CallLog, list[float]]:
     """The calls that models asked for, and when. A span around a model's span only repeats it."""
     spoken = [step for step in steps.values() if step.speaks]
     wrappers = {above.span.id for step in spoken if step.received for above in ancestors(step, steps)}
+    # Where two instrumentations trace one model call, the inner one may keep only its text.
+    callers = {above.span.id for step in spoken if _asks(step) for above in ancestors(step, steps)}
+    wrappers -= {s.span.id for s in spoken if s.kind == "model" and _asks(s) and s.span.id not in callers}
     log = CallLog(since_last_turn(spoken[0].sent) if spoken else ())
     times = [0.0] * len(log.calls)
     for step in spoken:
@@ -58,6 +61,10 @@ def _requested(steps: dict[str, Step]) -> tuple[CallLog, list[float]]:
                 log.add(message)
             times += [step.span.start] * (len(log.calls) - len(times))
     return log, times
+
+
+def _asks(step: Step) -> bool:
+    return any(message.calls for message in step.received)
 
 
 def _with_executions(log: CallLog, times: list[float], steps: dict[str, Step]) -> list[ToolCall]:

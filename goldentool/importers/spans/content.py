@@ -46,7 +46,7 @@ def received_items(fields: Fields, events: list[SpanEvent], is_agent: bool) -> l
         ]
         return blocks if is_agent or len(blocks) < 2 else [_as_one(blocks)]
     for index, other in enumerate(items[1:], 1):
-        fields.account.unknown("choices", other, f"{fields.place}, choice {index}")
+        fields.account.unknown("other-choices", other, f"{fields.place}, choice {index}")
     return items[:1]
 
 
@@ -71,11 +71,11 @@ def _listed(fields: Fields, key: str) -> list[Json]:
             raise ValueError(f"{key} is not a JSON array; was it cut by OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT?")
         return [parsed(item) for item in value]
     if isinstance(value, dict) and "messages" in value:
-        fields.account.search(key, value, fields.at(key), only_calls=True)
+        fields.account.search("json-text", value, fields.at(key), only_calls=True)
         value = value["messages"]
     if isinstance(value, list) and all(isinstance(item, dict) and "role" in item for item in value):
         return value
-    fields.account.search(key, value, fields.at(key), only_calls=True)
+    fields.account.search("json-text", value, fields.at(key), only_calls=True)
     return [{"content": as_text(given)}]
 
 

@@ -73,7 +73,7 @@ def required_id(fields: Fields, *names: str) -> str:
 
 def _otlp_span(fields: Fields) -> Span:
     status = fields.inner("status")
-    code, message = status.take("code"), status.take("message")
+    code, message = status.word("code"), status.take("message")
     fields.rest |= {f"status.{key}": value for key, value in status.rest.items()}
     events = []
     for event in (fields.account.fields(*item) for item in fields.each("events")):

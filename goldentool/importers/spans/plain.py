@@ -22,7 +22,7 @@ def plain_span(fields: Fields) -> Span:
     for key in ("context", "status"):
         if isinstance(fields.rest.get(key), dict):
             fields.rest |= {f"{key}.{name}": value for name, value in fields.take(key).items()}
-    code = fields.take("status.status_code", "status.code", "status_code", "status")
+    code = fields.word("status.status_code", "status.code", "status_code", "status")
     message = fields.take("status.description", "status.message", "status_message")
     if isinstance(fields.rest.get("attributes"), str):
         fields.rest["attributes"] = json_or_text(fields.rest["attributes"])

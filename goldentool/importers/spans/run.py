@@ -1,5 +1,7 @@
 """The spans of one trace as a run: its goal, its tool calls and its final reply."""
 
+import re
+
 from msgspec import UNSET
 from msgspec.structs import replace
 
@@ -7,7 +9,7 @@ from goldentool.core.accounting import Account
 from goldentool.core.outcome import Outcome, Reply, ToolCall, Trace, Unread
 from goldentool.core.signs import is_empty, names_an_answer
 from goldentool.core.values import Json
-from goldentool.importers.conversations import UNSHOWN_CALL
+from goldentool.importers.conversations import SPELT_OUT, UNSHOWN_CALL, spells_out_calls
 from goldentool.importers.naming import portable
 from goldentool.importers.spans.calls import ancestors, calls_of, since_last_turn
 from goldentool.importers.spans.span import Span
@@ -16,6 +18,7 @@ from goldentool.providers.call_log import CallLog
 from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import Message
 
+_OBJECT = re.compile(r"[A-Z]\w+\(\w+=|<[\w.]+ object at 0x")
 NO_CONTENT = (
     "no span holds messages or tool calls; turn on content capture in the instrumentation "
     "(OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT)"
@@ -88,7 +91,11 @@ def _goal(step: Step) -> Json:
         texts = [step.input.get(key) for key in ("prompt", "contents", "input")]
         return next((text for text in texts if isinstance(text, str)), step.input or UNSET)
     is_blank = is_empty(step.input) or step.input == {"args": [], "kwargs": {}}
-    return UNSET if is_blank or step.sent else step.input
+    if is_blank or step.sent:
+        return UNSET
+    if isinstance(step.input, dict):  # a framework's own objects, as Python prints them, are no input
+        return {k: v for k, v in step.input.items() if not (isinstance(v, str) and _OBJECT.match(v))} or UNSET
+    return step.input
 
 
 def _output(step: Step) -> Json:
@@ -151,6 +158,8 @@ def _doubt(step: Step, tools: list[ToolCall]) -> str | None:
         return "a model's reply was not captured"
     if step.speaks and reason == "tool_calls" and not tools:
         return UNSHOWN_CALL
+    if step.speaks and spells_out_calls(step.received, tools):
+        return SPELT_OUT
     if step.speaks and not tools and CallLog(since_last_turn(step.sent)).has_stray_results:
         return "a tool gave a result to a call that no span holds"
     return None

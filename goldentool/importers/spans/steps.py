@@ -100,9 +100,9 @@ def read_step(span: Span, account: Account) -> Step:
 
 
 def _says_it_failed(key: str, value: Json, account: Account) -> bool:
-    """An error deeper in a value may be a tool's, or the application's data."""
-    signs = signs_in(key, value, "", account.ignored)
-    return any(sign.of == ERROR and sign.place.count(".") <= (key == "metadata") for sign in signs)
+    """An error deep in an attribute may be a tool's, or the application's data."""
+    places = (sign.place for sign in signs_in(key, value, "", account.ignored) if sign.of == ERROR)
+    return any(not place or (key == "metadata" and ".attributes" not in place) for place in places)
 
 
 def _events_in(fields: Fields) -> list[SpanEvent]:
