@@ -26,7 +26,11 @@ def preview_text(preview: ImportPreview) -> str:
     counts = f"{count(preview.runs, 'run')}, for {count(preview.fixtures, 'fixture')}"
     lines = [f"Read as {preview.format}: {counts}{', before it stopped' if preview.refusal else ''}.", ""]
     for label, line, value in preview.first:
-        lines += [f"# {label}, from line {line}", yaml_text(map_text(value, lambda text: clipped(text, 400)))]
+        lines += [
+            f"# {label}, from line {line}",
+            yaml_text(map_text(value, lambda text: clipped(text, 400))).rstrip(),
+            "",
+        ]
     if preview.fixtures > len(preview.first):
         lines += [f"and {preview.fixtures - len(preview.first)} more", ""]
     for heading, names in (("not understood", preview.unknown), ("of no use here", preview.passed_over)):

@@ -10,7 +10,7 @@ from msgspec import UNSET
 from goldentool.core.limits import NESTING
 from goldentool.core.outcome import ToolCall
 from goldentool.core.paths import format_step
-from goldentool.core.values import Json, includes, json_or_text, nodes
+from goldentool.core.values import Json, includes, json_or_text, nodes, to_json
 
 CALL = "a tool call"
 ARGUMENTS = "a call's arguments"
@@ -62,6 +62,7 @@ _EXPECTATION_KEY = re.compile(
 # In a request, `function_call` has one of these.
 _CHOICES = ("", "auto", "none", "required", "any")
 _CALL_MARKUP = re.compile(r"<(tool_call|function_calls)>|<function=\w|<invoke name=|\[TOOL_CALLS\]")
+_WORD_OF_A_CALL = re.compile("tool|func|fn|mcp", re.IGNORECASE)
 _NOTHING = ("", "false", "none", "null", "no", "0", "ok", "n/a", "nan", "-")
 
 
@@ -267,7 +268,12 @@ def _is_ui_call(kind: str, item: dict[str, Json]) -> bool:
 
 def holds_other_calls(output: Json, tools: Collection[ToolCall]) -> bool:
     """Whether an output spells out a call that is not among `tools`, in JSON or in a chat template."""
-    if isinstance(output, str) and _CALL_MARKUP.search(output):
-        return not any(call.name in output for call in tools)
+    if isinstance(output, str):
+        # Beside calls that were made properly, such markup is a model's slip, which nothing carried out.
+        if not tools and _CALL_MARKUP.search(output):
+            return True
+        output = _opened(output)
+    if not isinstance(output, dict | list) or not _WORD_OF_A_CALL.search(to_json(output)):
+        return False
     signs = (sign for sign in signs_in("", output, "") if sign.of == CALL and sign.is_sure)
     return any(sign.name and not any(map(sign.repeats, tools)) for sign in signs)

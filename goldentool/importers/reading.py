@@ -10,6 +10,7 @@ from goldentool.core.outcome import Outcome, Trace
 from goldentool.core.paths import find
 from goldentool.core.plugins import installed
 from goldentool.core.registry import IMPORTERS
+from goldentool.core.signs import NAME_KEYS, names_an_answer
 from goldentool.core.values import Json, brief
 from goldentool.importers.built_in import BuiltInFormat, Entry, Reading
 from goldentool.importers.formats.json import JsonRuns
@@ -17,6 +18,7 @@ from goldentool.importers.formats.use import PluginImporter
 from goldentool.importers.importer import Importer
 from goldentool.importers.mapping import parse_maps
 from goldentool.importers.run_shapes import is_run
+from goldentool.providers.messages import is_message
 from goldentool.store.archives import is_archive
 from goldentool.store.lines import first_lines, name_of, opening, read_lines
 
@@ -148,8 +150,17 @@ def _wrapping_key(value: Json, reading: Reading) -> str | None:
             return any(find(each.path, item) for each in reading.maps)
         return isinstance(item, dict) and _format_of(item, reading) is not None
 
+    def is_a_part(item: Json) -> bool:
+        """Of one run, which is then the object around it."""
+        if not isinstance(item, dict):
+            return False
+        is_call = "input" in item and not item.keys().isdisjoint(NAME_KEYS[1:])
+        return is_call or (is_message(item) and len(value) > 1)
+
     lists = [key for key, items in value.items() if items and isinstance(items, list) and is_known(items[0])]
-    return lists[0] if len(lists) == 1 and not is_known(value) else None
+    if len(lists) != 1 or is_known(value) or is_a_part(value[lists[0]][0]):
+        return None
+    return None if any(map(names_an_answer, value.keys() - {lists[0], "message"})) else lists[0]
 
 
 def _unwrapped(entries: Iterator[Entry], key: str, reading: Reading) -> Iterator[Entry]:

@@ -58,10 +58,10 @@ def _run(fields: Fields, line: int) -> Trace:
         if talk and (talk.outcome.output is not UNSET or talk.outcome.error):
             outcome = replace(talk.outcome, output=outcome.output)
     if tools is not None:
-        outcome = replace(outcome, tools=joined(tools, outcome.tools or []))
+        outcome = replace(outcome, tools=joined(tools, outcome.tools) if outcome.tools else tools)
     elif is_trace and outcome.tools is None:
         outcome = replace(outcome, tools=[])
-    if outcome.tools is not None and holds_other_calls(outcome.output, outcome.tools):
+    if not is_talk and outcome.tools is not None and holds_other_calls(outcome.output, outcome.tools):
         outcome = replace(outcome, tools=None)
     has_goal = is_trace or is_talk
     if given is UNSET and talk and talk.input["turns"]:
@@ -94,9 +94,8 @@ def _conversation(fields: Fields) -> Conversation | None:
 def _tools(fields: Fields, offers_too: bool) -> list[ToolCall] | None:
     """Beside messages, `tools` is as a rule what the model was offered."""
     found = None
-    for key in CALL_LISTS:
-        if (calls := fields.take(key)) is None:
-            continue
+    for key in [key for key in CALL_LISTS if key in fields.rest]:
+        calls = fields.take(key)
         if key == "tools" and calls:
             items = calls if type(calls) is list else [calls]
             names = [item for item in items if offers_too and not is_definition(item) and _is_bare(item)]
@@ -105,7 +104,8 @@ def _tools(fields: Fields, offers_too: bool) -> list[ToolCall] | None:
             if len(made := [i for i in items if not is_definition(i) and i not in names]) < len(items):
                 calls = made or None
         if calls is not None:
-            found = joined(found or [], listed_calls(calls, fields.at(key), fields.account))
+            listed = listed_calls(calls, fields.at(key), fields.account)
+            found = joined(found, listed) if found else listed
     return found
 
 

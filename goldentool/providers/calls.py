@@ -21,6 +21,7 @@ TRIMMINGS = keys(
     "phase tool_kind extra_content partial_json view dynamic title step weight created_by description "
     "reasoning execution_id toolset_name turn ui_visibility answered_by retry"
 )
+_OWN_KEYS = keys("name args result")
 
 
 class RequestedCall(Struct, frozen=True):
@@ -48,6 +49,10 @@ def arguments(value: object) -> Json:
     return json_or_text(value) if isinstance(value, str) else value
 
 
+def _is_name(name: Json) -> bool:
+    return isinstance(name, str) and name[:1] not in ("", "{", "[")
+
+
 def read_call(fields: Fields, name: Json = None) -> tuple[RequestedCall, CallResult | None]:
     """With its result, where the two are written as one. Closes `fields`. Raises ValueError."""
     call_id, parts = label(fields.take(*CALL_IDS)), [fields]
@@ -55,7 +60,7 @@ def read_call(fields: Fields, name: Json = None) -> tuple[RequestedCall, CallRes
         if isinstance(fields.rest.get(key), dict):
             parts.insert(0, fields.inner(key))
     name = name or parts[0].take(*NAME_KEYS) or fields.take(*NAME_KEYS)
-    if not name or not isinstance(name, str) or name.startswith(("{", "[")):
+    if not _is_name(name):
         raise ValueError(f"the tool call at {fields.place} has no name")
     args = parts[0].take(*ARGUMENT_KEYS, "rawInput")
     if is_empty(args) and len(parts) > 1:
@@ -100,6 +105,10 @@ def listed_calls(calls: Json, place: str, account: Account) -> list[ToolCall]:
         raise ValueError(f"{place[2:]} is a list of {{name, args, result}}, not {brief(calls, 40)}")
     found = []
     for index, item in enumerate(calls):
+        if type(item) is dict and item.keys() <= _OWN_KEYS and _is_name(item.get("name")):
+            args = item.get("args")
+            found.append(ToolCall(item["name"], {} if args is None else args, item.get("result", UNSET)))
+            continue
         if not isinstance(item, dict) or not any(item.get(key) for key in (*NAME_KEYS, "custom")):
             shape = f"as in {{name, args, result}}: {brief(item, 60)}"
             raise ValueError(f"tool call {index + 1} needs a name, {shape}")

@@ -32,6 +32,7 @@ ROLES: dict[str, Role] = {
     "tool": "tool",
     "function": "tool",
 }
+_SPEAKERS = ("user", "assistant", "system")
 _PYDANTIC_ROLES: dict[str, Role] = {"request": "user", "response": "assistant"}
 _LANGCHAIN_CLASS = re.compile(r"(human|ai|system|tool|function|chat)message(chunk)?")
 FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
@@ -108,6 +109,8 @@ def read_message(
         item = {"role": item[0], "content": item[1]}
     if not isinstance(item, dict):
         raise ValueError(f"expected an object with a role, found {brief(item, 40)}")
+    if len(item) == 2 and type(item.get("content")) is str and item.get("role") in _SPEAKERS:
+        return Message(item["role"], item["content"])
     fields = account.fields(item, place)
     kind = _class_role(item) or label(item.get("type"))
     wrapper = "kwargs" if "lc" in item else "data" if kind in (*ROLES, "chat") else ""

@@ -178,6 +178,7 @@ def test_json_in_texts_counts_towards_the_nesting(read):
 def test_memory_does_not_grow_with_the_lines(tmp_path, monkeypatch, name):
     monkeypatch.setattr(gathering, "OPEN_TRACES", 5)
     monkeypatch.setattr(gathering, "CLOSED_IDS", 5)
+    monkeypatch.setattr("goldentool.importers.reading._HEAD_LINES", 1)
     text = "".join(json.dumps(value) + "\n" for value in FILES[name]).replace(ANSWER, "Done. " * 500)
 
     def peak(runs):

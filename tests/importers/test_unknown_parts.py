@@ -177,7 +177,12 @@ def test_a_yaml_list_is_runs(read, name):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.xml", "<runs><run/></runs>\n"), ("a.txt", "Dear all, hello\n"), ("a.json", '{"question": "?"}')],
+    [
+        ("a.xml", "<runs><run/></runs>\n"),
+        ("a.txt", "Dear all, hello\n"),
+        ("a.json", '{"question": "?"}'),
+        ("a.json", '{"answer": "21", "steps": [{"input": 7, "output": 21}]}'),
+    ],
 )
 def test_an_unknown_format_is_called_that(read, name, content):
     with pytest.raises(BadFile, match=r"unknown format: .* The known formats are csv, .*langfuse"):
