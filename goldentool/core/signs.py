@@ -61,7 +61,6 @@ _EXPECTATION_KEY = re.compile(
 )
 # In a request, `function_call` has one of these.
 _CHOICES = ("", "auto", "none", "required", "any")
-_CALL_MARKUP = re.compile(r"<(tool_call|function_calls)>|<function=\w|<invoke name=|\[TOOL_CALLS\]")
 _WORD_OF_A_CALL = re.compile("tool|func|fn|mcp", re.IGNORECASE)
 _NOTHING = ("", "false", "none", "null", "no", "0", "ok", "n/a", "nan", "-")
 
@@ -233,7 +232,7 @@ def _object(
         yield from _entry(key, value or item["value"], place, ignored, False, depth)
         return
     labels = (item.get(key) for key in ("type", "part_kind", "kind", "run_type", "event", "role"))
-    kinds = [label for label in labels if isinstance(label, str)]
+    kinds = [label for label in labels if isinstance(label, str) and len(label) < 200]
     name_key = next((key for key in NAME_KEYS if item.get(key) and isinstance(item[key], str)), None)
     name = item[name_key] if name_key else None
     name = name or next((kind[5:] for kind in kinds if _is_ui_call(kind, item)), None)
@@ -267,12 +266,8 @@ def _is_ui_call(kind: str, item: dict[str, Json]) -> bool:
 
 
 def holds_other_calls(output: Json, tools: Collection[ToolCall]) -> bool:
-    """Whether an output spells out a call that is not among `tools`, in JSON or in a chat template."""
-    if isinstance(output, str):
-        # Beside calls that were made properly, such markup is a model's slip, which nothing carried out.
-        if not tools and _CALL_MARKUP.search(output):
-            return True
-        output = _opened(output)
+    """Whether an output spells out, in JSON, a call that is not among `tools`."""
+    output = _opened(output)
     if not isinstance(output, dict | list) or not _WORD_OF_A_CALL.search(to_json(output)):
         return False
     signs = (sign for sign in signs_in("", output, "") if sign.of == CALL and sign.is_sure)

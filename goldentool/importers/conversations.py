@@ -1,5 +1,6 @@
 """A list of messages as a run."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from goldentool.providers.messages import Message
 
 UNSHOWN_CALL = "a model stopped to call a tool, and the call is not there"
 SPELT_OUT = "a reply spells out a tool call in its text"
+# How chat templates write a call.
+_CALL_MARKUP = re.compile(r"<(tool_call|function_calls)>|<function=\w|<invoke name=|\[TOOL_CALLS\]")
 
 
 class Conversation(NamedTuple):
@@ -33,7 +36,7 @@ def conversation(messages: list[Message]) -> Conversation:
         unread = "a tool gave a result to a call that no message holds"
     elif any(finish_reason(reply.finish) == "tool_calls" and not reply.calls for reply in replies):
         unread = UNSHOWN_CALL
-    elif spells_out_calls(replies, log.tool_calls()):
+    elif spells_out_calls(messages, log.tool_calls()):
         unread = SPELT_OUT
     error = next((message.error for message in messages if message.error), None)
     is_cut = replies and finish_reason(replies[-1].finish) == "length"
@@ -62,7 +65,13 @@ def _turns_taken(messages: list[Message]) -> list[TurnTaken]:
 
 
 def spells_out_calls(messages: list[Message], tools: list[ToolCall]) -> bool:
-    return any(holds_other_calls(message.text, tools) for message in messages if message.role == "assistant")
+    """Markup that ends a run, or stands beside proper calls, is a model's slip, which nothing carried out."""
+    return any(
+        holds_other_calls(message.text, tools)
+        or (not tools and number < len(messages) and _CALL_MARKUP.search(message.text))
+        for number, message in enumerate(messages, 1)
+        if message.role == "assistant"
+    )
 
 
 def joined(calls: list[ToolCall], again: list[ToolCall]) -> list[ToolCall]:

@@ -17,10 +17,11 @@ from goldentool.importers.formats.json import JsonRuns
 from goldentool.importers.formats.use import PluginImporter
 from goldentool.importers.importer import Importer
 from goldentool.importers.mapping import parse_maps
+from goldentool.importers.payloads import holds_messages
 from goldentool.importers.run_shapes import is_run
 from goldentool.providers.messages import is_message
 from goldentool.store.archives import is_archive
-from goldentool.store.lines import first_lines, name_of, opening, read_lines
+from goldentool.store.lines import first_lines, is_binary, name_of, opening, read_lines
 
 _HEAD_LINES = 50
 _SYNTAXES = ("json", "jsonl", "yaml", "csv")
@@ -68,6 +69,8 @@ def _from_archive(path: str, reading: Reading) -> Iterator[Trace]:
 
 
 def _from_text(path: str, named: Importer | None, reading: Reading) -> Iterator[Trace]:
+    if is_binary(path):
+        raise _unknown(reading.path, "it is not text")
     lines = read_lines(path)
     head = opening(lines, reading.path, "run")
     # A file in goldentool's own form is shown to no plug-in, and a stream of them is not waited for.
@@ -81,7 +84,14 @@ def _from_text(path: str, named: Importer | None, reading: Reading) -> Iterator[
         return iter(chosen.read(chain(head, lines), reading.path))
     syntax = chosen if isinstance(chosen, JsonRuns) else _syntax(reading, "".join(head))
     entries = syntax.entries(chain(head, lines), reading)
-    if (first := next(entries, None)) is None:
+    try:
+        first = next(entries, None)
+    except BadFile as error:
+        # Only its first characters spoke for JSON or YAML.
+        if chosen or syntax.technique == "csv" or _by_ending(reading.path):
+            raise
+        raise _unknown(reading.path, error.cause, error.line) from None
+    if first is None:
         return iter(())
     if key := _wrapping_key(first[2], reading):
         entries = _unwrapped(chain([first], entries), key, reading)
@@ -113,9 +123,13 @@ def _claiming_plugin(path: str, head: str) -> Importer | None:
     return PluginImporter(claims[0]) if claims else None
 
 
+def _by_ending(path: str) -> BuiltInFormat | None:
+    name = path.lower().removesuffix(".gz")
+    return next((each for each in map(_built_in, _SYNTAXES) if name.endswith(each.endings)), None)
+
+
 def _syntax(reading: Reading, head: str) -> BuiltInFormat:
-    name = reading.path.lower().removesuffix(".gz")
-    if by_ending := next((each for each in map(_built_in, _SYNTAXES) if name.endswith(each.endings)), None):
+    if by_ending := _by_ending(reading.path):
         return by_ending
     if head.lstrip()[0] in "{[":
         return JsonRuns()
@@ -128,10 +142,10 @@ def _syntax(reading: Reading, head: str) -> BuiltInFormat:
 
 
 def _format_of(value: Json, reading: Reading) -> BuiltInFormat | None:
-    if reading.maps or not isinstance(value, dict | list):
+    if reading.maps:
         return JsonRuns()
-    if isinstance(value, list):
-        return _built_in("messages")
+    if not isinstance(value, dict):
+        return _built_in("messages") if holds_messages(value) else None
     # Of the other formats, only Langfuse's has goldentool's own keys.
     is_like_own = not value.keys().isdisjoint(("output", "final", "goal"))
     others = (
@@ -175,6 +189,8 @@ def _unwrapped(entries: Iterator[Entry], key: str, reading: Reading) -> Iterator
 
 def _refuse(first: Entry, reading: Reading) -> BuiltInFormat:
     line, where, value = first
+    if not isinstance(value, dict):
+        raise _unknown(reading.path, f"{where}a run is an object, not {brief(value, 40)}", line)
     if value.keys() & {"prompts", "providers", "defaultTest"} and "tests" in value:
         raise BadFile(reading.path, "this is a promptfoo configuration, which `import --as promptfoo` reads")
     raise _unknown(reading.path, f"{where}its keys are {brief(list(value), 120)}", line)

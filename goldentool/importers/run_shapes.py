@@ -59,7 +59,7 @@ def _run(fields: Fields, line: int) -> Trace:
             outcome = replace(talk.outcome, output=outcome.output)
     if tools is not None:
         outcome = replace(outcome, tools=joined(tools, outcome.tools) if outcome.tools else tools)
-    elif is_trace and outcome.tools is None:
+    elif is_trace and outcome.tools is None and not _has_unknown_list(rest):
         outcome = replace(outcome, tools=[])
     if not is_talk and outcome.tools is not None and holds_other_calls(outcome.output, outcome.tools):
         outcome = replace(outcome, tools=None)
@@ -72,6 +72,11 @@ def _run(fields: Fields, line: int) -> Trace:
     if talk and is_talk and len(talk.turns) > 1 and outcome.output and outcome.tools == talk.outcome.tools:
         outcome = replace(outcome, turns=talk.turns)
     return Trace(line, None, given, outcome, has_goal, answer=talk.answer if talk and is_talk else None)
+
+
+def _has_unknown_list(rest: dict[str, Json]) -> bool:
+    known = ("tags", "expected_tools", *EXPECTED, *_RULES)
+    return any(value and type(value) is list and key not in known for key, value in rest.items())
 
 
 def _conversation(fields: Fields) -> Conversation | None:

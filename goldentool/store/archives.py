@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from goldentool.core.errors import BadFile
 from goldentool.core.limits import FILE_BYTES, ZIP_EXPANSION
+from goldentool.store.lines import first_bytes
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
@@ -19,11 +20,7 @@ _STEP = 4096
 
 
 def is_archive(path: str) -> bool:
-    """A pipe is not looked into, since that would use it up."""
-    if path == "-" or not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return False
-    with open(path, "rb") as file:
-        return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    return first_bytes(path).startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
 @contextmanager

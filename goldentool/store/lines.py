@@ -1,6 +1,7 @@
 """The lines of an input, decoded one at a time."""
 
 import io
+import os
 import sys
 import zlib
 from collections.abc import Iterator
@@ -16,6 +17,29 @@ _BLANK_LINE_COST = 500
 
 def name_of(path: str) -> str:
     return "<stdin>" if path == "-" else path
+
+
+def first_bytes(path: str) -> bytes:
+    """None of a pipe's, since that would use them up."""
+    if path == "-" or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(16)
+
+
+def is_binary(path: str) -> bool:
+    """Parquet, PDF, SQLite and the like. Text in another encoding has a message of its own."""
+    marks = (
+        b"PAR1",
+        b"%PDF",
+        b"SQLite format",
+        b"\x89PNG",
+        b"\xd0\xcf\x11\xe0",
+        b"ARROW1",
+        b"\x80\x04",
+        b"\x80\x05",
+    )
+    return first_bytes(path).startswith(marks)
 
 
 def read_lines(path: str) -> Iterator[str]:

@@ -193,6 +193,12 @@ def test_memory_does_not_grow_with_the_lines(tmp_path, monkeypatch, name):
     assert peak(10) + 50_000 > peak(40)
 
 
+@pytest.mark.parametrize("export", [samples.langsmith, samples.langfuse, samples.openinference])
+def test_a_last_model_call_that_failed_is_a_crash_whatever_the_root_says(read, export):
+    *rows, last = samples.steps(None)
+    assert read(export([*rows, (*last[:-1], "HTTP 503")]))[0].outcome.error
+
+
 def test_a_failure_that_the_run_got_over_is_no_crash(read):
     rows = samples.steps(None)
     retried = [*rows, ("e", "a", 5, 6, "llm", "chat", {"messages": CHAT[:3]}, None, "HTTP 503")]

@@ -98,7 +98,8 @@ def test_other_unknown_keys_get_one_warning_for_the_file(read, extra):
         RUN | {"tools": [], "output": ASKS},
         {"messages": [USER, TOLD, DONE]},
         {"messages": [USER, DONE | {"finish_reason": "tool_calls"}]},
-        said('<tool_call>{"name": "erase"}</tool_call>'),
+        {"messages": [USER, DONE | {"content": '<tool_call>{"name": "erase"}</tool_call>'}, USER, DONE]},
+        {"goal": "Tidy", "final": "Done.", "did": ["erase"]},
         {"messages": [USER, DONE | {"content": json.dumps([CHAT_CALL])}]},
     ],
 )
@@ -141,9 +142,16 @@ def test_maps_read_any_other_json(read, values):
     assert trace.outcome == Outcome("21", tools=[ToolCall("erase", ARGS)])
 
 
+def test_an_empty_cell_is_no_output_under_a_map_either(read):
+    traces = read(
+        "Question,Answer\nHow long?,21\nWhere?,\n", "a.csv", maps=["input=Question", "output=Answer"]
+    )
+    assert [trace.outcome for trace in traces] == [Outcome("21"), Outcome()]
+
+
 def test_maps_read_any_other_table(read):
     table = "Report\nID;Customer Question;Answer;Seen;tags\na;How long?;0123;March;x, y\n"
-    [trace] = read(table, "a.csv", maps=["input=Customer Question", "output=$.answer"])
+    [trace] = read(table, "a.csv", maps=["input=customer question", "output=$.answer"])
     assert (trace.id, trace.input, trace.outcome, trace.tags) == (
         "a",
         "How long?",
@@ -181,6 +189,9 @@ def test_a_yaml_list_is_runs(read, name):
         ("a.xml", "<runs><run/></runs>\n"),
         ("a.txt", "Dear all, hello\n"),
         ("a.json", '{"question": "?"}'),
+        ("a.toml", "[tool]\n"),
+        ("a.md", "- milk\n- eggs\n"),
+        ("a.parquet", b"PAR1\x15\xff"),
         ("a.json", '{"answer": "21", "steps": [{"input": 7, "output": 21}]}'),
     ],
 )

@@ -32,27 +32,34 @@ class CsvRuns(JsonRuns, frozen=True):
         headings = ["" if heading in reading.account.ignored else heading for heading in headings]
         try:
             foreign = _foreign(headings, steps, bool(reading.maps))
+            marks = {} if reading.maps else dict.fromkeys(foreign.values())  # they tell the format
             columns = read_columns(["" if i in foreign else heading for i, heading in enumerate(headings)])
             for line, cells in rows:
                 own = [(column, cells[index]) for index, column in columns.items()]
                 other = {name: _cell(name, cells[i]) for i, name in foreign.items() if cells[i].strip()}
                 if not other:
                     _require_a_run(own)
-                yield line, "", dict.fromkeys(foreign.values()) | other | _run(own)
+                yield line, "", marks | other | _run(own)
         except ValueError as error:
             raise BadFile(reading.path, str(error), line) from None
 
 
+def _folded(heading: str) -> str:
+    return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", heading.strip()).lower()
+
+
 def _as_mapped(heading: str, steps: list[str]) -> str | None:
     """The heading as a --map spells it."""
-    spellings = (heading.strip(), heading.strip().lower())
-    return next((name for name in spellings for step in steps if find(step, {name: 0})), None)
+    if any(find(step, {heading: 0}) for step in steps):
+        return heading
+    names = (step[2:] if step[1] == "." else step[3:-2] for step in steps)
+    return next((name for name in names if _folded(name) == _folded(heading)), None)
 
 
 def _header_by_names(steps: list[str], rows: list[Row]) -> tuple[float, int]:
     def fit(row: Row) -> int:
         cells = [cell.strip() for cell in row[1]]
-        return sum(is_known(c) or c.lower() in GOLDEN_KEYS or bool(_as_mapped(c, steps)) for c in cells)
+        return sum(is_known(c) or _folded(c) in GOLDEN_KEYS or bool(_as_mapped(c, steps)) for c in cells)
 
     best = max(rows, key=fit)
     return fit(best), best[0]
@@ -62,7 +69,7 @@ def _foreign(headings: list[str], steps: list[str], has_maps: bool) -> dict[int,
     """The columns that are not goldentool's own, and go by their names to a map or to another format."""
     named = {index: heading for index, heading in enumerate(headings) if heading and heading[0] != "#"}
     if not has_maps:
-        lower = {index: heading.lower() for index, heading in named.items()}
+        lower = {index: _folded(heading) for index, heading in named.items()}
         found = lower if is_golden(dict.fromkeys(lower.values())) else {}
     else:
         asked = {

@@ -20,7 +20,7 @@ _BESIDE_THE_POINT = keys(
 _METADATA = keys("additional_metadata additionalMetadata custom_column_key_values customColumnKeyValues")
 _JUDGED = keys("expected_outcome expectedOutcome expectations expected_labels expectedLabels")
 GOLDEN_KEYS = keys(
-    "actual_output actualoutput expected_output retrieval_context tools_called expected_tools source_file "
+    "actual_output expected_output retrieval_context tools_called expected_tools source_file "
     "scenario turns expected_outcome"
 )
 
@@ -29,7 +29,7 @@ def is_golden(value: dict[str, Json]) -> bool:
     names = {name.lower() for name in value}
     if names & {"output", "final", "messages"}:
         return False
-    marks = names & {*GOLDEN_KEYS, "expectedoutput", "retrievalcontext", "toolscalled"}
+    marks = names & {*GOLDEN_KEYS, "actualoutput", "expectedoutput", "retrievalcontext", "toolscalled"}
     return bool("input" in names and marks) or names >= {"scenario", "turns"}
 
 
@@ -50,7 +50,7 @@ class DeepEvalGoldens(BuiltInFormat, frozen=True):
         scenario = golden.take("scenario")
         run = {
             "id": portable(golden.take("id") or golden.take("name")),
-            "output": golden.take("actual_output", "actualOutput", "actualoutput"),
+            "output": golden.take("actual_output", "actualOutput"),
             "messages": golden.take("turns") or None,
             "description": golden.take("comments") or scenario,
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import UNSET
 
 from goldentool.core.outcome import ToolCall
-from goldentool.core.values import equal
+from goldentool.core.values import Json, as_text, equal
 from goldentool.importers.conversations import joined
 from goldentool.importers.spans.steps import Step
 from goldentool.providers.call_log import CallLog
@@ -106,4 +106,9 @@ def _is_alike(made: ToolCall, asked: ToolCall) -> bool:
 def _executes(step: Step, made: ToolCall, call: RequestedCall) -> bool:
     if call.id and step.call_id:
         return step.call_id == call.id
-    return made.args is UNSET or equal(made.args, call.args)
+    # Tracers turn numbers into text, and frameworks text into numbers.
+    return made.args is UNSET or equal(made.args, call.args) or _as_texts(made.args) == _as_texts(call.args)
+
+
+def _as_texts(args: Json) -> Json:
+    return {key: as_text(value) for key, value in args.items()} if isinstance(args, dict) else [args]

@@ -43,7 +43,7 @@ def to_trace(trace_id: str, spans: dict[str, Span], line: int, account: Account)
     goal = next((g for step in (*outer, *spoken) if (g := _goal(step)) is not UNSET), UNSET)
 
     outcome = _calls(steps)
-    if error := _crash(teller if teller and not teller.span.is_summary else last, own, steps):
+    if error := _crash(last, own, steps):
         outcome = replace(outcome, error=error)
     elif teller or last:
         output = _output(teller) if teller else _replies(last.received)[-1].text if last else UNSET
@@ -120,22 +120,20 @@ def _reply(last: Step) -> Reply | None:
 
 
 def _crash(last: Step | None, own: list[Step], steps: dict[str, Step]) -> str | None:
-    """A failure that the run did not get over: in the step that gave its answer, around it, or after it."""
-    chain = [last, *ancestors(last, steps)] if last else []
-    ended = (
-        last.span.end if last else max((s.span.end for s in steps.values() if not s.span.error), default=0)
-    )
+    """A failure that the run did not get over: in the step of its last reply, around it, or after it."""
+    spans = [step.span for step in steps.values() if not step.span.is_summary]
+    roots = [span.id for span in spans if span.parent not in steps]
+    chain = {step.span.id for step in (last, *ancestors(last, steps))} if last else set()
+    chain |= set(roots if len(roots) == 1 else ())
+    ended = last.span.end if last else max((span.end for span in spans if not span.error), default=0)
     inner = {step.span.id for step in own}
-    for step in sorted(steps.values(), key=lambda step: step.span.end):
+    for step in sorted((step for step in steps.values() if step.span.error), key=lambda step: step.span.end):
         span = step.span
-        if not span.error:
-            continue
-        if span.is_summary or any(step is link for link in chain):
+        if span.is_summary or span.id in chain or (not last and step.kind == "model" and span.id in inner):
             return span.error
-        if last and any(above is last for above in ancestors(step, steps)):
-            continue
         is_late = span.end > ended or (span.end == ended and span.id in inner)
-        if is_late and (span.has_content or span.parent not in steps):
+        is_inside = any(above is last for above in ancestors(step, steps))
+        if is_late and not is_inside and (span.has_content or span.id in roots):
             return span.error
     return None
 
@@ -158,7 +156,7 @@ def _doubt(step: Step, tools: list[ToolCall]) -> str | None:
         return "a model's reply was not captured"
     if step.speaks and reason == "tool_calls" and not tools:
         return UNSHOWN_CALL
-    if step.speaks and spells_out_calls(step.received, tools):
+    if step.speaks and spells_out_calls(step.sent + step.received, tools):
         return SPELT_OUT
     if step.speaks and not tools and CallLog(since_last_turn(step.sent)).has_stray_results:
         return "a tool gave a result to a call that no span holds"
