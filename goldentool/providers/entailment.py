@@ -42,6 +42,10 @@ def is_folder(model: str) -> bool:
     return model.startswith(("./", "../", "/"))
 
 
+def is_english(model: str) -> bool:
+    return model.partition("@")[0] in (DEFAULT, SMALL)
+
+
 def pinned(model: str) -> tuple[str, str]:
     """A repository on the Hugging Face hub, and its commit. Raises ValueError if that could move."""
     repository, _, revision = model.partition("@")
@@ -145,7 +149,7 @@ def _classifier(model: str) -> _Classifier | str:
 
 def infer(model: str, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
     """For each premise and hypothesis. Nothing is cut off."""
-    for premise, hypothesis in pairs if model.partition("@")[0] in (DEFAULT, SMALL) else ():
+    for premise, hypothesis in pairs if is_english(model) else ():
         # In Russian or Arabic, these two find that a cancelled order was shipped.
         if unread := [word for word in re.findall(_NOT_LATIN, hypothesis) if word not in premise]:
             raise NoVerdict(f"{model} reads English, not {brief(unread[0], 40)}; try model: {MULTILINGUAL}")

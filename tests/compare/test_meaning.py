@@ -5,6 +5,7 @@ import pytest
 from goldentool.compare.rule import Pair
 from goldentool.compare.rules.meaning import Meaning
 from goldentool.compare.rules.prose import Prose
+from goldentool.compare.text.names import renamings
 from goldentool.core.errors import NoVerdict
 from goldentool.diff.weakening.rules import is_looser
 from goldentool.providers import entailment
@@ -77,7 +78,14 @@ def test_what_is_plainly_wrong_needs_no_model(no_model, actual, options, said):
 
 def test_a_name_with_one_word_changed_is_another(no_model):
     said = "You are on the Gold Family Plan."
-    assert fault(said, "You have the Gold Family Deal.") == f'contradicted: "{said}", by "Gold Family Deal"'
+    assert fault(said, "You have the Gold Family Deal.") == f'contradicted: "{said}", by "Deal"'
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("in Sept", "in September"), ("to Zoë", "to Zoe"), ("to the United States", "to the US")]
+)
+def test_another_spelling_is_no_other_name(old, new):
+    assert not list(renamings([f"It went {old}."], [f"It went {new}."]))
 
 
 def test_an_empty_text_says_nothing(no_model):

@@ -101,10 +101,12 @@ class Meaning(ModelRule, frozen=True):
         return worst
 
     def _contradiction(self, pair: Pair, old: _Sentences, new: _Sentences) -> Difference | None:
-        """Two kinds that the model lets by: a name changed in one word, and a kept sentence taken back."""
-        fresh = " ".join(sentence for sentence in new if sentence not in old) if self.may_add else ""
-        found = list(renamings([*old], [*new]))
-        found += [(said, by) for said, by in reversals(pair.approved, fresh) if said in pair.actual]
+        """Two kinds that the model lets by: a kept sentence that is taken back, and a like-sounding name."""
+        if self.may_add:
+            fresh = " ".join(sentence for sentence in new if sentence not in old)
+            found = [(said, by) for said, by in reversals(pair.approved, fresh) if said in pair.actual]
+        else:
+            found = list(renamings([*old], [*new])) if entailment.is_english(self.model) else []
         for said, by in found[:1]:
             return Difference(f"contradicted: {to_json(said)}, by {to_json(by)}", {"contradicted": said})
         return None
