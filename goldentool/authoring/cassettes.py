@@ -26,7 +26,7 @@ def recording_of(editor: Editor, subject: Subject, value: Json, traces: list[Tra
     found = redactor.scan([value, *call_values(calls)], lambda text: to_json(text)[1:-1] in own)
     require_no_secret(value, found)
     calls = redacted_calls(calls, found)
-    editor.written.warnings += unpinned(calls, ruleset.requests)
+    editor.written.warnings += unpinned(calls, ruleset.volatile)
     return calls
 
 

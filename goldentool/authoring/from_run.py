@@ -1,14 +1,19 @@
 """Saving a run as a fixture, with its documents and recordings in the vault."""
 
+import datetime
 from collections import Counter
 from typing import NamedTuple
 
 from msgspec import UNSET
 
 from goldentool.audit.editor import Editor, Written, editing
+from goldentool.audit.rationales import require_rationale
+from goldentool.audit.validation import require_runnable
 from goldentool.authoring.fixtures import FixtureFields
+from goldentool.authoring.rehearsal import Rehearsal, rehearse
+from goldentool.core import layout
 from goldentool.core.errors import GoldenError, Refused
-from goldentool.core.fixture import Source, expectation_of
+from goldentool.core.fixture import FixtureFile, Source, expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.plain import count, indented
 from goldentool.core.recording import Call
@@ -18,7 +23,10 @@ from goldentool.redaction import sensitive
 from goldentool.redaction.redactor import PLACEHOLDER, Found
 from goldentool.redaction.runs import call_values, changed_calls, redactor_for, text_of
 from goldentool.store.project import Project
+from goldentool.store.yaml.typed import convert
 from goldentool.store.yaml.writing import yaml_text
+
+_DAYS_TO_MEND = 30
 
 
 class Candidate(NamedTuple):
@@ -28,6 +36,7 @@ class Candidate(NamedTuple):
     value: dict[str, Json]
     documents: dict[str, bytes]
     calls: list[Call]
+    has_crashed: bool = False
 
 
 def candidate_from(project: Project, subject: Subject, run: str, fields: FixtureFields) -> Candidate:
@@ -49,13 +58,15 @@ def candidate_from(project: Project, subject: Subject, run: str, fields: Fixture
         raise Refused(f"{cannot}: its document {min(missing)} is gone")
     value = {
         "input": raw.input,
-        "expect": expectation_of(raw.outcome, empty_tools=raw.made_elsewhere),
+        "expect": {} if raw.error else expectation_of(raw.outcome, empty_tools=raw.made_elsewhere),
         "source": Source(run, list(raw.derives_from)).plain(),
     }
     if raw.datasets:
         value["datasets"] = {name: dataset.plain() for name, dataset in raw.datasets.items()}
     calls = [call for call in raw.first_draw_calls() if call.by_target]
-    return Candidate(subject, fields.applied_to(value, editor, subject.ruleset), documents, calls)
+    return Candidate(
+        subject, fields.applied_to(value, editor, subject.ruleset), documents, calls, raw.has_crashed
+    )
 
 
 def _texts(candidate: Candidate) -> dict[str, str]:
@@ -87,25 +98,71 @@ def with_stand_ins(project: Project, candidate: Candidate, chosen: dict[str, tup
     swap = Found(redactor, {old: new for old, (_, new) in chosen.items()}).apply
     documents = candidate.documents | {name: swap(text).encode() for name, text in _texts(candidate).items()}
     calls = changed_calls(candidate.calls, swap)
-    return Candidate(candidate.subject, swap(candidate.value), documents, calls)
+    return candidate._replace(value=swap(candidate.value), documents=documents, calls=calls)
 
 
 def save(project: Project, candidate: Candidate, sealed: bool, rationale: str) -> Written:
-    subject, value = candidate.subject, candidate.value
+    subject = candidate.subject
+    value, played = _runnable(project, candidate, require_rationale(rationale))
     with editing(project, rationale) as editor:
         editor.require_new([subject])
         source = value["source"]
         if erased := editor.content.erased_runs & {source["run"], *source.get("derives_from", [])}:
             raise Refused(f"the run {min(erased)} was erased")
         editor.put_fixture(subject, value, documents=candidate.documents, calls=candidate.calls, seal=sealed)
-        if sealed or candidate.documents or candidate.calls:
-            editor.written.notes.append("Other clones need what went to the vault: goldentool vault push")
+        editor.written.notes += _notes(editor, candidate, value, played, sealed)
     return editor.written
+
+
+def _runnable(project: Project, candidate: Candidate, reason: str) -> tuple[dict[str, Json], Rehearsal]:
+    """The fixture as it is to be written. A crash is its known failure, and never what it expects."""
+    subject, value = candidate.subject, {k: v for k, v in candidate.value.items() if v or k != "expect"}
+    fixture = convert(value, FixtureFile, subject.path)
+    if not candidate.has_crashed:
+        require_runnable(project.work_tree().ruleset(subject.ruleset), fixture, subject.path)
+    played = rehearse(project, subject.ruleset, fixture, candidate.documents, candidate.calls)
+    if played.error and not (played.crash and candidate.has_crashed):
+        raise Refused(
+            f"{subject.label} could not be run, so it was not written: {played.error}\n"
+            f"To make a run that fits the target as it is now: goldentool call {subject.ruleset} --input JSON"
+        )
+    if candidate.has_crashed and (played.crash or played.untried):
+        until = datetime.date.today() + datetime.timedelta(_DAYS_TO_MEND)
+        value["known_failure"] = {"reason": reason, "until": str(until), "crash": played.crash or "*"}
+    elif "expect" not in value:
+        raise Refused("the target does not crash on this input now; say what it should give, with --output")
+    return value, played
+
+
+def _notes(
+    editor: Editor, candidate: Candidate, value: dict[str, Json], played: Rehearsal, sealed: bool
+) -> list[str]:
+    label, notes = candidate.subject.label, []
+    if known := value.get("known_failure"):
+        notes += [f"Its crash is a known failure until {known['until']}. It fails once the crash is mended."]
+    elif candidate.has_crashed:
+        notes += ["The target does not crash on this input now, so it has no known failure."]
+    notes += [f"It was not replayed to its end: {played.untried}."] if played.untried else []
+    needs = ["this commit"]
+    if played.lacks_recording:
+        needs += [f'a recording, which calls the model: goldentool record {label} -m "why"']
+    if sealed or candidate.documents or candidate.calls or played.lacks_recording:
+        if not editor.suite.config.vault.remote:
+            needs += [f"a repository for the vault, as vault.remote in {layout.CONFIG}"]
+        needs += [
+            "what went to the vault: goldentool vault push here, and goldentool vault pull there",
+            "in CI, if the vault is private, its URL with a token as the secret GOLDENTOOL_VAULT_REMOTE",
+        ]
+    if len(needs) == 1:
+        return [*notes, "A colleague's clone and CI need only this commit to run it."]
+    return [*notes, "\n- ".join(["To run it, a colleague's clone and CI need:", *needs])]
 
 
 def candidate_text(candidate: Candidate, sealed: bool) -> str:
     """What would be saved, and where."""
     shown = yaml_text({key: candidate.value[key] for key in ("input", "expect")}).rstrip()
+    if candidate.has_crashed:
+        shown += "\n# The run crashed, which becomes a known failure. --output says what it should give."
     erasable = ["the input and the expectation"] * sealed + [f"the document {n}" for n in candidate.documents]
     kinds = Counter("request" if call.role == "world" else "model call" for call in candidate.calls)
     erasable += [count(number, f"recorded {kind}") for kind, number in kinds.items()]

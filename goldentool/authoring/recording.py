@@ -97,7 +97,8 @@ def _keep(editor: Editor, raws: list[RawRun], replacing: bool, batch: str) -> in
     editor.ledger.cover(by_subject)
     usable = 0
     for subject, draws in by_subject.items():
-        good = [raw for raw in draws if not raw.error]
+        # A crash has its fixture's digest only where it is that fixture's known failure.
+        good = [raw for raw in draws if not raw.error or (raw.crash and raw.digest)]
         if not good or (replacing and len(good) < len(draws)):
             editor.written.warnings.append(f"{subject.label} was not recorded: its run ended in an error")
         elif any(f.is_unsent for raw in good for f in raw.findings):

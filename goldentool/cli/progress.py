@@ -14,12 +14,13 @@ from goldentool.runner.progress import Progress
 
 
 class _Bar(Progress):
-    def __init__(self, cleanup: ExitStack, yes: bool) -> None:
+    def __init__(self, cleanup: ExitStack, yes: bool, is_drawn: bool) -> None:
+        self._is_drawn = is_drawn
         self._cleanup, self._yes, self._bad = cleanup, yes, 0
         self._update: Callable[..., None] = lambda **_: None
 
     def begin(self, runs: int) -> None:
-        if sys.stderr.isatty():
+        if self._is_drawn and sys.stderr.isatty():
             from rich import console, progress
 
             columns = progress.BarColumn(), progress.MofNCompleteColumn(), "{task.description}"
@@ -46,9 +47,9 @@ class _Bar(Progress):
 
 
 @contextmanager
-def progress_bar(yes: bool = False) -> Iterator[Progress]:
+def progress_bar(yes: bool = False, is_drawn: bool = True) -> Iterator[Progress]:
     with ExitStack() as cleanup:
-        yield _Bar(cleanup, yes)
+        yield _Bar(cleanup, yes, is_drawn)
 
 
 def say_usage(usage: Usage | None) -> None:

@@ -1,11 +1,13 @@
 """`run`."""
 
 import re
+from functools import cache, partial
 from typing import Annotated
 
 from typer import Exit, Option
 
 from goldentool.cli import terminal
+from goldentool.cli.inspecting import inspected
 from goldentool.cli.options import (
     IgnoredParts,
     Jobs,
@@ -18,13 +20,14 @@ from goldentool.cli.options import (
     Selectors,
 )
 from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
-from goldentool.cli.reporting import ReportFile, ReportFormat, emit
+from goldentool.cli.reporting import ReportFile, ReportFormat, emit, exit_code
 from goldentool.core.errors import GoldenError
+from goldentool.core.report import Report
 from goldentool.recording.mode import Mode
 from goldentool.review.text import next_step
 from goldentool.review.wording import with_changes
-from goldentool.runner.batch import BatchOptions, only_failed, run_batch
-from goldentool.runner.selection import select, with_tags
+from goldentool.runner.batch import BatchOptions, failed_last, only_failed, run_batch
+from goldentool.runner.selection import Selection, select, with_tags
 from goldentool.store.project import Project
 
 
@@ -54,8 +57,11 @@ def run(
     format: ReportFormat = None,
     output: ReportFile = None,
     verbose: Annotated[
-        bool, Option("--verbose", "-v", help="List every fixture in full, those that pass too.")
+        bool, Option("--verbose", "-v", help="List every fixture in full, with a crash's traceback.")
     ] = False,
+    prints: Annotated[bool, Option("--show-prints", "-s", help="Show what the target prints.")] = False,
+    pdb: Annotated[bool, Option("--pdb", help="Stop in a Python target's crash, or breakpoint().")] = False,
+    watch: Annotated[bool, Option("--watch", help="Replay what each saved file affects.")] = False,
 ) -> None:
     """Run fixtures and judge them. It replays model calls, and changes no file.
 
@@ -66,18 +72,30 @@ def run(
       goldentool run triage --live --changes
       goldentool run triage --outputs outputs.jsonl --format json
       goldentool run triage@active
+      goldentool run --failed --pdb
     """
     project = Project.open()
-    groups = select(project, selectors or [])
-    groups = with_tags(groups, tag) if tag else groups
-    groups = only_failed(project, groups) if failed else groups
+    last_failed = cache(partial(failed_last, project))
+
+    def choose() -> list[Selection]:
+        groups = select(project, selectors or [])
+        groups = with_tags(groups, tag) if tag else groups
+        return only_failed(groups, last_failed()) if failed else groups
+
+    def run_and_show(groups: list[Selection], options: BatchOptions) -> Report:
+        options = inspected(options, groups, verbose, prints, pdb)
+        with progress_bar(is_drawn=not (prints or pdb)) as progress:
+            report = run_batch(project, groups, options, progress)
+        say_afterword(report)
+        emit(project, with_changes(project, groups, report) if changes else report, format, output, verbose)
+        if not any(group.version for group in groups):
+            terminal.say(next_step(report))
+        return report
+
     file, mode = outputs_file(outputs, reader, maps, ignored), Mode.LIVE if live else Mode.REPLAY
     options = BatchOptions(file, mode, repeat, jobs, _shard(shard) if shard else None, max_calls)
-    with progress_bar() as progress:
-        report = run_batch(project, groups, options, progress)
-    say_afterword(report)
-    shown = with_changes(project, groups, report) if changes else report
-    code = emit(project, shown, format, output, verbose)
-    if not any(group.version for group in groups):
-        terminal.say(next_step(report))
-    raise Exit(code)
+    if watch:
+        from goldentool.cli.watch import watch_fixtures
+
+        watch_fixtures(project, choose, options, run_and_show)
+    raise Exit(exit_code(run_and_show(choose(), options)))

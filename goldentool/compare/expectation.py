@@ -75,6 +75,8 @@ def _reply_changes(approved: Reply, actual: Reply) -> list[Finding]:
 def can_fail(ruleset: RulesetFile, fixture: FixtureFile) -> bool:
     """Whether the fixture asserts anything at all."""
     expect = fixture.expected
+    if fixture.known_failure and fixture.known_failure.crash:
+        return True
     if expect.failure or any(check.severity != "minor" for check in ruleset.checks_for(fixture)):
         return True
     if expect.tools is not None and "*" not in settings_for(ruleset, fixture).free:

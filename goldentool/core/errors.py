@@ -39,6 +39,14 @@ class NoVerdict(GoldenError):
     exit_code = 1
 
 
+class TargetCrash(NoVerdict):
+    """`kind` holds nothing of the run: it is an exception's class, or the like of `exit 1`."""
+
+    def __init__(self, message: str, kind: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
 @contextmanager
 def faults_of(path: str, line: int | None = None, prefix: str = "") -> Iterator[None]:
     """A ValueError inside is a fault of this file."""

@@ -44,8 +44,14 @@ class Expect(Record, frozen=True):
 
 
 class KnownFailure(Record, frozen=True):
+    """With `crash`, the target may also crash in that way, or with * in any."""
+
     reason: Text
     until: datetime.date
+    crash: Text | None = None
+
+    def excuses(self, crash: str | None) -> bool:
+        return crash is not None and self.crash in (crash, "*")
 
 
 class Dataset(Record, frozen=True):

@@ -37,7 +37,13 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     trace_id: str | None = None
     transcript: Transcript | None = None  # of a conversation that failed
     rules: str | None = None  # the digest of its ruleset's own files, as the batch began
+    crash: str | None = None  # how the target itself broke, where that is the whole error
     latency: float | None = None  # the seconds that the target took, where its model was live
+
+    @property
+    def has_crashed(self) -> bool:
+        """Here, or where it was made."""
+        return bool(self.crash or (self.made_elsewhere and self.outcome.error and not self.outcome.failure))
 
     @property
     def broken_check(self) -> Finding | None:

@@ -138,7 +138,7 @@ def _parsed(data: bytes) -> list[Json]:
 
 def obstacle(raw: RawRun) -> str | None:
     """Why a run whose content is kept cannot become a fixture."""
-    if raw.error:
+    if raw.error and not raw.has_crashed:
         return "its failure code is not registered" if raw.outcome.failure else "it ended in an error"
     if any(finding.is_unsent for finding in raw.findings):
         return "one of its requests was not sent"

@@ -12,6 +12,8 @@ from goldentool.store.yaml.writing import dump
 
 
 def _prospect(listed: ListedRun) -> str:
+    if not listed.why_not and listed.status == "error":
+        return "can become a fixture with a known failure"
     return f"cannot become a fixture: {listed.why_not}" if listed.why_not else "can become a fixture"
 
 

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from goldentool.core import digest, parallel
 from goldentool.core.doubts import told_once
@@ -34,6 +34,7 @@ from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
 from goldentool.store.results import Results
 from goldentool.store.runs import Runs
+from goldentool.targets.debugging import Debugging
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,17 @@ class BatchOptions:
     max_calls: int | None = None
     kind: str = "run"
     overrides: Overrides | None = None
+    debugging: Debugging = field(default_factory=Debugging)
 
 
-def only_failed(project: Project, groups: list[Selection]) -> list[Selection]:
-    """Those of the selection that failed or errored in this worktree's last batch."""
+def failed_last(project: Project) -> set[tuple[str, str | None]]:
+    """The fixtures that failed or errored in this worktree's last batch, each after its ruleset."""
     results = Results(project)
     rows = results.of_batch(results.batch().id)
-    failed = {(row.ruleset, row.fixture) for row in rows if row.fixture_status in ("failed", "error")}
+    return {(row.ruleset, row.fixture) for row in rows if row.fixture_status in ("failed", "error")}
+
+
+def only_failed(groups: list[Selection], failed: set[tuple[str, str | None]]) -> list[Selection]:
     groups = [group._replace(ids=[i for i in group.ids if (group.ruleset, i) in failed]) for group in groups]
     if not any(group.ids for group in groups):
         raise GoldenError("none of the selected fixtures failed in the last batch")
@@ -82,7 +87,12 @@ def run_batch(
         shard = Shard(index, count, digest.of_value([f"{ruleset.name}/{name}" for ruleset, name in selected]))
         selected = selected[index - 1 :: count]
     is_live = options.mode is not Mode.REPLAY
-    may_fork = not is_live and not on_run and all(isinstance(g.suite.snapshot, WorkTree) for g in groups)
+    may_fork = (
+        not is_live
+        and not on_run
+        and options.debugging.imports is None
+        and all(isinstance(g.suite.snapshot, WorkTree) for g in groups)
+    )
     processes = parallel.worth_it(len(selected), options.jobs) if may_fork else 1
     firsts = load_jobs(selected, processes)
     warnings = drift_warnings(firsts)
@@ -106,6 +116,7 @@ def run_batch(
     draws, config = list(positions.values()), rulesets[0].config
     runner = BatchRunner(project, config, options.mode, options.max_calls, options.kind != "run", progress)
     runner.resources.gateway.overrides = options.overrides
+    runner.resources.processes.debugging = options.debugging
 
     def run_span(span: range) -> Iterator[_Settled]:
         own = {position: jobs[position] for at in span for position in draws[at]}

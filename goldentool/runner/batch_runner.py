@@ -7,9 +7,13 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Self
 
+from msgspec.structs import replace
+
 from goldentool.core.config import Config
 from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.fixture import FixtureFile
+from goldentool.core.network import Network
+from goldentool.core.recording import Call
 from goldentool.core.report import Usage
 from goldentool.core.run import Finished
 from goldentool.recording.mode import Mode
@@ -79,6 +83,7 @@ class BatchRunner:
         started, slot, shared = time.monotonic(), slot or self._slots[0], self.resources
         if job.ruleset.content.erased_run(job.fixture):
             return erased(job)
+        shared.processes.debugging.begin(job.label)
         content, execution, evaluation = JobContent(job, shared.redactor), Execution(), Evaluation()
         errors: list[str] = []
         try:
@@ -106,13 +111,23 @@ class BatchRunner:
         return done
 
     def call(
-        self, ruleset: str, fixture: FixtureFile, documents: dict[str, bytes]
+        self,
+        ruleset: str,
+        fixture: FixtureFile,
+        documents: dict[str, bytes],
+        recorded: list[Call] | None = None,
     ) -> tuple[JobContent, Execution]:
-        """One execution that no fixture judges. Nothing in it is redacted yet."""
+        """One execution that no fixture judges. Nothing in it is redacted yet.
+
+        Given `recorded` calls, it is sealed whatever its ruleset says.
+        """
         project, errors, execution = self.resources.project, list[str](), Execution()
         loaded = LoadedRuleset(Content(project, project.work_tree(hide_ignored=False)), ruleset)
         content = JobContent(Job(loaded, None, fixture), self.resources.redactor)
         content.documents = documents
+        if recorded is not None:
+            content.recorded = recorded
+            loaded.file = replace(loaded.file, network=loaded.file.seal or Network("sealed"))
         for notice in seal_notices([loaded], self.resources.mode):
             self.resources.gateway.announce(notice)
         try:
@@ -122,7 +137,9 @@ class BatchRunner:
                     raise execution.error
         except NoVerdict as error:
             errors.insert(0, str(error))
-        return content, execution._replace(error=NoVerdict("\n".join(errors)) if errors else None)
+        if errors != [str(execution.error)]:
+            execution = execution._replace(error=NoVerdict("\n".join(errors)) if errors else None)
+        return content, execution
 
     def run_all(self, jobs: Iterable[Job], threads: int) -> Iterator[tuple[int, Job, Finished]]:
         """Each run as it finishes, with its position. Jobs are taken only as threads come free."""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from goldentool.compare.transcripts import transcript_of
 from goldentool.core import clock, digest
-from goldentool.core.errors import GoldenError
+from goldentool.core.errors import GoldenError, TargetCrash
 from goldentool.core.findings import Finding
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome, user_turns
@@ -48,6 +48,9 @@ def raw_run(
         rules=job.ruleset.digest,
         made_elsewhere=job.given is not None,
         trace_id=job.given.id if job.given and not job.fixture_id else None,
+        crash=fault.kind
+        if isinstance(fault := execution.error, TargetCrash) and error == str(fault)
+        else None,
         latency=execution.latency,
     )
 
@@ -71,7 +74,10 @@ def finished(
     status: Status = "error" if error else "failed" if any(f.fails for f in findings) else "passed"
     execution = execution._replace(calls=[*execution.calls, *calls]) if calls else execution
     raw = raw_run(content.job, execution, error, shared.mode is not Mode.REPLAY, findings)
-    if not error and (keeps_digest or status == "failed" or raw.live or job.draw > 0):
+    known = job.fixture.known_failure
+    if (not error or (known and known.excuses(raw.crash))) and (
+        keeps_digest or status == "failed" or raw.live or job.draw > 0
+    ):
         raw = replace(raw, digest=_digest(job))
     try:
         if not _only_repeats_the_fixture(raw, content.job.fixture):

@@ -44,20 +44,26 @@ def summary_of(suite: Suite, subject: Subject, fixture: FixtureFile, statuses: l
 def settle(job: Job, draws: Sequence[Finished]) -> tuple[FixtureResult, list[Finished]]:
     """A fixture's verdict from all of its draws, and those draws with any known failure applied."""
     if job.fixture.known_failure:
-        draws = _with_known_failure(job.fixture.known_failure, draws)
+        draws = _with_known_failure(job.fixture.known_failure, draws, job.fixture.expect is not None)
     statuses = [draw.result.status for draw in draws]
     return summary_of(job.ruleset.suite, job.subject, job.fixture, statuses), list(draws)
 
 
-def _with_known_failure(known: KnownFailure, draws: Sequence[Finished]) -> list[Finished]:
+def _with_known_failure(known: KnownFailure, draws: Sequence[Finished], has_expect: bool) -> list[Finished]:
     if known.until < datetime.date.today():
         message = f"the known failure expired on {known.until}: {known.reason}"
     elif all(draw.result.status == "passed" for draw in draws):
         message = "this passes now; remove its known_failure"
+        if known.crash and not has_expect:
+            message = "this no longer crashes; remove its known_failure, and give it an output to expect"
     else:
-        return [_restated(d, "known_failure") if d.result.status == "failed" else d for d in draws]
+        excused = (d.result.status == "failed" or known.excuses(d.raw.crash) for d in draws)
+        return [
+            _restated(d, "known_failure") if is_so else d for d, is_so in zip(draws, excused, strict=True)
+        ]
     requirement = "a known failure still fails, and has not expired"
     finding = Demand("violation", "known_failure", "fixture", requirement).broken("$.known_failure", message)
+    draws = [_restated(d, "error", finding) if known.excuses(d.raw.crash) else d for d in draws]
     return [_restated(d, "failed", finding) if d.result.status in ("passed", "failed") else d for d in draws]
 
 

@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from goldentool.core import layout, python_values
-from goldentool.core.errors import NoVerdict
+from goldentool.core.errors import NoVerdict, TargetCrash
 from goldentool.core.values import Json, parse_json
-from goldentool.targets.processes import Bounds, Child, how_it_ended
+from goldentool.targets.processes import Bounds, Child, crash_of
 from goldentool.targets.target import Site
 
 
@@ -42,16 +42,27 @@ class Worker(AbstractContextManager["Worker"]):
         python = interpreter(site.root, site.settings.interpreter if site.ruleset.target else None)
         self._argv = [python, *(program or ["-c", _source(python), layout.folder(site.folder.ruleset)])]
         self._child: Child | None = None
+        self._ruleset, self._may_stop = site.folder.ruleset, site.processes.debugging.pdb and not program
+
+    def _start(self) -> Child:
+        lent = [os.dup(0), os.dup(2)] if self._may_stop else []
+        try:
+            told = {"GOLDENTOOL_PDB": " ".join(map(str, lent))} if lent else {}
+            return self._processes.start(self._argv, self._env | told, lent)
+        finally:
+            list(map(os.close, lent))
 
     @property
     def is_running(self) -> bool:
         return self._child is not None and not self._child.has_ended
 
     def ask(self, message: dict[str, Json], bounds: Bounds) -> dict[str, Json]:
-        name = message["function"]
+        name, debugging = message["function"], self._processes.debugging
+        if debugging.imports is not None:
+            message = message | {"imports": True}
         if self._child and self._child.has_ended:
             self.close(patience=0)  # It died after its last answer, which is no fault of this run.
-        child = self._child = self._child or self._processes.start(self._argv, self._env)
+        child = self._child = self._child or self._start()
         try:
             line = child.exchange(json.dumps(message).encode() + b"\n", bounds)
         except NoVerdict as error:
@@ -60,13 +71,17 @@ class Worker(AbstractContextManager["Worker"]):
         if not line.endswith(b"\n"):
             self._child = None
             child.kill_all()
-            raise NoVerdict(f"{name} {how_it_ended(child.stop(), child.log)}")
+            raise crash_of(name, child.stop(), child.log)
         try:
             answer: dict[str, Json] = parse_json(line.decode())
         except ValueError as error:
             raise NoVerdict(f"{name} returned what JSON cannot hold: {error}") from None
+        if debugging.imports is not None:
+            debugging.imports.setdefault(self._ruleset, set()).update(answer.get("imports", ()))
         if "error" in answer:
-            raise NoVerdict(f"{name} {answer['error']}")
+            said = f"{name} {answer['error']}"
+            said += f"\n{answer['traceback']}" if debugging.tracebacks and "traceback" in answer else ""
+            raise TargetCrash(said, answer["crash"]) if "crash" in answer else NoVerdict(said)
         return answer
 
     def __exit__(self, *_: object) -> None:

@@ -1,5 +1,6 @@
 """Child processes that cannot outlast their deadline, flood memory, or leave others behind."""
 
+import math
 import os
 import selectors
 import signal
@@ -10,11 +11,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from goldentool.core.errors import NoVerdict
+from goldentool.core.errors import NoVerdict, TargetCrash
 from goldentool.git.repo import outside_environment
+from goldentool.targets.debugging import Debugging
 
 _MARK = "GOLDENTOOL_CHILD"
-_LOG_TAIL = 2000
+_LOG_TAIL, _LONG_LOG_TAIL = 2000, 50_000
 
 
 class Bounds(NamedTuple):
@@ -35,7 +37,7 @@ class Processes:
     """All children of one batch."""
 
     def __init__(self, root: str) -> None:
-        self.root = root
+        self.root, self.debugging = root, Debugging()
         self._env = outside_environment()
         self._batch = os.urandom(8).hex()
         self._children: set[Child] = set()
@@ -48,7 +50,8 @@ class Processes:
         """Each fork of a batch ends only its own children."""
         return f"{self._batch}-{os.getpid()}-"
 
-    def start(self, argv: Sequence[str], env: Mapping[str, str]) -> "Child":
+    def start(self, argv: Sequence[str], env: Mapping[str, str], lent: Sequence[int] = ()) -> "Child":
+        """`lent` are file descriptors that it keeps. It may then wait for a person, so it has no deadline."""
         with self._lock:
             if self._closed:
                 raise NoVerdict("the batch was stopped")
@@ -58,16 +61,17 @@ class Processes:
             process = subprocess.Popen(
                 argv,
                 cwd=self.root,
-                env={**self._env, **env, _MARK: mark},
+                env={**self._env, **self.debugging.environment, **env, _MARK: mark},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,
+                pass_fds=lent,
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
             raise NoVerdict(f"cannot start {argv[0]}: {getattr(error, 'strerror', error)}") from None
-        child = Child(process, mark, self._children.discard)
+        child = Child(process, mark, self._children.discard, self.debugging, bool(lent))
         self._children.add(child)
         if self._closed:
             child.kill()
@@ -121,12 +125,18 @@ def _carries(pid: str, needle: bytes) -> bool:
 
 class Child:
     def __init__(
-        self, process: "subprocess.Popen[bytes]", mark: str, forget: Callable[["Child"], None]
+        self,
+        process: "subprocess.Popen[bytes]",
+        mark: str,
+        forget: Callable[["Child"], None],
+        debugging: Debugging,
+        is_attended: bool,
     ) -> None:
         assert process.stdin and process.stdout and process.stderr
         self._process, self._mark, self._forget = process, mark, forget
         self._pipes = process.stdin, process.stdout, process.stderr
-        self._log = b""
+        self._log, self._tail = b"", _LONG_LOG_TAIL if debugging.tracebacks else _LOG_TAIL
+        self._echo, self._is_attended = debugging.echo, is_attended
         self._selector = selectors.PollSelector()
         for pipe in self._pipes:
             os.set_blocking(pipe.fileno(), False)
@@ -136,7 +146,7 @@ class Child:
     @property
     def log(self) -> str:
         """The last whole lines on its stderr. A part of a line could be a part of a secret."""
-        tail = self._log if len(self._log) < _LOG_TAIL else self._log.partition(b"\n")[2]
+        tail = self._log if len(self._log) < self._tail else self._log.partition(b"\n")[2]
         return tail.decode(errors="replace").strip()
 
     @property
@@ -146,7 +156,7 @@ class Child:
     def exchange(self, input: bytes, bounds: Bounds, until_exit: bool = False) -> bytes:
         """Send the input, and read one line or, with `until_exit`, all. Less comes back if it ends early."""
         stdin, stdout, _ = self._pipes
-        deadline = time.monotonic() + bounds.seconds
+        deadline = math.inf if self._is_attended else time.monotonic() + bounds.seconds
         unsent, output, self._log = memoryview(input), bytearray(), b""
         pause = 0.0005
         while until_exit or not output.endswith(b"\n"):
@@ -168,7 +178,7 @@ class Child:
                 elif key.fileobj is stdout:
                     output += data
                 else:
-                    self._log = (self._log + data)[-_LOG_TAIL:]
+                    self._heard(data)
             if ended and not ready:
                 break
             flooded = len(output) > bounds.output_bytes
@@ -177,6 +187,11 @@ class Child:
                 limit = f"put out more than {bounds.output_bytes} bytes (limits.output_bytes)"
                 raise NoVerdict(limit if flooded else f"timed out after {bounds.seconds:g} s")
         return bytes(output)
+
+    def _heard(self, data: bytes) -> None:
+        self._log = (self._log + data)[-self._tail :]
+        if self._echo:
+            self._echo(data)
 
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -220,7 +235,7 @@ class Child:
         while self._selector.get_map():
             for key, _ in self._selector.select():
                 if data := os.read(key.fd, 2**16):
-                    self._log = (self._log + data)[-_LOG_TAIL:]
+                    self._heard(data)
                 else:
                     self._selector.unregister(key.fileobj)
         self._release()
@@ -234,3 +249,7 @@ class Child:
 def how_it_ended(code: int, log: str) -> str:
     how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
     return how + (f": {log}" if log else "")
+
+
+def crash_of(who: str, code: int, log: str) -> TargetCrash:
+    return TargetCrash(f"{who} {how_it_ended(code, log)}", f"signal {-code}" if code < 0 else f"exit {code}")

@@ -17,7 +17,7 @@ from goldentool.core.values import Json, equal, to_json
 from goldentool.store.project import Project
 from goldentool.store.suite import RulesetFolder
 from goldentool.targets.outputs import coded_failure, printed, utf8
-from goldentool.targets.processes import Bounds, Processes, how_it_ended
+from goldentool.targets.processes import Bounds, Processes, crash_of
 
 if TYPE_CHECKING:
     from goldentool.recording.client import ModelClient
@@ -87,7 +87,7 @@ class Site:
             return printed(utf8(ended.output).removesuffix("\n"), self.settings, call.keeps_whole)
         if ended.code > 0 and (failure := coded_failure(ended.output, self.ruleset)):
             return failure
-        raise NoVerdict(f"the target {how_it_ended(ended.code, ended.log)}")
+        raise crash_of("the target", ended.code, ended.log)
 
     @contextmanager
     def laid_out(self, files: Mapping[str, bytes]) -> Iterator[dict[str, str]]:

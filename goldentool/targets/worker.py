@@ -162,7 +162,7 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
     try:
         load(message["function"])
     except (Exception, SystemExit) as error:
-        return {"error": f"cannot be loaded by {sys.executable}: {describe(error)}"}
+        return examined(error, f"cannot be loaded by {sys.executable}:")
     if "input" not in message:
         return {}
     if not is_target and sys.flags.optimize:
@@ -191,8 +191,36 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
         return (
             {"failure": failure, "tools": made, "takes": takes}
             if failure
-            else {"error": f"raised {describe(error)}"}
+            else {**examined(error, "raised"), "crash": type(error).__name__}
         )
+
+
+def examined(error: BaseException, what: str) -> dict[str, Any]:
+    """Its traceback starts below the worker's own frames, which have no file."""
+    import traceback
+
+    trace = error.__traceback__
+    while trace and trace.tb_next and not is_the_projects(trace.tb_frame.f_code.co_filename):
+        trace = trace.tb_next
+    text = "".join(traceback.format_exception(type(error), error, trace)).replace(ROOT + os.sep, "")
+    text = text.encode(errors="replace").decode().rstrip()
+    if STOPS and type(error).__name__ != "BdbQuit":
+        import pdb
+
+        print(f"{text}\nc goes on to the next crash, and q to the end", flush=True)
+        debugger = pdb.Pdb(nosigint=True)
+        debugger.reset()
+        debugger.interaction(None, trace)
+        if debugger.quitting:
+            STOPS.clear()
+    return {"error": f"{what} {describe(error)}", "traceback": text}
+
+
+def imported() -> list[str]:
+    # Not getattr, which a lazy module answers by loading itself.
+    modules = [m for m in list(sys.modules.values()) if issubclass(type(m), type(sys))]
+    files = (object.__getattribute__(module, "__dict__").get("__file__") for module in modules)
+    return [os.path.relpath(file, ROOT) for file in files if isinstance(file, str) and is_the_projects(file)]
 
 
 def describe(error: BaseException) -> str:
@@ -217,6 +245,10 @@ def main() -> None:
     # The pipes move aside, so that the user's print() and input() cannot meet them.
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    STOPS.extend(map(int, os.environ.pop("GOLDENTOOL_PDB", "").split()))
+    for lent, own in zip(STOPS, (0, 2)):
+        os.dup2(lent, own)
+        os.close(lent)
     os.dup2(2, 1)
     sys.path[:] = [
         ROOT,
@@ -240,7 +272,9 @@ def main() -> None:
     _thread.start_new_thread(leave_with, (os.getppid(),))
     me = os.getpid()
     for line in questions:
-        result = answer(json.loads(line))
+        result = answer(message := json.loads(line))
+        if message.get("imports"):
+            result["imports"] = imported()
         if os.getpid() != me:
             os._exit(0)
         try:
@@ -252,6 +286,7 @@ def main() -> None:
 
 
 ROOT = os.getcwd()
+STOPS: list[int] = []  # Under --pdb, the descriptors of the terminal, until the user quits.
 
 if __name__ == "__main__":
     main()

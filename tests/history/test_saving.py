@@ -82,12 +82,12 @@ def test_imported_traces_say_whether_they_can_become_fixtures(reader):
     assert [(found["run"], found["why_not"]) for found in listed(reader, "list", "reader")] == list(
         zip(
             runs,
-            [None, "its failure code is not registered", "it ended in an error", "it has no input"],
+            [None, "its failure code is not registered", None, "it has no input"],
             strict=True,
         )
     )
     assert "final" not in (shown := reader("runs", "show", runs[0]).out) and "output: Done" in shown
-    reader("add", "reader/no", "--from-run", runs[2], "-m", "x", "--yes", code=1)
+    reader("add", "reader/no", "--from-run", runs[1], "-m", "x", "--yes", code=1)
     reader("add", "reader/saved", "--from-run", runs[0], "-m", "seen", "--yes")
     assert reader.load(FIXTURE)["expect"] == {"output": "Done", "tools": good["tools"]}
 

@@ -75,6 +75,8 @@ def _known_failure(was: KnownFailure | None, now: KnownFailure | None) -> Iterat
         yield Weakening("known_failure", "known_failure", f"may now fail until {now.until}: {now.reason}")
     elif now and was and now.until > was.until:
         yield Weakening("known_failure", "known_failure", f"extended: {was.until} → {now.until}")
+    if now and was and now.crash and not was.excuses(now.crash):
+        yield Weakening("known_failure", "known_failure", f"may now crash with {now.crash}")
 
 
 def _expectation(old: Test, new: Test) -> Iterator[Weakening]:

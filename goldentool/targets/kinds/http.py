@@ -6,7 +6,7 @@ import re
 from typing import Literal
 from urllib.parse import quote
 
-from goldentool.core.errors import NoVerdict
+from goldentool.core.errors import NoVerdict, TargetCrash
 from goldentool.core.outcome import Outcome
 from goldentool.core.record import Argv, Text
 from goldentool.core.values import Json, as_text, excerpt, to_json
@@ -102,4 +102,5 @@ class Http(Target, frozen=True):
         if failure := coded_failure(response.body, site.ruleset):
             return failure
         said = without_echo(response, request._replace(path=url)).body.decode(errors="replace")
-        raise NoVerdict(f"the target answered HTTP {response.status}: {excerpt(said)}")
+        message = f"the target answered HTTP {response.status}: {excerpt(said)}"
+        raise TargetCrash(message, "HTTP 500") if response.status == 500 else NoVerdict(message)
