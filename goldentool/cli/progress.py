@@ -29,6 +29,9 @@ class _Bar(Progress):
             self._update = partial(bar.update, bar.add_task("", total=runs))
             self._cleanup.enter_context(bar)
 
+    def end(self) -> None:
+        self._cleanup.close()
+
     def announce(self, message: str) -> None:
         terminal.say(message)
 

@@ -154,6 +154,12 @@ def _format_of(value: Json, reading: Reading) -> BuiltInFormat | None:
     return next((each for each in others if each.claims(value)), JsonRuns() if is_run(value) else None)
 
 
+def is_of_a_format(value: dict[str, Json]) -> bool:
+    """Whether a file that starts with this value holds runs."""
+    reading = Reading("", Account())
+    return bool(_format_of(value, reading) or _wrapping_key(value, reading))
+
+
 def _wrapping_key(value: Json, reading: Reading) -> str | None:
     """An API's page, or any other object that has one list of runs in it."""
     if not isinstance(value, dict):

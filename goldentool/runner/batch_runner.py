@@ -53,6 +53,7 @@ class BatchRunner:
             )
         self._is_live, self._keeps_digests = mode is not Mode.REPLAY, keeps_digests
         self._slots = [JobSlot(self.resources)]
+        self._called: dict[str, LoadedRuleset] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -122,14 +123,16 @@ class BatchRunner:
         Given `recorded` calls, it is sealed whatever its ruleset says.
         """
         project, errors, execution = self.resources.project, list[str](), Execution()
-        loaded = LoadedRuleset(Content(project, project.work_tree(hide_ignored=False)), ruleset)
+        if (loaded := self._called.get(ruleset)) is None:
+            suite = project.work_tree(hide_ignored=False)
+            loaded = self._called[ruleset] = LoadedRuleset(Content(project, suite), ruleset)
+            for notice in seal_notices([loaded], self.resources.mode):
+                self.resources.gateway.announce(notice)
         content = JobContent(Job(loaded, None, fixture), self.resources.redactor)
         content.documents = documents
         if recorded is not None:
             content.recorded = recorded
             loaded.file = replace(loaded.file, network=loaded.file.seal or Network("sealed"))
-        for notice in seal_notices([loaded], self.resources.mode):
-            self.resources.gateway.announce(notice)
         try:
             with staged(content.job, self.resources.processes, errors):
                 execution = execute(content, self._slots[0])

@@ -12,6 +12,9 @@ class Progress:
 
     def advance(self, result: Result) -> None: ...
 
+    def end(self) -> None:
+        """For a caller that goes on to ask the user something."""
+
     def permits(self, request: str) -> bool:
         """Asked once, on any thread, before the first request of a recording that may change something."""
         return True
