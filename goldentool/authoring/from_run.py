@@ -160,7 +160,9 @@ def _notes(
 
 def candidate_text(candidate: Candidate, sealed: bool) -> str:
     """What would be saved, and where."""
-    shown = yaml_text({key: candidate.value[key] for key in ("input", "expect")}).rstrip()
+    shown = yaml_text(
+        {key: candidate.value[key] for key in ("input", "expect") if key == "input" or candidate.value[key]}
+    ).rstrip()
     if candidate.has_crashed:
         shown += "\n# The run crashed, which becomes a known failure. --output says what it should give."
     erasable = ["the input and the expectation"] * sealed + [f"the document {n}" for n in candidate.documents]

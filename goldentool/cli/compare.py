@@ -11,13 +11,12 @@ from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.cli.options import Jobs, MaxCalls, Repeat, RulesetName, Yes
 from goldentool.cli.progress import progress_bar, say_usage
-from goldentool.cli.reporting import is_for_the_eye, save
+from goldentool.cli.reporting import format_for, is_for_the_eye, save
 from goldentool.core.errors import GoldenError
 from goldentool.core.json_text import document
 from goldentool.core.plain import Paint
 from goldentool.core.report import Usage
 from goldentool.reports.contest import Contest
-from goldentool.reports.formats import FORMATS
 from goldentool.reports.formats.scores import scores_markdown, scores_text
 from goldentool.reports.publishing import published
 from goldentool.reports.scoreboard import Scoreboard, scoreboard
@@ -53,6 +52,8 @@ def compare(
       goldentool compare triage --vary prompt=prompt.txt,shorter.txt --repeat 5
       goldentool compare 'triage/refund-*' --vary temperature=0,1 --vary env.TOP_K=3,10 -o result.html
     """
+    if (saved := format_for(format, output)) == "junit":
+        raise GoldenError("JUnit XML cannot hold a comparison; use html, markdown, json or text")
     project = Project.open()
     groups = select(project, [ruleset])
     if len(groups) > 1:
@@ -85,8 +86,6 @@ def compare(
     printed = "text" if output else format or "text"
     try:
         if output:
-            by_suffix = {suffix: name for name, suffix in FORMATS.items() if name != "junit"}
-            saved = format or by_suffix.get(output.suffix.lower(), "text")
             save(_rendered(public, saved, interrupted, Paint()), output)
     finally:
         # A file that cannot be written does not cost what was paid for.

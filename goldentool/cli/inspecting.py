@@ -37,7 +37,7 @@ def _heading(label: str) -> str:
 def inspected(
     options: BatchOptions, groups: list[Selection], verbose: bool, prints: bool, pdb: bool
 ) -> BatchOptions:
-    debugging = replace(options.debugging, tracebacks=verbose)
+    debugging = options.debugging._replace(tracebacks=verbose)
     if not (prints or pdb):
         return replace(options, debugging=debugging)
     flag = "--pdb" if pdb else "-s"
@@ -57,4 +57,4 @@ def inspected(
         )
     shown = _Prints()
     begin = (lambda label: terminal.show(_heading(label))) if pdb else shown.begin
-    return replace(options, jobs=1, debugging=replace(debugging, pdb=pdb, echo=shown.echo, begin=begin))
+    return replace(options, jobs=1, debugging=debugging._replace(pdb=pdb, echo=shown.echo, begin=begin))

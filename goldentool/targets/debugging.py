@@ -1,11 +1,10 @@
 """What a developer asked to see of the targets' processes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Debugging:
+class Debugging(NamedTuple):
     """`echo` is given what they print, and `begin` each run's label. With `pdb` they get the terminal.
 
     `imports`, if it is there, gains the project's modules that each ruleset's Python workers have loaded.

@@ -204,7 +204,9 @@ def examined(error: BaseException, what: str) -> dict[str, Any]:
         trace = trace.tb_next
     text = "".join(traceback.format_exception(type(error), error, trace)).replace(ROOT + os.sep, "")
     text = text.encode(errors="replace").decode().rstrip()
-    if STOPS and type(error).__name__ != "BdbQuit":
+    if type(error).__name__ == "BdbQuit":
+        what = "met a breakpoint(), at which only `run --pdb` stops, and raised"
+    elif STOPS:
         import pdb
 
         print(f"{text}\nc goes on to the next crash, and q to the end", flush=True)

@@ -61,6 +61,10 @@ def test_the_name_of_a_report_gives_its_format(triage, options, start):
     assert triage.read(options[0]).startswith(start)
 
 
+def test_a_comparison_is_not_saved_as_text_under_the_name_of_junit(triage):
+    assert "JUnit XML cannot" in triage.refuses("compare", "triage", "--vary", "env.A=1,2", "-o", "r.xml")
+
+
 def test_an_interrupted_batch_is_an_error_in_junit():
     assert junit(report_of(fixture("fine", "passed"), interrupted=True)).get("errors") == "1"
 
