@@ -1,12 +1,16 @@
 """The audit rule applied to a commit that is being made, and to a branch."""
 
+from collections.abc import Iterator
+
 from goldentool.audit.notice import Notice, Remedy, exit_code
 from goldentool.audit.release_lines import release_line
 from goldentool.audit.rule import JUSTIFY, Guard, at_fault
+from goldentool.audit.subfolders import departure, located
 from goldentool.core import layout
 from goldentool.core.layout import Kind, Role, Subject, roles_of
 from goldentool.git.snapshot import Tree
 from goldentool.store.project import Project
+from goldentool.store.subfolders import INDEX, all_suites, suites_touched
 from goldentool.store.suite import Suite, main_branch
 
 
@@ -30,9 +34,24 @@ def check_work_tree(project: Project) -> list[Notice]:
 
 
 def check_staged(project: Project, staged: list[str], whole_tree: bool, remedy: Remedy) -> list[Notice]:
-    notices = check_work_tree(project) if whole_tree else []
-    if not staged:
-        return notices
+    found, judged = [], []
+    for suite, paths in suites_touched(project, staged, [INDEX, "HEAD"]) if staged else ():
+        found += located(suite, _staged(suite, paths, whole_tree, remedy))
+    for suite in all_suites(project, [INDEX]) if whole_tree else ():
+        judged += located(suite, check_work_tree(suite))
+    known = {notice.message for notice in found}
+    return found + [notice for notice in judged if notice.message not in known]
+
+
+def _main_tips(project: Project) -> Iterator[str]:
+    yield from project.repo.branch_tips(main_branch([project.head()])) or [
+        project.repo.require_commit("HEAD")
+    ]
+
+
+def _staged(project: Project, staged: list[str], whole_tree: bool, remedy: Remedy) -> list[Notice]:
+    if (gone := departure(project, INDEX, _main_tips(project))) is not None:
+        return gone
     head, index = project.head(), project.index()
     roles = roles_of(staged)
     published = _published(project, head, index, roles)
@@ -43,8 +62,6 @@ def check_staged(project: Project, staged: list[str], whole_tree: bool, remedy: 
             settled = _as_on_main(project, others, index, roles)
             found = Guard(index, head, mains=list(map(project.at, others))).change(staged, published, settled)
         found = _remedied(project, found, index, remedy)
-    known = {notice.message for notice in found}
-    found += [notice for notice in notices if notice.message not in known]
     return found + (inherited(index, found) if roles and not whole_tree else [])
 
 
@@ -54,7 +71,7 @@ def _published(project: Project, head: Suite, index: Suite, roles: dict[str, Rol
     if not records:
         return []
     requests = (path for path in records if path in roles and roles[path].kind is Kind.REQUEST)
-    tags = [layout.tag_name(roles[p].ruleset, number) for p in requests if (number := layout.version_of(p))]
+    tags = [project.tag_name(roles[p].ruleset, number) for p in requests if (number := layout.version_of(p))]
     tagged = [project.at(commit) for tag in tags if (commit := project.repo.commit(f"refs/tags/{tag}"))]
     tips = [project.at(tip) for tip in project.repo.branch_tips(main_branch([head, index]))]
     return (tips or [head]) + tagged
@@ -70,15 +87,23 @@ def _as_on_main(project: Project, tips: list[str], index: Suite, roles: dict[str
     return settled
 
 
-def _between(project: Project, base: str | None, head: str) -> list[Notice]:
+def _between(project: Project, base: str | None, head: str, paths: list[str]) -> list[Notice]:
     """From one commit or tree to another. All that the base holds is taken as published."""
+    if (gone := departure(project, head, filter(None, [base]))) is not None:
+        return gone
     old = project.at(base)
-    paths = project.repo.changed_paths(base or project.repo.empty_tree(), head)
     return Guard(project.at(head), old).change(paths, [old])
 
 
+def _change(project: Project, base: str | None, head: str, paths: list[str], remedy: Remedy) -> list[Notice]:
+    return _remedied(project, _between(project, base, head, paths), project.at(head), remedy, (base, head))
+
+
 def check_change(project: Project, base: str | None, head: str, remedy: Remedy) -> list[Notice]:
-    return _remedied(project, _between(project, base, head), project.at(head), remedy, (base, head))
+    """In every suite that it touches."""
+    changed = project.repo.changed_paths(base or project.repo.empty_tree(), head)
+    touched = suites_touched(project, changed, [head, base or head])
+    return [n for suite, paths in touched for n in located(suite, _change(suite, base, head, paths, remedy))]
 
 
 def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice]:
@@ -88,11 +113,12 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
     if conflicts and (line := release_line(project.at(head_commit), project.at(base_commit), conflicts)):
         fork = project.repo.merge_base(base_commit, head_commit)
         note = Notice("note", f"{line} is a release line, so it was judged from where it left {base}")
-        return [*check_change(project, fork, head_commit, Remedy(fork)), note]
+        paths = project.repo.changed_paths(fork, head_commit)
+        return [*_change(project, fork, head_commit, paths, Remedy(fork)), note]
     if ours := [path for path in conflicts if layout.classify(path)]:
         fix = f"git merge {base}, resolve the conflicts, and then: {JUSTIFY}"
         return [Notice("unable", f"{path} conflicts with {base}", fix, path=path) for path in ours]
-    found = _between(project, base_commit, merged)
+    found = _between(project, base_commit, merged, project.repo.changed_paths(base_commit, merged))
     if subjects := set(filter(None, map(at_fault, found))):
         # An entry for a subject that the base has changed too would disagree with the base's.
         subjects &= layout.subjects_of(project.repo.changed_paths(head_commit, merged))
@@ -101,6 +127,12 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
     if project.repo.is_ancestor(head_commit, base_commit):
         found.append(Notice("note", f"{base} has all of {head} already, so there is no change to judge"))
     return found + inherited(project.at(merged), found)
+
+
+def check_branches(project: Project, base: str, head: str) -> list[Notice]:
+    """The same, in every suite."""
+    suites = all_suites(project, list(map(project.repo.require_commit, (base, head))))
+    return [notice for suite in suites for notice in located(suite, check_branch(suite, base, head))]
 
 
 def inherited(suite: Suite, found: list[Notice]) -> list[Notice]:

@@ -33,10 +33,10 @@ def hooks_are_installed(project: Project) -> bool:
     if script and is_huskys(hook.parent):
         script = b"" if env.get("HUSKY") == "0" else _read(hook.parent.parent / hook.name)
     if b"lefthook" in script and env.get("LEFTHOOK") not in ("0", "false"):
-        script += b"\n".join(_read(Path(project.root, name)) for name in LEFTHOOK_CONFIGS)
+        script += b"\n".join(_read(Path(project.top, name)) for name in LEFTHOOK_CONFIGS)
     is_skipped = "goldentool" in env.get("SKIP", "").replace(",", " ").split()
     if (PRE_COMMIT_CONFIG.encode() in script or b"pre-commit run" in script) and not is_skipped:
-        script += _read(Path(project.root, PRE_COMMIT_CONFIG))
+        script += _read(Path(project.top, PRE_COMMIT_CONFIG))
     return bool(OUR_HOOK.search(script))
 
 

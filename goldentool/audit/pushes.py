@@ -1,17 +1,21 @@
 """The audit rule and the tags, for every ref of a push, on the client and on the server."""
 
+import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from goldentool.audit.commits import check_change
 from goldentool.audit.notice import Notice, Remedy
+from goldentool.audit.subfolders import located
 from goldentool.audit.tags.tag_check import parse_tag_name, require_any_signer, require_content
 from goldentool.audit.tags.trust import Trust
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
 from goldentool.git.tags import read_tag
 from goldentool.git.vault import Vault
-from goldentool.store.project import Project
-from goldentool.store.suite import main_branch
+from goldentool.store.project import Project, is_suite_folder
+from goldentool.store.subfolders import INDEX, suites_below
+from goldentool.store.suite import Suite, main_branch
 
 
 class Update(NamedTuple):
@@ -31,7 +35,13 @@ def _main_branch(project: Project, updates: list[Update], default: str, branches
     names = [default, f"{branches}/main", f"{branches}/master"]
     names += [update.old for update in updates if update.old] + [u.new for u in updates if u.new] + ["HEAD"]
     commits = filter(None, map(project.repo.commit, names))
-    return main_branch(map(project.at, commits))
+    return main_branch(suite for commit in commits for suite in _configured(project, commit))
+
+
+def _configured(project: Project, commit: str) -> Iterator[Suite]:
+    """A repository has one main branch. Only if the top has no suite to name it are the others looked for."""
+    yield project.at(commit)
+    yield from (below.at(commit) for below in suites_below(project, [commit]))
 
 
 def before_receive(project: Project, lines: list[list[str]]) -> list[Notice]:
@@ -51,7 +61,7 @@ def before_push(project: Project, remote: str, lines: list[list[str]]) -> list[N
     main = main or project.repo.commit(f"refs/remotes/{name}")
     if not main and not any(u.ref == f"refs/heads/{branch}" for u in updates):
         main, name = project.repo.commit(f"refs/heads/{branch}"), branch
-    return _check(project, updates, branch, main, name) + unpushed_notice(project)
+    return _check(project, updates, branch, main, name) + _unpushed_anywhere(project)
 
 
 def _check(
@@ -64,7 +74,9 @@ def _check(
     for update in updates:
         found: list[Notice] = []
         if update.ref.startswith(f"refs/tags/{layout.ROOT}/"):
-            found = _tag(project, update, updates, main, new_main)
+            prefix = layout.prefix_of_tag(update.ref.removeprefix("refs/tags/"))
+            suite = project.within(prefix if is_suite_folder(prefix) else "")
+            found = _tag(suite, update, updates, main, new_main)
         elif update.ref == f"refs/heads/{branch}":
             found = check_change(project, update.old, update.new or project.repo.empty_tree(), remedy)
         elif update.ref.startswith("refs/heads/") and update.new:
@@ -81,7 +93,7 @@ def _tag(
     name = parse_tag_name(short := update.ref.removeprefix("refs/tags/"))
     if update.old == update.new or (name is None and not update.new):
         return []
-    if name is None:
+    if name is None or not short.startswith(f"{project.tags}{name.ruleset}/"):
         return [Notice("rejected", "tags under golden/ are named golden/RULESET/vN")]
     if update.old or not update.new:
         back = f"goldentool version retire {name.ruleset}"
@@ -97,12 +109,23 @@ def _tag(
             request = require_content(project, tag, name, tracked)
         # A tag whose key was revoked can still go to a new server, together with its countersignature.
         peer = name._replace(purpose=name.purpose or "countersigned")
+        folder = f"{project.tags}{name.ruleset}/"
         pushed = {u.ref.removeprefix("refs/tags/"): u.new for u in updates if u.new}
-        peers = [read_tag(project.objects, n, oid) for n, oid in pushed.items() if parse_tag_name(n) == peer]
+        peers = [
+            read_tag(project.objects, n, oid)
+            for n, oid in pushed.items()
+            if n.startswith(folder) and parse_tag_name(n) == peer
+        ]
         require_any_signer(project, tag, peers, request, trust)
     except GoldenError as error:
         return [Notice("rejected", f"the tag does not hold: {error}")]
     return []
+
+
+def _unpushed_anywhere(project: Project) -> list[Notice]:
+    has_others = any(name.startswith("goldentool@") for name in os.listdir(project.common_dir))
+    suites = [project, *(suites_below(project, [INDEX]) if has_others else ())]
+    return [notice for suite in suites for notice in located(suite, unpushed_notice(suite))]
 
 
 def unpushed_notice(project: Project) -> list[Notice]:

@@ -44,9 +44,9 @@ def diff(
 
         terminal.out(file_text(file_change(sides or []), paint))
         return
-    from goldentool.diff.survey import compare
+    from goldentool.diff.subfolders import compare_all
 
-    found = compare(Project.open(), sides or [], only or [], staged, direct)
+    found = compare_all(Project.open(), sides or [], only or [], staged, direct)
     formats = {"json": diff_json, "markdown": diff_markdown}
     terminal.out(formats[format](found) if format in formats else diff_text(found, paint))
     if found.problems:

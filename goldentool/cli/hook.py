@@ -8,6 +8,14 @@ from goldentool.git.repo import Repo
 
 # Outside golden/, only a schema that a contract names can matter.
 _SCHEMA_ENDINGS = (".json", ".yaml", ".yml")
+# Other tools keep folders named golden too, so below the top only these parts of one count.
+_SUITE_AREAS = ("rulesets", "datasets", "allowed_")
+
+
+def _may_matter(path: str) -> bool:
+    if path.partition("/")[0] == "golden" or path.endswith((*_SCHEMA_ENDINGS, "/golden")):
+        return True
+    return path.partition("/golden/")[2].startswith(_SUITE_AREAS)
 
 
 def run_hook(name: str, arguments: list[str]) -> int:
@@ -21,7 +29,7 @@ def run_hook(name: str, arguments: list[str]) -> int:
         staged = Repo(".").staged_paths()
         # git sets GIT_INDEX_FILE for a commit. Without one, a check of the index would pass on anything.
         whole_tree = "GIT_INDEX_FILE" not in env and (not staged or "PRE_COMMIT" in env)
-        matters = any(path.partition("/")[0] == "golden" or path.endswith(_SCHEMA_ENDINGS) for path in staged)
+        matters = any(map(_may_matter, staged))
         if not whole_tree and not matters:
             return 0
 
@@ -31,10 +39,10 @@ def run_hook(name: str, arguments: list[str]) -> int:
     from goldentool.cli.terminal import paint_for, show
     from goldentool.store.project import Project
 
-    project = Project(allow_bare=name == "pre-receive")
+    project = Project(allow_bare=name == "pre-receive").within("")
     if name.endswith("commit"):
         if span[0] and span[1]:
-            notices = commits.check_branch(project, span[0], span[1])
+            notices = commits.check_branches(project, span[0], span[1])
         else:
             # `commit -a` and `commit PATH` take the work tree's files, through an index of their own.
             index = os.path.basename(env.get("GIT_INDEX_FILE", ""))

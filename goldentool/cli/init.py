@@ -19,6 +19,9 @@ def init(
     main_branch: Annotated[
         str | None, Option(metavar="NAME", help="The branch whose audit trail is permanent.")
     ] = None,
+    here: Annotated[
+        bool, Option("--here", help="Put golden/ in this folder, as one of the repository's suites.")
+    ] = False,
     hooks: Annotated[bool, Option(help="Install the git hooks in this clone.")] = True,
     diff_driver: Annotated[
         bool | None, Option(help="Have `git diff` show fixtures by structure in this clone.")
@@ -42,6 +45,7 @@ def init(
     \b
     Examples:
       goldentool init
+      goldentool init --here
       goldentool init --diff-driver
       goldentool init --ci github --codeowners @org/team --install-from git+https://HOST/PATH@COMMIT
     """
@@ -51,13 +55,13 @@ def init(
     may_ask = terminal.is_interactive() and not yes
     if diff_driver is None and (yes or may_ask) and not has_diff_driver(project):
         diff_driver = yes or terminal.agrees("Have `git diff` show fixtures by structure in this clone?")
-    if ci and codeowners is None and may_ask and not has_owners(project.work_tree(), ci):
+    if ci and codeowners is None and may_ask and not has_owners(project.within("").work_tree(), ci):
         question = "Who must review golden/, for CODEOWNERS? (@user or @org/team; Enter skips)"
         codeowners = terminal.ask(question) or None
     workflow = Ci(ci, install_from, max_calls) if ci else None
-    written = initialise(project, main_branch, hooks, message, workflow, codeowners, diff_driver)
+    written = initialise(project, main_branch, hooks, message, workflow, codeowners, diff_driver, here)
     writing.report_written(written)
-    if ci and not has_owners(project.work_tree(), ci):
+    if ci and not has_owners(project.within("").work_tree(), ci):
         terminal.say("To require a named reviewer for golden/, add: --codeowners @org/team")
     terminal.say(POLICY)
     if written.entries:

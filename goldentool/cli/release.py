@@ -22,7 +22,6 @@ from goldentool.core import layout
 from goldentool.core.errors import GoldenError
 from goldentool.core.layout import VersionNumber
 from goldentool.core.plain import count, one_line
-from goldentool.git.repo import split_paths
 from goldentool.release.activation import ComparisonFailed, Signed, activate_version, push_tag
 from goldentool.release.request import request_version
 from goldentool.runner.batch import BatchOptions
@@ -107,11 +106,8 @@ def activate(
       goldentool activate triage@v1
     """
     project = Project.open()
-    if untracked := split_paths(
-        project.repo.run(
-            "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"
-        )
-    ):
+    others = "--others", "--exclude-standard", "--directory", "--no-empty-directory"
+    if untracked := project.repo.paths("ls-files", "-z", *others):
         terminal.warn(
             f"the tag will lack untracked files that the target may use: {', '.join(untracked[:5])}"
         )

@@ -86,6 +86,7 @@ class RationaleRule(Record, frozen=True):
 class Config(Record, frozen=True):
     format: Positive
     main_branch: Text = "main"
+    subfolder: bool = False
     endpoints: dict[Annotated[str, Meta(pattern=r"^[\w-]+$")], Endpoint] = {}
     redaction: Redaction = Redaction()
     retention: Retention = Retention()

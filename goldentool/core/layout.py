@@ -1,5 +1,7 @@
 """Where each thing lives in the user's repository, and what a path there is."""
 
+import os
+import re
 from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
@@ -50,8 +52,25 @@ def tag_note_file(ruleset: str, version: VersionNumber) -> str:
     return f"{RULESETS}/{ruleset}/versions/v{version}.tag.yaml"
 
 
-def tag_name(ruleset: str, version: VersionNumber) -> str:
-    return f"{ROOT}/{ruleset}/v{version}"
+def suite_name(prefix: str) -> str:
+    """A subfolder as one part of a tag's name. No two folders share one: a/b is a+b, and a+b is a%2Bb."""
+    escaped = re.sub(
+        rb"[^\w./-]|\.(?=\.|lock\Z)", lambda found: b"%%%02X" % found[0][0], os.fsencode(prefix[:-1])
+    )
+    return escaped.decode().replace("/", "+")
+
+
+def tags_of(prefix: str) -> str:
+    """How the names of a suite's tags start. No ruleset's name has an @, so none is the top's."""
+    return f"{ROOT}/@{suite_name(prefix)}/" if prefix else f"{ROOT}/"
+
+
+def prefix_of_tag(name: str) -> str:
+    part = name.removeprefix(f"{ROOT}/").partition("/")[0]
+    folder = re.sub(
+        rb"%([0-9A-F]{2})", lambda found: bytes([int(found[1], 16)]), os.fsencode(part.replace("+", "/"))
+    )
+    return os.fsdecode(folder[1:]) + "/" if part.startswith("@") else ""
 
 
 class Subject(NamedTuple):

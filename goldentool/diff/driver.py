@@ -43,7 +43,7 @@ def file_change(arguments: list[str]) -> SubjectChange:
 
 def _differences(path: str, *sides: bytes | None) -> list[FieldChange]:
     old, new = (UNSET if data is None else parse_file(data, path) for data in sides)
-    role = layout.classify(path)
+    role = layout.classify(path[f"/{path}".find(f"/{layout.RULESETS}/") :])
     if equal(old, new):
         return []
     if role and role.kind is Kind.RECORDING:

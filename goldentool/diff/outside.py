@@ -32,8 +32,9 @@ class Underpinnings:
         self._old, self._new = old, new
         self._schemas: set[str] = set()
         self._code: defaultdict[str, dict[str, set[str]]] = defaultdict(dict)
-        search = ("grep", "-lzE", "-e", _NAMES_A_FILE, str(old.tree), "--", layout.RULESETS)
-        roles = layout.roles_of(hit.partition(":")[2] for hit in split_paths(repo.attempt(*search).stdout))
+        search = ("grep", "-lzE", "-e", _NAMES_A_FILE, str(old.tree), "--", repo.prefix + layout.RULESETS)
+        hits = split_paths(repo.attempt(*search).stdout)
+        roles = layout.roles_of(repo.inner(hit.partition(":")[2] for hit in hits))
         named = {role.subject for role in roles.values() if role.subject and role.kind is Kind.FIXTURE}
         self._touched = {subject for subject in touched if subject.is_fixture}
         self._fixtures = sorted(filter(wants, named | self._touched))

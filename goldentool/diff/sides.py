@@ -7,13 +7,20 @@ from goldentool.audit.tags.states import open_version
 from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
 from goldentool.core.errors import GoldenError
-from goldentool.git.repo import split_paths
 from goldentool.git.snapshot import Tree
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
 from goldentool.store.suite import Suite
 
 _VERSION = re.compile(r"([^/@]+)@(v[1-9][0-9]*(?:\.[1-9][0-9]*)?|active)(/.+)?")
+
+
+class NoSuite(GoldenError):
+    """Neither side has this suite."""
+
+
+def is_version(name: str) -> bool:
+    return bool(_VERSION.fullmatch(name))
 
 
 class Side(Ledger):
@@ -47,7 +54,7 @@ def resolve(project: Project, names: list[str], staged: bool, direct: bool) -> t
         tip = head.tree if len(names) == 2 else project.repo.commit("HEAD")
         base = _fork_point(project, names[0], base, tip) if tip else base
     if not any(side.suite.has(layout.CONFIG) for side in (base, head)):
-        raise GoldenError(
+        raise NoSuite(
             f"neither {base.label} nor {head.label} has {layout.CONFIG}; start with: goldentool init"
         )
     return base, head
@@ -85,8 +92,5 @@ def touched_paths(project: Project, base: Side, head: Side) -> list[str]:
     repo = project.repo
     if head.tree:
         return repo.changed_paths(base.tree, head.tree)
-    tracked = repo.run(
-        "diff-index", "--name-only", "--no-renames", "--ignore-submodules", "-z", base.tree, "--"
-    )
-    untracked = repo.run("ls-files", "-z", "--others", "--exclude-standard")
-    return sorted({*split_paths(tracked), *split_paths(untracked)})
+    untracked = repo.paths("ls-files", "-z", "--others", "--exclude-standard")
+    return sorted({*repo.changed_paths(base.tree, None), *untracked})

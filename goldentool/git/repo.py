@@ -3,7 +3,7 @@
 import os
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from goldentool.core.errors import GoldenError
@@ -33,14 +33,18 @@ def split_paths(output: bytes) -> list[str]:
 
 
 class Repo:
-    """`options` go before every command. `label` is what a message calls this git."""
+    """`options` go before every command. `label` is what a message calls this git.
+
+    git runs at the `top`. `root` is the folder `prefix` below it, where the methods' paths start.
+    """
 
     def __init__(
-        self, root: str, env: dict[str, str] | None = None, *options: str, label: str = "git"
+        self, top: str, env: dict[str, str] | None = None, *options: str, label: str = "git", prefix: str = ""
     ) -> None:
-        self.root, self._env, self._label = root, env, label
+        self.top, self.prefix, self._env, self._label = top, prefix, env, label
+        self.root = os.path.join(top, prefix[:-1]) if prefix else top
         # The folder goes to git itself: GitPython would expand a $ in its name.
-        self._program = "git", "-C", root, "--no-replace-objects", *options
+        self._program = "git", "-C", top, "--no-replace-objects", *options
 
     @cached_property
     def git(self) -> "Porcelain":
@@ -78,6 +82,18 @@ class Repo:
         done = self.attempt(*args)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
+    def outer(self, places: Iterable[str]) -> list[str]:
+        """Pathspecs for git. No place stands for all of the root."""
+        return [self.prefix + place for place in places] or ([self.prefix] if self.prefix else [])
+
+    def inner(self, paths: Iterable[str]) -> list[str]:
+        """Those of git's paths that are below the root."""
+        return [path.removeprefix(self.prefix) for path in paths if path.startswith(self.prefix)]
+
+    def paths(self, *args: str, places: Iterable[str] = ()) -> list[str]:
+        """What a command lists with -z, at or below these places."""
+        return self.inner(split_paths(self.run(*args, "--", *self.outer(places))))
+
     def commit(self, revision: str) -> str | None:
         return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
@@ -114,22 +130,26 @@ class Repo:
     def staged_paths(self) -> list[str]:
         command = ("diff-index", "--cached", "--ita-invisible-in-index", *_NAMES)
         done = self.attempt(*command, "HEAD", "--")
-        return split_paths(self.run(*command, self.empty_tree(), "--") if done.returncode else done.stdout)
+        return (
+            self.paths(*command, self.empty_tree())
+            if done.returncode
+            else self.inner(split_paths(done.stdout))
+        )
 
     def changed_paths(
         self, old: str, new: str | None, *options: str, places: Sequence[str] = ()
     ) -> list[str]:
         """From one tree to another, or to the work tree's tracked files, where a touched one may count."""
         command = ("diff-tree", "-r", old, new) if new else ("diff-index", "--ignore-submodules", old)
-        return split_paths(self.run(command[0], *_NAMES, *options, *command[1:], "--", *places))
+        return self.paths(command[0], *_NAMES, *options, *command[1:], places=places)
 
     def commits(self, tip: str, places: Sequence[str], *options: str) -> list[str]:
-        return self.text("rev-list", *options, tip, "--", *places).split()
+        return self.text("rev-list", *options, tip, "--", *self.outer(places)).split()
 
     def _status(self, folders: Sequence[str], untracked: str) -> list[tuple[str, str]]:
         options = ("--porcelain", "-z", "--no-renames", f"--untracked-files={untracked}")
-        listing = self.run("--no-optional-locks", "status", *options, "--", *folders)
-        return [(line[:2], line[3:]) for line in split_paths(listing)]
+        listing = self.run("--no-optional-locks", "status", *options, "--", *self.outer(folders))
+        return [(line[:2], line[3:].removeprefix(self.prefix)) for line in split_paths(listing)]
 
     def unstaged_paths(self, *folders: str) -> list[str]:
         return [path for state, path in self._status(folders, "all") if state[1] != " "]
@@ -164,4 +184,4 @@ class Repo:
             cause = done.stderr.decode(errors="replace").strip()
             raise GoldenError(f"git merge-tree failed (git 2.38 or later is needed): {cause}")
         tree, *conflicts = split_paths(done.stdout)
-        return tree, [path for path in conflicts if path]
+        return tree, self.inner(filter(None, conflicts))

@@ -23,7 +23,7 @@ _Listing: TypeAlias = dict[str, tuple[str, str]]
 
 
 class Snapshot(Protocol):
-    """Paths are relative to the repository's root."""
+    """Paths are relative to the project's root."""
 
     def files(self, *places: str) -> list[str]:
         """The files at or below these places."""
@@ -66,8 +66,9 @@ class WorkTree:
         for place in places:
             self._walk(place, found)
         if found and self._hide_ignored:
-            listing = self._repo.run("ls-files", "-z", "-oi", "--exclude-standard", "--", *_pathspec(places))
-            ignored = set(split_paths(listing))
+            ignored = set(
+                self._repo.paths("ls-files", "-z", "-oi", "--exclude-standard", places=_pathspec(places))
+            )
             found = [path for path in found if path not in ignored]
         return sorted(set(found))
 
@@ -130,9 +131,9 @@ class GitObject(NamedTuple):
     data: bytes
 
 
-def _listing(output: bytes) -> _Listing:
+def _listing(output: bytes, prefix: str) -> _Listing:
     rows = (line.partition("\t") for line in split_paths(output))
-    return {path: (details[:6], details.rpartition(" ")[2]) for details, _, path in rows}
+    return {path.removeprefix(prefix): (details[:6], details.rpartition(" ")[2]) for details, _, path in rows}
 
 
 class Objects:
@@ -148,14 +149,16 @@ class Objects:
         """All of golden/ in a tree, if that is small. It costs no more on a large one."""
         if tree not in self._few:
             output = b""
-            with self.repo.start("ls-tree", "-rz", "--full-tree", tree, "--", ROOT) as process:
+            with self.repo.start(
+                "ls-tree", "-rz", "--full-tree", tree, "--", self.repo.prefix + ROOT
+            ) as process:
                 assert process.stdout
                 while output.count(0) <= _FEW_FILES and (more := process.stdout.read(2**13)):
                     output += more
                 if output.count(0) > _FEW_FILES:
                     process.kill()
             is_whole = process.returncode == 0 and output.count(0) <= _FEW_FILES
-            self._few[tree] = _listing(output) if is_whole else None
+            self._few[tree] = _listing(output, self.repo.prefix) if is_whole else None
         return self._few[tree]
 
     def read(self, name: str, label: str) -> bytes | None:
@@ -207,8 +210,9 @@ class Tree:
         return self._objects.few_files(self.name) is not None
 
     def _list(self, *places: str, recursive: bool = False) -> _Listing:
-        command = "ls-tree", "-rz" if recursive else "-z", "--full-tree", self.name, "--", *places
-        return _listing(self._objects.repo.run(*command))
+        command = "ls-tree", "-rz" if recursive else "-z", "--full-tree", self.name, "--"
+        repo = self._objects.repo
+        return _listing(repo.run(*command, *repo.outer(places)), repo.prefix)
 
     def _known(self, *places: str) -> _Listing | None:
         """One git process answers every question about a small tree."""
@@ -243,7 +247,7 @@ class Tree:
         return list(self._entries(parent))
 
     def read(self, path: str) -> bytes | None:
-        mode, name = self._blobs.get(path, ("", f"{self.name}:{path}"))
+        mode, name = self._blobs.get(path, ("", f"{self.name}:{self._objects.repo.prefix}{path}"))
         if mode in ("120000", "160000"):
             raise BadFile(path, _LINK if mode == "120000" else "is a submodule, which cannot be checked")
         data = self._objects.read(name, path)

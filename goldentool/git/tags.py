@@ -36,8 +36,10 @@ def read_tag(objects: Objects, name: str, oid: str) -> Tag:
 
 
 def tag_ids(repo: Repo, prefix: str) -> dict[str, str]:
+    """The tags of suites in subfolders are below those of the top, and are not among them."""
     listing = repo.text("for-each-ref", "--format=%(refname:strip=2) %(objectname)", f"refs/tags/{prefix}")
-    return dict(map(str.split, listing.splitlines()))
+    tags = map(str.split, listing.splitlines())
+    return {name: oid for name, oid in tags if not name.startswith(f"{prefix}@")}
 
 
 def list_tags(objects: Objects, prefix: str) -> dict[str, Tag]:

@@ -22,8 +22,9 @@ def _url(project: Project, remote: str | None) -> str:
     if not remote:
         advice = f"name one, or set `vault: {{remote: URL}}` in {layout.CONFIG}"
         raise GoldenError(f"the vault has no remote; {advice}")
-    url = project.repo.maybe("remote", "get-url", "--", remote) or os.path.expanduser(remote)
-    return url if ":" in url.partition("/")[0] else os.path.join(project.root, url)
+    named = project.repo.maybe("remote", "get-url", "--", remote)
+    url = named or os.path.expanduser(remote)
+    return url if ":" in url.partition("/")[0] else os.path.join(project.top if named else project.root, url)
 
 
 def _apply_erasures(project: Project, url: str) -> tuple[Vault, dict[str, str], set[str], int]:

@@ -1,6 +1,7 @@
 """Writing the CI workflow. Its first line holds a digest of the rest, which tells whether it was edited."""
 
 import re
+import shlex
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -38,8 +39,9 @@ class Ci(NamedTuple):
     max_calls: int | None = None
 
 
-def write_workflow(editor: Editor, ci: Ci) -> None:
-    host, written, config = HOSTS[ci.host], editor.written, editor.pending().config
+def write_workflow(editor: Editor, ci: Ci, suites: dict[str, Config]) -> None:
+    """`suites` are by their prefixes. The first gives the settings that the repository has once."""
+    host, written, config = HOSTS[ci.host], editor.written, next(iter(suites.values()))
     old = editor.suite.snapshot.read(host.workflow)
     is_ours = old is None or _is_unedited(old)
     earlier: Json = editor.suite.value(host.workflow) if old and is_ours else {}
@@ -52,7 +54,7 @@ def write_workflow(editor: Editor, ci: Ci) -> None:
     if ci.host == "gitlab":
         _include(editor, host.workflow)
     on_branches = ci.host == "gitlab" and not _has_merge_requests(editor, host.workflow)
-    new = _workflow(ci.host, config, source, max_calls, on_branches)
+    new = _workflow(ci.host, suites, source, max_calls, on_branches)
     if is_ours:
         editor.write(host.workflow, new)
         written.notes.append(f"{host.workflow} is {'up to date' if new == old else 'written and staged'}.")
@@ -85,9 +87,14 @@ def _is_unedited(data: bytes) -> bool:
     return first == _stamp(body)
 
 
-def _workflow(host: HostName, config: Config, source: str | None, max_calls: int, on_branches: bool) -> bytes:
+def _workflow(
+    host: HostName, suites: dict[str, Config], source: str | None, max_calls: int, on_branches: bool
+) -> bytes:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
+    config, folders = next(iter(suites.values())), [prefix[:-1] or "." for prefix in suites]
+    if odd := next((folder for folder in folders if "$" in folder), None):
+        raise GoldenError(f"CI would take the $ in the folder's name {odd!r} for a variable")
     if "$" in config.main_branch:
         raise GoldenError(f"CI would take the $ in the branch name {config.main_branch!r} for a variable")
     # Jinja's usual {{ }} is GitHub's too.
@@ -103,11 +110,14 @@ def _workflow(host: HostName, config: Config, source: str | None, max_calls: int
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["quoted"] = to_json
-    configured = (key for endpoint in config.endpoints.values() for key in endpoint.key_env)
+    environment.filters |= {"quoted": to_json, "words": shlex.join}
+    configured = (
+        key for each in suites.values() for endpoint in each.endpoints.values() for key in endpoint.key_env
+    )
     keys = dict.fromkeys((*_PROVIDER_KEYS, *configured))
     text = environment.get_template(f"{host}.yml.jinja").render(
         host=host,
+        suites=[] if folders == ["."] else folders,
         on_branches=on_branches,
         source=source,
         max_calls=max_calls,

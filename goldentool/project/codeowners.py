@@ -23,15 +23,16 @@ def has_owners(suite: Suite, host: HostName) -> bool:
     return f"/{layout.ROOT}/ ".encode() in (suite.snapshot.read(_owners_file(suite, host)) or b"")
 
 
-def write_owners(editor: Editor, text: str, host: HostName | None) -> None:
+def write_owners(editor: Editor, text: str, host: HostName | None, prefixes: list[str]) -> None:
     owners = text.replace(",", " ").split()
     if not owners or not all(map(_OWNER.fullmatch, owners)):
         raise GoldenError(f"{text!r} is no code owner; write @user, @org/team or an email address")
     suite = editor.pending()
     path = _owners_file(suite, host)
     gates = [*(known.workflow for known in HOSTS.values()), ".gitlab-ci.yml", ".gitattributes"]
-    guarded = [f"{layout.ROOT}/", *(gate for gate in gates if suite.has(gate)), path]
+    folders = [f"{prefix}{layout.ROOT}/".replace(" ", "\\ ") for prefix in prefixes]
+    guarded = [*folders, *(gate for gate in gates if suite.has(gate)), path]
     lines = ["# Expectations, and what guards them.", *(f"/{place} {' '.join(owners)}" for place in guarded)]
     if new := with_lines(suite.snapshot.read(path), lines):
         editor.write(path, new)
-        editor.written.notes.append(f"{path} names {' '.join(owners)} for {layout.ROOT}/.")
+        editor.written.notes.append(f"{path} names {' '.join(owners)} for {', '.join(folders)}.")

@@ -1,5 +1,6 @@
 """Making `git diff` show fixtures by structure. It is one clone's choice, so nothing tracked changes."""
 
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -21,7 +22,10 @@ def install_diff_driver(project: Project) -> None:
     command = [sys.executable, "-P", "-m", "goldentool", "diff", "--git-driver", "--"]
     project.repo.git.config(_SETTING, shlex.join(command), local=True)
     file = Path(project.common_dir, "info", "attributes")
-    lines = [f"{layout.RULESETS}/*/{pattern} diff=goldentool" for pattern in _FILES]
+    folder = "".join(
+        mark if mark.isalnum() or mark in "/-_." else "?" * len(os.fsencode(mark)) for mark in project.prefix
+    )
+    lines = [f"{folder}{layout.RULESETS}/*/{pattern} diff=goldentool" for pattern in _FILES]
     if new := with_lines(file.read_bytes() if file.exists() else None, lines):
         file.parent.mkdir(exist_ok=True)
         file.write_bytes(new)

@@ -22,7 +22,8 @@ class Checkout:
         self.project = Project.open(str(root))
         if not os.path.samefile(root, self.project.root):
             raise GoldenError(
-                f"{root / layout.ROOT} is not at the root of its git repository, {self.project.root}"
+                f"{root / layout.ROOT} is not at the root of its git repository, {self.project.top}; "
+                f"to make it a suite of its own, run in {root}: goldentool init --here"
             )
         self.suite = self.project.work_tree(hide_ignored=False)
         self.config = self.suite.config

@@ -45,7 +45,7 @@ def activate_version(
     head = repo.require_commit("HEAD")
     suite = project.at(head)
     version = number or suite.ruleset(ruleset).number
-    name, versions = layout.tag_name(ruleset, version), Versions.here(project, ruleset)
+    name, versions = project.tag_name(ruleset, version), Versions.here(project, ruleset)
     if trusted(project).is_empty:
         raise Refused(f"nobody is allowed to sign yet. {_admit(project)}\n{NO_KEY}")
     is_noted = suite.has(layout.tag_note_file(ruleset, version))
@@ -95,7 +95,7 @@ def _current_request(suite: Suite, ruleset: str, version: VersionNumber) -> Acti
 
 
 def _to_countersign(project: Project, versions: Versions, name: TagName) -> ActivationRequest:
-    found, tag = versions.one(name.version), versions.tags[layout.tag_name(name.ruleset, name.version)]
+    found, tag = versions.one(name.version), versions.tags[project.tag_name(name.ruleset, name.version)]
     if not found.problem:
         state = "retired" if found.state == "retired" else f"activated already, by {found.signer}"
         raise Refused(f"{tag.name} is {state}; go on with: goldentool version new {name.ruleset}")
@@ -114,7 +114,7 @@ def retire_version(project: Project, ruleset: str, number: VersionNumber | None,
         raise Refused(f"{ruleset} v{number} is retired already")
     if not found.commit:
         raise GoldenError(found.problem or f"{ruleset} v{number} was never activated")
-    name = _unused(versions, f"{layout.tag_name(ruleset, number)}.retired")
+    name = _unused(versions, f"{project.tag_name(ruleset, number)}.retired")
     message = f"Retire {ruleset} v{number}\n\n{require_rationale(rationale)}\n"
     return _sign(project, name, found.commit, message, None)
 

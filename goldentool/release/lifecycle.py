@@ -32,13 +32,13 @@ def open_next_version(project: Project, ruleset: str, patch: bool = False) -> Op
         present = editor.suite.ruleset(ruleset).number
         versions = Versions.here(project, ruleset)
         closed = editor.suite.requested_versions(ruleset)
-        if not patch and layout.tag_name(ruleset, present) in versions.tags:
+        if not patch and project.tag_name(ruleset, present) in versions.tags:
             closed.append(present)  # It was activated on a branch that has not been merged, and may never be.
         latest = max(closed, default=None)
         if latest is None or latest < present:
             advice = f"it is closed by: goldentool request {ruleset}"
             if patch and latest:
-                start = f"git switch -c {ruleset}-v{latest.version} {layout.tag_name(ruleset, latest)}"
+                start = f"git switch -c {ruleset}-v{latest.version} {project.tag_name(ruleset, latest)}"
                 advice = f"a patch starts from the version that it mends, as in: {start}"
             raise GoldenError(f"{ruleset} v{present} is still open; {advice}")
         found, note = versions.one(latest), layout.tag_note_file(ruleset, latest)
@@ -68,7 +68,7 @@ def _numbered(rules: dict[str, Json], number: VersionNumber) -> dict[str, Json]:
 def withdraw_request(project: Project, ruleset: str) -> VersionNumber:
     with editing(project, "Withdraw the request.") as editor:
         version = editor.suite.ruleset(ruleset).number
-        path, tag = layout.request_file(ruleset, version), layout.tag_name(ruleset, version)
+        path, tag = layout.request_file(ruleset, version), project.tag_name(ruleset, version)
         if not editor.suite.has(path):
             raise GoldenError(f"{ruleset} v{version} has no request to withdraw")
         if is_published(project, path) or project.repo.commit(f"refs/tags/{tag}"):

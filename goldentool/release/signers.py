@@ -59,7 +59,7 @@ def _own_public_key(project: Project) -> str:
     elif ssh_key(configured.removeprefix("key::")):
         text = configured.removeprefix("key::")
     else:
-        path = os.path.join(project.root, os.path.expanduser(configured)).removesuffix(".pub") + ".pub"
+        path = os.path.join(project.top, os.path.expanduser(configured)).removesuffix(".pub") + ".pub"
         text = decode(Path(path).read_bytes(), path) if os.path.isfile(path) else ""
     if not text:
         raise GoldenError(f"git has no signing key that can be read here. {NO_KEY}")
@@ -139,7 +139,7 @@ def _repeat(tag_name: str) -> str:
 
 def _signed_by(project: Project, trust: Trust, key: Key) -> dict[str, str]:
     signed = {}
-    for name, tag in list_tags(project.objects, f"{layout.ROOT}/").items():
+    for name, tag in list_tags(project.objects, project.tags).items():
         with suppress(Refused):
             if trust.signer(tag).fingerprint == key.fingerprint:
                 signed[name] = tag.oid

@@ -157,5 +157,5 @@ def _unasked(editor: Editor, shown: Acceptance) -> list[str]:
 
 def unstaged_code(project: Project) -> list[str]:
     """A prompt that lives in the application is the user's to stage."""
-    listing = project.repo.text("--no-optional-locks", "diff", "--name-only", "-z", "--no-renames")
-    return [path for path in listing.split("\0") if path and not path.startswith(layout.ROOT + "/")]
+    listing = project.repo.paths("--no-optional-locks", "diff", "--name-only", "-z", "--no-renames")
+    return [path for path in listing if not path.startswith(layout.ROOT + "/")]

@@ -3,20 +3,20 @@
 from functools import cache
 
 from goldentool.compare.verdict_files import VerdictFiles, command_of
-from goldentool.core import layout
 from goldentool.core.checks import CheckEntry
 from goldentool.core.errors import NoVerdict
 from goldentool.core.layout import VersionNumber
 from goldentool.core.values import Json
 from goldentool.store.pins import pinned_text
+from goldentool.store.project import Project
 from goldentool.store.python_sources import source_at
 from goldentool.store.suite import Suite
 
 
 class FrozenCode:
-    def __init__(self, frozen: Suite, today: Suite, ruleset: str, version: VersionNumber) -> None:
-        self._frozen, self._today, self._files = frozen, today, VerdictFiles(frozen, ruleset)
-        self.tag = layout.tag_name(ruleset, version)
+    def __init__(self, project: Project, frozen: Suite, ruleset: str, version: VersionNumber) -> None:
+        self._frozen, self._today, self._files = frozen, project.work_tree(), VerdictFiles(frozen, ruleset)
+        self.tag = project.tag_name(ruleset, version)
         request = frozen.request(ruleset, version)
         self._pins = request.files if request else {}
         self.modules, self._changed_scripts = cache(self._modules), cache(self._changed)

@@ -66,7 +66,7 @@ class LoadedRuleset:
         own = self.file.target and self.file.target.written.timeout
         limits = self.config.limits
         self.bounds = Bounds(own or self.file.timeout or limits.timeout, limits.output_bytes)
-        self.frozen = FrozenCode(self.suite, content.project.work_tree(), name, version) if version else None
+        self.frozen = FrozenCode(content.project, self.suite, name, version) if version else None
 
     @cached_property
     def shows_model_calls(self) -> bool:

@@ -83,7 +83,7 @@ def stage(repo: Repo, paths: list[str], *options: str) -> None:
     """Make the index hold these paths as the work tree has them, all or none."""
     # Past a few hundred files, one pack is written many times sooner than as many loose objects.
     bulk = "core.bigFileThreshold=0" if len(paths) > 300 else None
-    listing = b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))
+    listing = b"".join(os.fsencode(repo.prefix + path) + b"\0" for path in sorted(paths))
     for attempts_left in range(10, -1, -1):
         try:
             repo.git(c=bulk).update_index(

@@ -71,7 +71,7 @@ class Versions:
     ) -> None:
         self._project, self._ruleset, self._suites = project, ruleset, suites
         self._trust, self._base = trust, base
-        self.tags = list_tags(project.objects, f"{layout.ROOT}/{ruleset}/")
+        self.tags = list_tags(project.objects, f"{project.tags}{ruleset}/")
         self._requests: dict[VersionNumber, ActivationRequest] = {}
         self._notes: dict[VersionNumber, str] = {}
         for suite in suites:
@@ -111,7 +111,7 @@ class Versions:
         return [tag for name, tag in self.tags.items() if parse_tag_name(name) == wanted]
 
     def one(self, version: VersionNumber) -> Version:
-        name = layout.tag_name(self._ruleset, version)
+        name = self._project.tag_name(self._ruleset, version)
         tag, request = self.tags.get(name), self._requests.get(version)
         if tag is None:
             if cause := self._why_it_should_exist(version, name):
@@ -169,7 +169,7 @@ class Versions:
 
     def _is_retired(self, version: VersionNumber, of: Tag | None = None) -> bool:
         """With `of`, only a retirement of that tag's commit counts."""
-        name = f"{layout.tag_name(self._ruleset, version)}.retired"
+        name = f"{self._project.tag_name(self._ruleset, version)}.retired"
         retirements = [tag for tag in self._purposed(version, "retired") if not of or tag.commit == of.commit]
         if not retirements and seen_marker(self._project, name).exists():
             raise GoldenError(f"{name} is missing")
@@ -192,7 +192,10 @@ class Versions:
             return False
         base, folder = self._project.at(self._base), layout.folder(name.ruleset)
         note = base.load_optional(layout.tag_note_file(name.ruleset, name.version), TagNote)
-        trees = {self._project.repo.maybe("rev-parse", f"{c}:{folder}") for c in (tag.commit, self._base)}
+        trees = {
+            self._project.repo.maybe("rev-parse", f"{c}:{self._project.prefix}{folder}")
+            for c in (tag.commit, self._base)
+        }
         return (note is not None and note.tag == tag.oid) or len(trees) == 1
 
 
@@ -213,7 +216,7 @@ def open_version(
             return project.at(found.commit), number
         retired += [f"v{number}"] * (found.state == "retired")
     if named:
-        wanted = f"no tag {layout.tag_name(ruleset, named)}"
+        wanted = f"no tag {project.tag_name(ruleset, named)}"
     else:
         wanted = "no active version" + (f" (retired: {', '.join(retired)})" if retired else "")
     raise GoldenError(f"{ruleset} has {wanted}; if one was activated elsewhere, fetch it: {FETCH_TAGS}")
@@ -222,9 +225,11 @@ def open_version(
 def tag_notices(
     project: Project, suites: Sequence[Suite], trust: Trust, base: str | None = None
 ) -> list[Notice]:
-    tags = {tag: parse_tag_name(tag) for tag in tag_ids(project.repo, f"{layout.ROOT}/")}
+    tags = {tag: parse_tag_name(tag) for tag in tag_ids(project.repo, project.tags)}
     strays = (tag for tag, name in tags.items() if name is None)
-    notices = [Notice("rejected", f"the tag {t} is not golden/RULESET/vN; was it renamed?") for t in strays]
+    notices = [
+        Notice("rejected", f"the tag {t} is not {project.tags}RULESET/vN; was it renamed?") for t in strays
+    ]
     rulesets = {name.ruleset for name in tags.values() if name}
     for ruleset in sorted(rulesets.union(*(suite.snapshot.folders(layout.RULESETS) for suite in suites))):
         try:

@@ -17,7 +17,8 @@ from goldentool.store.project import Project
 
 FETCH_TAGS = "git fetch --force origin 'refs/tags/golden/*:refs/tags/golden/*'"
 _NAME = re.compile(
-    r"golden/([^/]+)/v([1-9][0-9]{0,8})(?:\.([1-9][0-9]{0,8}))?(?:\.(retired|countersigned)(?:\.[0-9]+)?)?"
+    r"golden/(?:@[^/]+/)?([^/]+)/v([1-9][0-9]{0,8})"
+    r"(?:\.([1-9][0-9]{0,8}))?(?:\.(retired|countersigned)(?:\.[0-9]+)?)?"
 )
 
 
@@ -116,5 +117,5 @@ def _needs_two(project: Project, commit: str, request: ActivationRequest, trust:
     if trust.commit is None or not is_set(trust.commit):
         return False
     path = layout.request_file(request.ruleset, request.number)
-    arrival = project.repo.text("rev-list", "-1", "--first-parent", trust.commit, "--", path)
-    return not arrival or is_set(arrival)
+    arrival = project.repo.commits(trust.commit, [path], "-1", "--first-parent")
+    return not arrival or is_set(arrival[0])
