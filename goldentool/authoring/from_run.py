@@ -145,7 +145,7 @@ def _notes(
     notes += [f"It was not replayed to its end: {played.untried}."] if played.untried else []
     needs = ["this commit"]
     if played.lacks_recording:
-        needs += [f'a recording, which calls the model: goldentool record {label} -m "why"']
+        needs += [f'a recording, which calls the model: goldentool record {label} -m "REASON"']
     if sealed or candidate.documents or candidate.calls or played.lacks_recording:
         if not editor.suite.config.vault.remote:
             needs += [f"a repository for the vault, as vault.remote in {layout.CONFIG}"]

@@ -30,10 +30,10 @@ def saves(project: Project) -> Iterator[list[str]]:
 
 
 def _not_ignored(project: Project, paths: list[str]) -> list[str]:
-    ignored: set[str] = set()
+    repo, ignored = project.repo, set[str]()
     for start in range(0, len(paths), 500):
-        asked = "-c", "core.quotePath=false", "check-ignore", "--", *paths[start : start + 500]
-        ignored.update(os.fsdecode(project.repo.attempt(*asked).stdout).splitlines())
+        asked = "-c", "core.quotePath=false", "check-ignore", "--", *repo.outer(paths[start : start + 500])
+        ignored.update(repo.inner(os.fsdecode(repo.attempt(*asked).stdout).splitlines()))
     return [path for path in paths if path not in ignored]
 
 

@@ -24,6 +24,7 @@ def test_someone_with_no_key_is_told_commands_that_work(triage):
         r"(?m)^ +((?:ssh-keygen|git|goldentool) .*)", triage.refuses("signers", "add", "-m", "a")
     )
     assert len(commands) == 4
+    commands[-1] = commands[-1].replace("why this person may activate", "release manager")
     triage.sh("sh", "-ec", "\n".join(["mkdir ~/.ssh", commands[0] + " -N ''", *commands[1:]]))
     triage.commit()
     triage("activate", "triage")
