@@ -1,6 +1,7 @@
 """Fixed bounds on input, far above real use. docs/limits.md lists them."""
 
 FILE_BYTES = 64 * 2**20
+DOCUMENT_LINES = 3_000_000
 NESTING = 100
 ALIAS_EXPANSION = 1_000_000
 ZIP_EXPANSION = 200

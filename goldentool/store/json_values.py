@@ -8,9 +8,10 @@ from itertools import chain
 import msgspec
 
 from goldentool.core.errors import BadFile
-from goldentool.core.limits import FILE_BYTES, NESTING
+from goldentool.core.limits import NESTING
 from goldentool.core.paths import format_path
 from goldentool.core.values import Json, NotJson, parse_json
+from goldentool.store.lines import document_lines
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SCANNER = json.JSONDecoder()
@@ -58,14 +59,7 @@ def _opens_document(text: str, error: ValueError, first: bool) -> bool:
 
 
 def _join(lines: Iterator[str], path: str, number: int) -> str:
-    parts, size = [], 0
-    for line in lines:
-        size += len(line)
-        if size > FILE_BYTES:
-            cause = f"the JSON that starts here is over {FILE_BYTES >> 20} MiB; write one value a line"
-            raise BadFile(path, cause, number)
-        parts.append(line.rstrip("\r\n"))
-    return "\n".join(parts)
+    return "\n".join(line.rstrip("\r\n") for line in document_lines(lines, path, number))
 
 
 def _document(text: str, path: str, first_line: int) -> Iterator[tuple[int, str, Json]]:

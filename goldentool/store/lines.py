@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from typing import IO, cast
 
 from goldentool.core.errors import BadFile
-from goldentool.core.limits import FILE_BYTES
+from goldentool.core.limits import DOCUMENT_LINES, FILE_BYTES
 
 # A small zipped file can hold thousands of millions of line breaks.
 _BLANK_LINE_COST = 500
@@ -98,3 +98,18 @@ def first_lines(lines: Iterator[str], most: int) -> list[str]:
         if len(head) == most or size > FILE_BYTES // 16:
             break
     return head
+
+
+def document_lines(lines: Iterator[str], name: str, number: int = 1) -> list[str]:
+    """All that are left, for a document that has to be parsed whole. It starts on line `number`."""
+    taken: list[str] = []
+    size = 0
+    while piece := first_lines(lines, 100_000):
+        taken += piece
+        size += sum(map(len, piece))
+        if size > FILE_BYTES or len(taken) > DOCUMENT_LINES:
+            limit = f"{FILE_BYTES >> 20} MiB" if size > FILE_BYTES else f"{DOCUMENT_LINES:,} lines"
+            raise BadFile(
+                name, f"the document that starts here is over {limit}; write one run a line", number
+            )
+    return taken

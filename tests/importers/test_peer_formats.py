@@ -159,6 +159,13 @@ def test_an_archive_past_the_limits_is_refused(tmp_path, monkeypatch):
     assert "header.json is over 1 MiB" in refusal({"header.json": b" " * 2**22})
 
 
+@pytest.mark.parametrize(("name", "text"), [("a.json", "[\n" + "1,\n" * 20), ("a.yaml", "- 1\n" * 20)])
+def test_a_document_of_too_many_lines_is_refused(read, monkeypatch, name, text):
+    monkeypatch.setattr("goldentool.store.lines.DOCUMENT_LINES", 10)
+    with pytest.raises(BadFile, match=":1: the document that starts here is over 10 lines"):
+        read(text, name)
+
+
 def test_endless_blank_lines_are_refused(read):
     with pytest.raises(BadFile, match="nothing but blank lines"):
         read(gzip.compress(b"\n" * 2**20), "a.jsonl.gz")

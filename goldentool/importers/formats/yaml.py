@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from goldentool.core.errors import BadFile
-from goldentool.core.limits import FILE_BYTES
 from goldentool.importers.built_in import Entry, Reading
 from goldentool.importers.cassette_tags import without_tags
 from goldentool.importers.formats.json import JsonRuns
+from goldentool.store.lines import document_lines
 from goldentool.store.yaml.reading import parse_yaml
 
 _START = re.compile(
@@ -22,11 +21,7 @@ class YamlRuns(JsonRuns, frozen=True):
         return bool(_START.match(head[:10_000]))
 
     def entries(self, lines: Iterator[str], reading: Reading) -> Iterator[Entry]:
-        parts, size = [], 0
-        for line in lines:
-            if (size := size + len(line)) > FILE_BYTES:
-                raise BadFile(reading.path, f"it is over {FILE_BYTES >> 20} MiB; write JSON Lines instead")
-            parts.append(line)
+        parts = document_lines(lines, reading.path)
         value = parse_yaml(without_tags("".join(parts)), reading.path)
         if not isinstance(value, list):
             return iter([] if value is None else [(1, "", value)])
