@@ -136,7 +136,16 @@ class NoAccount(Account):
         pass
 
 
+class ReplyAccount(NoAccount):
+    """For a model's reply in a run, where there is no file to warn of and no flag to give."""
+
+    def unknown(self, name: str, value: Json, place: str, holds: str | None = None) -> None:
+        if any(sign.of == CALL and sign.is_sure for sign in signs_in(name, value, place)):
+            raise ValueError(f"its part {name!r} is not understood, and could hold {CALL}")
+
+
 NO_ACCOUNT = NoAccount()
+OF_A_REPLY = ReplyAccount()
 
 
 class Fields:

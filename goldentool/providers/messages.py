@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from goldentool.core.accounting import NO_ACCOUNT, Account, Fields, keys
+from goldentool.core.accounting import OF_A_REPLY, Account, Fields, keys
 from goldentool.core.signs import ANSWER, is_bad_state, is_empty, says_error
 from goldentool.core.values import Json, as_text, brief, equal
 from goldentool.providers.calls import (
@@ -64,7 +64,7 @@ class Message(Struct, frozen=True):
         return self.role == "user" and bool(self.text or not self.results)
 
 
-def read_messages(items: object, account: Account = NO_ACCOUNT, place: str = "$") -> list[Message]:
+def read_messages(items: object, account: Account = OF_A_REPLY, place: str = "$") -> list[Message]:
     """Raises ValueError, which names the message."""
     if not isinstance(items, list):
         raise ValueError(f"the messages must be a list, not {brief(items, 40)}")
@@ -102,7 +102,7 @@ def _class_role(item: dict[str, Json]) -> str | None:
 
 
 def read_message(
-    item: Json, role: Role | None = None, account: Account = NO_ACCOUNT, place: str = "$"
+    item: Json, role: Role | None = None, account: Account = OF_A_REPLY, place: str = "$"
 ) -> Message:
     """`role` stands in where the message names none."""
     if _is_pair(item):

@@ -117,3 +117,16 @@ def test_the_requested_model_is_in_the_body_or_the_path():
     assert requested_model(GEMINI, {}) == requested_model(VERTEX, None) == "m"
     assert requested_model("/openai/deployments/d/chat/completions?api-version=1", {}) == "d"
     assert requested_model(CHAT, []) is None
+
+
+@pytest.mark.parametrize(
+    ("part", "is_unreadable"),
+    [
+        ({"type": "batch", "items": [{"type": "tool_use", "id": "c", "name": "erase", "input": {}}]}, True),
+        ({"type": "server_tool_use", "id": "s", "name": "web_search", "input": {}}, False),
+        ({"type": "mood", "value": "calm"}, False),
+    ],
+)
+def test_an_unknown_part_that_holds_a_call_makes_a_reply_unreadable(part, is_unreadable):
+    body = {"content": [part, {"type": "text", "text": "Done."}], "stop_reason": "end_turn"}
+    assert read_reply("/v1/messages", 200, body).unreadable == is_unreadable

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from goldentool.core.accounting import NO_ACCOUNT
 from goldentool.core.errors import GoldenError
 from goldentool.core.outcome import ToolCall
 from goldentool.core.values import Json, brief, json_or_text
@@ -125,4 +126,4 @@ def _history(path: str, request: object) -> Iterator[Message]:
     for item in items if isinstance(items, list) else [items]:
         # Whether a request is valid is for the provider to say. What cannot be read holds no result.
         with suppress(ValueError):
-            yield read_message(item)
+            yield read_message(item, account=NO_ACCOUNT)
