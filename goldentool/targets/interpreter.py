@@ -20,7 +20,7 @@ def _source(python: str) -> str:
     """That interpreter need not have goldentool, so the worker and its converters are handed to it."""
     files = Path(python_values.__file__), *map(Path(__file__).with_name, ("arguments.py", "worker.py"))
     if os.path.isabs(python) and os.path.realpath(python) == os.path.realpath(sys.executable):
-        # This one is sure to see our files, and their bytecode saves it a third of its start.
+        # This one is sure to see our files, and their bytecode saves it a fifth of its start.
         lines = (f"exec(_Loader('worker', {str(file)!r}).get_code('worker'))\n" for file in files)
         return "from importlib.machinery import SourceFileLoader as _Loader\n" + "".join(lines)
     return "".join(f"exec({file.read_text(encoding='utf-8')!r})\n" for file in files)

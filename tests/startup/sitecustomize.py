@@ -1,4 +1,4 @@
-"""Every Python process of a test starts with this. Collecting garbage is a third of an SDK's cost."""
+"""Every Python process of a test starts with this. Collecting garbage is much of an SDK's cost."""
 
 import atexit
 import gc
