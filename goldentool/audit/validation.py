@@ -30,6 +30,14 @@ NAMED_FILES: dict[str, type[Record]] = {
     "embeddings": Embedding,
     "calibrations": Calibration,
 }
+_PERSONAL = {
+    "EMAIL": "an email address",
+    "CARD": "a card number",
+    "IBAN": "an IBAN",
+    "PHONE": "a phone number",
+    "SSN": "a social security number",
+    "ACCOUNT": "a bank account number",
+}
 _SIGNER_FILES = (layout.ALLOWED_SSH, layout.ALLOWED_GPG, layout.FORMER_SIGNERS)
 
 
@@ -150,10 +158,10 @@ class Validator:
             texts += _streamed_texts(self.suite.read(path), path)
         elif "\\" in texts[0] and not isinstance(value := hashed_value(self.suite, subject, path), bytes):
             texts += [node for _, node in nodes(value) if isinstance(node, str)]
-        for value, kind in dict(pair for text in texts for pair in sensitive.find_sensitive(text)).items():
+        for value, kind in dict(pair for text in texts for pair in sensitive.suspect_values(text)).items():
             if kind == sensitive.EMAIL and (path in _SIGNER_FILES or value.startswith("git@")):
                 continue
-            if kind != sensitive.SECRET and not sensitive.is_synthetic(value) and not self._allows(value):
+            if not sensitive.is_synthetic(value) and not self._allows(value):
                 yield value, kind
 
     def _allows(self, value: str) -> bool:
@@ -175,9 +183,10 @@ def describe_sensitive(path: str, value: str, kind: str) -> str:
     """Enough to find the value, without putting it in a log."""
     if kind == sensitive.CREDENTIAL:
         return f"{path} holds what looks like a credential ({value[:4]}…)"
-    what = {sensitive.EMAIL: "an email address", sensitive.CARD: "a card number"}.get(kind, "an IBAN")
-    hint = "…@" + value.rpartition("@")[2] if kind == sensitive.EMAIL else "…" + value[-4:]
-    return f"{path} holds {what} ({hint}) that may be real personal data"
+    if kind == sensitive.SECRET:
+        return f"{path} holds what may be a credential, in a URL or an Authorization header"
+    hint = "…@" + sensitive.decoded(value).rpartition("@")[2] if kind == sensitive.EMAIL else "…" + value[-4:]
+    return f"{path} holds {_PERSONAL[kind]} ({hint}) that may be real personal data"
 
 
 ALLOW_ADVICE = f"use a synthetic value, or if it is one, list it under scan.allow in {layout.CONFIG}"

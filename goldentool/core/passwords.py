@@ -1,4 +1,4 @@
-"""Passwords that a name alone does not give away: under a short name, or in an XML element."""
+"""Passwords under a compound name, under a short one that has other senses, or in an XML element."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,12 @@ from goldentool.core.patterns import deferred
 from goldentool.core.values import Json
 
 SHORT_NAME = deferred(r"(?i)(?:(?:user|login|admin|auth|db|ftp|smtp|mail|proxy|new|old)[_ -]?)?(?:pass|pwd)")
+_COMPOUND_NAME = deferred(
+    r"(?i)(?!-*(?:forgot|reset|change|update|has|is_|needs?|requires?|show|hide|use[_-]|no[_-]|enter|invalid|wrong))"
+    r"(?:[\w .-]*[\w-](?:passw(?:or)?d|passphrase)|[\w .-]+ passw(?:or)?d|[\w.-]+\.passw(?:or)?d"
+    r"|[\w.-]*(?:client|app|api|jwt|webhook|signing|session|shared|consumer)[_.-]?secret"
+    r"|(?:mysql|db|pg|sql|redis|smtp|ftp|ldap|rabbitmq_default)[_.-]?(?:pwd|pass)|sshpass)"
+)
 _ACCOUNT = deferred(r"(?i)user(?:[_-]?(?:name|id))?|usr|uid|login|account|e?mail")
 _VERDICT_OR_FOLDER = deferred(r"(?i)true|false|yes|no|ok|n/a|none|null|(?:pass|fail)(?:ed)?|(?:~?/|\w:\\).*")
 _NO_WORD = deferred(r"(?=.*[^\W\d_])(?=.*[\d!#$%&*+@^])\S{6,}")
@@ -13,6 +19,11 @@ _ELEMENT = deferred(
     r"<(?:[\w.-]{1,40}:)?([\w.-]{1,60})(?:\s[^<>]{0,400})?>"
     r"(?:\s{0,80}<!\[CDATA\[(.{1,4000}?)\]\]>\s{0,80}|([^<]{1,4000}))</"
 )
+
+
+def is_password_name(name: str) -> bool:
+    """`db_password` and `PGPASSWORD` hold one. `forgot_password` and `password_hint` do not."""
+    return len(name) <= 80 and bool(_COMPOUND_NAME.fullmatch(name))
 
 
 def is_password(name: str, value: Json, beside: Iterable[str]) -> bool:

@@ -29,14 +29,16 @@ from goldentool.core.values import (
     to_json,
 )
 from goldentool.core.words import edit_lines
+from goldentool.redaction.numbers import ACCOUNT, PHONE, SSN, WRITTEN
 from goldentool.redaction.redactor import PLACEHOLDER, Redactor, embedded, ungrouped
-from goldentool.redaction.sensitive import CARD, CREDENTIAL, EMAIL, IBAN, SECRET, find_sensitive
+from goldentool.redaction.sensitive import CARD, CREDENTIAL, EMAIL, IBAN, NUMBERS, SECRET, find_sensitive
 
 # What a placeholder may stand for. The bounds keep a changed prompt from hiding in one.
 _STANDS_FOR = {
-    EMAIL: r"[^\s@]{1,64}@[^\s@]{1,255}?",
+    EMAIL: r"[^\s@]{1,64}@[^\s@]{1,255}?|[^\s@]{1,192}?%(?:25)?40[^\s@]{1,255}?",
     CARD: r"\d[\d -]{11,22}?\d",
-    IBAN: r"[A-Z]{2}\d\d[A-Z0-9 ]{8,40}?",
+    IBAN: r"[A-Za-z]{2}\d\d[A-Za-z0-9 -]{8,40}?",
+    **dict.fromkeys((PHONE, SSN, ACCOUNT), WRITTEN),
     "KEY": r"-----BEGIN[\w\s+/=\\:,-]{1,8000}?|\S{1,4000}?",
     "SECRET": r"[^\n]{1,400}?",
     "ADDRESS": r"[\s\S]{1,200}?",
@@ -128,7 +130,7 @@ def _fits(recorded: Json, asked: Json, values: dict[str, str]) -> bool:
         return False
     if holes[0][0] == recorded and (is_number(asked) or (asked and isinstance(asked, str))):
         asked = text = as_text(asked)
-        if holes[0][1] not in (EMAIL, CARD, IBAN):
+        if holes[0][1] not in (EMAIL, *NUMBERS):
             return values.setdefault(recorded, text) == text
     if not isinstance(asked, str):
         return False
@@ -154,8 +156,8 @@ def _fits(recorded: Json, asked: Json, values: dict[str, str]) -> bool:
 def _shape(kind: str, known: str | None) -> str:
     if known is None:
         return PLACEHOLDER.pattern + "|" + _STANDS_FOR.get(kind, r"[^\n]{1,120}?")
-    if kind in (CARD, IBAN):
-        return "[ -]?".join(map(re.escape, ungrouped(known)))
+    if kind in NUMBERS:
+        return r"\(?" + r"[ \xa0()./-]{0,3}".join(map(re.escape, ungrouped(known)))
     return "|".join(map(re.escape, (known, to_json(known)[1:-1], json.dumps(known)[1:-1])))
 
 

@@ -5,17 +5,23 @@ from collections.abc import Iterator
 from fnmatch import translate
 
 from goldentool.core.config import Redaction
-from goldentool.core.passwords import SHORT_NAME, is_password, xml_elements
+from goldentool.core.passwords import SHORT_NAME, is_password, is_password_name, xml_elements
 from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, json_or_text, nodes
 from goldentool.redaction.sensitive import SECRET
 
 FIELD = "FIELD"
+# Under such a name, an object is more often a form or a setting than a secret.
+_SECRET_IF_TEXT = "secret, if text"
 
 # Keys are matched in lower case, without "_", "-" and spaces.
 _SECRET_FIELDS = (
     "password passwd passphrase secret clientsecret secretkey privatekey apikey xapikey authorization "
     "accesstoken refreshtoken authtoken sessiontoken idtoken cookie token cvv cvc"
+)
+_SECRET_ENDINGS = (
+    *("apikey", "secretkey", "secretaccesskey", "privatekey", "proxyauthorization"),
+    *("accesstoken", "refreshtoken", "authtoken", "apitoken", "bottoken"),
 )
 _PRESETS = {
     "names": (
@@ -52,6 +58,10 @@ def _squeeze(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
+def _names_a_password(key: str, plain: str) -> bool:
+    return ("pass" in plain or plain.endswith(("pwd", "secret"))) and is_password_name(key)
+
+
 class SensitiveFields:
     def __init__(self, settings: Redaction) -> None:
         self.paths = [field for field in settings.fields if field.startswith("$")]
@@ -68,6 +78,8 @@ class SensitiveFields:
                 self._seen = {}
             plain = _squeeze(key)
             built_in = SECRET if SHORT_NAME.fullmatch(plain) else self._built_in.get(plain, "")
+            if not built_in and (plain.endswith(_SECRET_ENDINGS) or _names_a_password(key, plain)):
+                built_in = _SECRET_IF_TEXT
             kind = self._seen[key] = FIELD if self._is_own(plain) else built_in
         return kind
 
@@ -77,6 +89,12 @@ class SensitiveFields:
 
     def kind(self, holder: dict[str, Json], key: str) -> str | None:
         kind, value = self._kind_of_key(key), holder[key]
+        if key == "value" and not kind and isinstance(name := holder.get("name", holder.get("key")), str):
+            # A list of variables or headers.
+            is_secret = self._kind_of_key(name) in (SECRET, _SECRET_IF_TEXT)
+            return self.kind({name: value}, name) if is_secret and name != key else None
+        if kind == _SECRET_IF_TEXT:
+            return None if isinstance(value, dict | list) or _is_example(str(value)) else SECRET
         if not kind or _is_schema(value) or _is_role_or_tool(holder, key):
             return None
         # "name" is also a product's, and "token" a word piece's.
@@ -110,7 +128,7 @@ class SensitiveFields:
 
 
 def _is_example(value: str) -> bool:
-    return value.lower() in _TYPES or not value.strip(". …") or value[0] in "<{"
+    return value.lower() in _TYPES or not value.strip(". …") or value.startswith(("<", "{", "${"))
 
 
 def is_protocol(holder: dict[str, Json], key: str) -> bool:

@@ -12,9 +12,11 @@ from goldentool.core.config import Redaction
 from goldentool.core.paths import find
 from goldentool.core.values import Json, as_text, json_or_text, to_json
 from goldentool.redaction.fields import FIELD, SensitiveFields, is_protocol
-from goldentool.redaction.sensitive import CARD, CREDENTIAL, IBAN, SECRET, find_sensitive, may_hold_any
+from goldentool.redaction.numbers import INSIDE_A_FIELD
+from goldentool.redaction.sensitive import CREDENTIAL, NUMBERS, SECRET, find_sensitive, may_hold_any
 
 PLACEHOLDER = re.compile(r"\[([A-Z_]+):[0-9a-f]{12}\]")
+_GROUPING = dict.fromkeys(map(ord, " \xa0-./()"))
 _BY_FIELD = (FIELD, SECRET, "NAME", "ADDRESS", "BIRTH_DATE")
 
 
@@ -52,23 +54,27 @@ class Redactor:
             keys.update([step for step in location if isinstance(step, str)][-1:])
             yield from self._collect(node, FIELD, keys)
 
-    def _collect(self, value: Json, field: str | None, keys: set[str]) -> Iterator[tuple[str, str]]:
+    def _collect(
+        self, value: Json, field: str | None, keys: set[str], name: str = ""
+    ) -> Iterator[tuple[str, str]]:
+        """`name` is the key that the value stands under, which may tell what kind of number it is."""
         if isinstance(value, dict):
             for key, item in value.items():
                 yield from self._in_text(key)
-                yield from self._collect(item, field or self.fields.kind(value, key), keys)
+                label = f"{name[-60:]} {key}" if key.lower() in INSIDE_A_FIELD else key
+                yield from self._collect(item, field or self.fields.kind(value, key), keys, label)
         elif isinstance(value, list):
             for item in value:
-                yield from self._collect(item, field, keys)
+                yield from self._collect(item, field, keys, name)
         elif isinstance(value, str) and not field and isinstance(inner := embedded(value), dict | list):
             yield from self._in_document(inner, keys)
         elif value not in (None, "") and not isinstance(value, bool):
             text = as_text(value)
-            yield from self._in_text(text)
+            yield from self._in_text(text, "" if field else name)
             yield from [(text, field)] if field else self.fields.in_text(text)
 
-    def _in_text(self, text: str) -> Iterator[tuple[str, str]]:
-        yield from find_sensitive(text)
+    def _in_text(self, text: str, name: str = "") -> Iterator[tuple[str, str]]:
+        yield from find_sensitive(text, name)
         yield from ((match, "PATTERN") for match in self.matches(text))
 
     def matches(self, text: str) -> list[str]:
@@ -76,13 +82,13 @@ class Redactor:
         return [match for pattern in self._patterns for match in patterns.find_all(pattern, text) if match]
 
     def placeholder(self, text: str, kind: str) -> str:
-        same = ungrouped(text) if kind in (CARD, IBAN) else text
+        same = ungrouped(text) if kind in NUMBERS else text
         return f"[{kind}:{hmac.digest(self._key, same.encode(), 'sha256').hex()[:12]}]"
 
 
 def ungrouped(number: str) -> str:
-    """A card number or an IBAN is the same however it is spaced."""
-    return number.replace(" ", "").replace("-", "")
+    """A number is the same however it is grouped."""
+    return number.translate(_GROUPING)
 
 
 def _shows(secret: str, whole: str) -> bool:
@@ -179,7 +185,7 @@ class Found:
         if value is None or value is msgspec.UNSET or isinstance(value, bool):
             return value
         text = as_text(value)
-        if text in self.replacements and (in_field or len(text) >= (3 if isinstance(value, str) else 12)):
+        if text in self.replacements and (in_field or len(text) >= self._shortest(value)):
             return self.replacements[text]
         if not isinstance(value, str):
             return self.text(text) if self.replacements.keys() & self._matches(text) else value
@@ -189,6 +195,12 @@ class Found:
         ):
             return to_json(done)
         return plain
+
+    def _shortest(self, value: Json) -> int:
+        """A short number that equals a redacted one is likely to do so by chance."""
+        if isinstance(value, str):
+            return 3
+        return 6 if self.replacements[as_text(value)][1:].startswith(NUMBERS) else 12
 
     def _item(self, holder: dict[str, Json], key: str, in_field: bool) -> Json:
         if in_field or key in self._keys or self._fields.kind(holder, key):
@@ -209,8 +221,9 @@ def places(value: str, text: str, anywhere: bool = False) -> Iterator[int]:
     while start >= 0:
         end = start + len(value)
         after_escape = text[max(start - 2, 0) : start] in ("\\n", "\\r", "\\t")
+        after_escape = after_escape or (start >= 3 and text[start - 3] == "%" and "%" in value)
         runs_on = _joined(text[end : end + 1]) or (_joined(text[start - 1 : start]) and not after_escape)
-        if anywhere or not runs_on:
+        if anywhere or not runs_on or value.endswith("@"):
             yield start
         start = text.find(value, start + 1)
 

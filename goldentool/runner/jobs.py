@@ -22,6 +22,7 @@ from goldentool.core.values import Json, to_json
 from goldentool.providers.wire import is_for_a_generation
 from goldentool.redaction.redactor import Redactor, places, ungrouped
 from goldentool.redaction.runs import outcome_values
+from goldentool.redaction.sensitive import decoded
 from goldentool.runner.frozen_code import FrozenCode
 from goldentool.store.content import Content
 from goldentool.store.ledger import manifest
@@ -140,11 +141,12 @@ class JobContent:
 
     def owns(self, value: str) -> bool:
         """A fixture's values are synthetic and in git already, and it has to be able to test them."""
-        own = self._own_text
-        if any(next(places(spelling, own), None) is not None for spelling in (value, to_json(value)[1:-1])):
+        own, spellings = self._own_text, (value, to_json(value)[1:-1], decoded(value))
+        if any(next(places(spelling, own), None) is not None for spelling in spellings):
             return True
-        number = ungrouped(value)
-        return len(number) >= 15 and number.isalnum() and number in ungrouped(own)
+        number = ungrouped(decoded(value)).upper().removeprefix("+")
+        is_number = number.isalnum() and (len(number) >= 15 or (len(number) >= 9 and number.isdigit()))
+        return is_number and number in ungrouped(own).upper()
 
     def conceal(self, value: Json, outcome: Outcome | None = None) -> Json:
         """The value as it may be shown or sent away, redacted in step with the rest of the run."""
