@@ -63,16 +63,17 @@ def local_model():
     )
 
 
-@pytest.fixture(autouse=True)
-def _no_entailment_model(request, monkeypatch):
+@pytest.fixture(scope="session", autouse=True)
+def _is_at_hand():
     """`learn` tries the model where it is at hand, and a test should not depend on whether it is."""
-    if "entailment_model" not in request.fixturenames:
-        monkeypatch.setattr(entailment, "is_at_hand", lambda: False)
+    real, entailment.is_at_hand = entailment.is_at_hand, lambda: False
+    return real
 
 
 @pytest.fixture
-def entailment_model(monkeypatch):
+def entailment_model(_is_at_hand, monkeypatch):
     """The real one, from this user's Hugging Face cache. No test downloads it."""
+    monkeypatch.setattr(entailment, "is_at_hand", _is_at_hand)
     monkeypatch.setattr(pytest.importorskip("huggingface_hub.constants"), "HF_HUB_CACHE", MODELS)
     if not entailment.is_at_hand():
         pytest.skip(f"the model is not here: {entailment.download_command(entailment.DEFAULT)}")
