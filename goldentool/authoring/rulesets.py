@@ -10,6 +10,7 @@ from goldentool.core.names import fold, require_ruleset_name
 from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json
 from goldentool.store.project import Project
+from goldentool.store.subfolders import require_own_suite
 from goldentool.store.yaml.typed import convert
 from goldentool.store.yaml.writing import dump
 
@@ -24,6 +25,7 @@ _HINTS = """\
 
 def first_version(editor: Editor, name: str) -> int:
     """Raises unless the name is free. A ruleset that is made again goes on from its old versions."""
+    require_own_suite(editor.project, editor.suite)
     editor.suite.require_config()
     require_ruleset_name(name)
     for other in editor.suite.snapshot.folders(layout.RULESETS):

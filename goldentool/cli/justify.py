@@ -12,6 +12,7 @@ from goldentool.cli.options import Message, Selectors, Yes
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import some_of
 from goldentool.store.project import Project
+from goldentool.store.subfolders import folders_below, require_own_suite
 
 
 def justify(
@@ -36,6 +37,7 @@ def justify(
       goldentool justify --base origin/main -m "why this branch changes them"
     """
     project = Project.open()
+    require_own_suite(project, project.work_tree())
     run = partial(justify_edits, project, selectors or [], base, staged=staged)
     written, unexplained = run(None if message is None else writing.rationale(message))
     writing.report_written(written)
@@ -49,3 +51,5 @@ def justify(
         raise GoldenError(f'the change to {names} needs a rationale that says why: -m "..."')
     elif not did_something:
         terminal.say("Nothing needs a rationale.")
+        if folders := folders_below(project):
+            terminal.say(f"That is for this suite. Those in {folders} are justified from their own folders.")

@@ -6,6 +6,7 @@ import subprocess
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple, Protocol, TypeAlias
 
 from goldentool.core.errors import BadFile, GoldenError
@@ -175,8 +176,10 @@ class Objects:
                 weakref.finalize(self, _stop, self._process)
             questions, answers = self._process.stdin, self._process.stdout
             assert questions and answers
-            questions.write(os.fsencode(name) + b"\n")
-            questions.flush()
+            # If git has died there is no answer. A broken pipe would be taken for stdout's, and go untold.
+            with suppress(BrokenPipeError):
+                questions.write(os.fsencode(name) + b"\n")
+                questions.flush()
             header = answers.readline().split()
             if not header:
                 raise GoldenError(f"git could not read {label}")

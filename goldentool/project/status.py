@@ -20,6 +20,7 @@ from goldentool.core.report import Summary
 from goldentool.runner.text import summary_text
 from goldentool.store.project import Project
 from goldentool.store.results import Results
+from goldentool.store.subfolders import require_own_suite
 
 
 class RulesetStatus(Struct, frozen=True, omit_defaults=True):
@@ -43,6 +44,7 @@ class ProjectStatus(NamedTuple):
 
 def project_status(project: Project) -> ProjectStatus:
     suite, rulesets = project.work_tree(), []
+    require_own_suite(project, suite)
     suite.require_config()
     for name in suite.snapshot.folders(layout.RULESETS):
         with suppress(GoldenError):  # The guard reports a bad file.

@@ -12,7 +12,7 @@ from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject, VersionNumber
 from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
-from goldentool.store.subfolders import INDEX, suites_below
+from goldentool.store.subfolders import require_own_suite
 from goldentool.store.suite import Suite
 
 
@@ -103,9 +103,7 @@ def select(
 ) -> list[Selection]:
     """Raises if any selector matches nothing. No selector means everything."""
     suite = suite or project.work_tree(hide_ignored=False)
-    if not suite.has(layout.CONFIG) and (below := suites_below(project, [INDEX])):
-        folders = ", ".join(other.prefix[:-1] for other in below)
-        raise GoldenError(f"there is no {layout.CONFIG} here, but there are suites in {folders}; go to one")
+    require_own_suite(project, suite)
     suite.require_config()
     groups: dict[str, Selection] = {}
     for selector in [parse_selector(project, text) for text in texts] or [Selector("")]:

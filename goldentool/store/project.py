@@ -18,7 +18,9 @@ def marks_a_suite(config: bytes | None) -> bool:
 
     It is not parsed, so that a fault elsewhere in the file cannot hide the suite from the guard.
     """
-    return bool(config and re.search(rb"""(?m)^[^#\n]*\bsubfolder["']? *: *true\b""", config))
+    return bool(
+        config and re.search(rb"""(?:\A|[\r\n])[^#\r\n]*\bsubfolder["']?\s*:\s*(?i:true)\b""", config)
+    )
 
 
 def is_suite_folder(prefix: str) -> bool:

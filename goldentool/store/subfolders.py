@@ -4,8 +4,10 @@ import posixpath
 from collections.abc import Iterable, Sequence
 
 from goldentool.core import layout
+from goldentool.core.errors import GoldenError
 from goldentool.git.repo import split_paths
 from goldentool.store.project import Project, is_suite_folder, marks_a_suite
+from goldentool.store.suite import Suite
 
 INDEX = ""  # as a revision: git reads `:PATH` from the index
 _CONFIGS = f"*/{layout.CONFIG}"
@@ -52,3 +54,14 @@ def suites_touched(
             folders.add(f"{folder}/")
     below = [project.within(f) for f in sorted(folders) if any(is_suite_at(project, f, r) for r in revisions)]
     return [(project, paths), *((suite, suite.repo.inner(paths)) for suite in below)]
+
+
+def folders_below(project: Project) -> str:
+    return ", ".join(suite.prefix[:-1] for suite in suites_below(project, [INDEX]))
+
+
+def require_own_suite(project: Project, suite: Suite) -> None:
+    """At the top of a repository whose suites are all below it, there is none for a command to mean."""
+    if not suite.has(layout.CONFIG) and (folders := folders_below(project)):
+        advice = "go to one, or make one here with: goldentool init --here"
+        raise GoldenError(f"there is no {layout.CONFIG} here, but there are suites in {folders}; {advice}")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from goldentool.store.project import marks_a_suite
 from tests.checkout import FIXTURE
 from tests.programs import need_program
 from tests.release.keys import Keys
@@ -46,6 +47,14 @@ def test_a_copy_of_a_suite_that_is_only_data_is_left_alone(triage):
     triage.commit()
     triage("verify", "--base", "HEAD~1")
     assert "double-charge" in triage("list", cwd="testdata").out
+
+
+@pytest.mark.parametrize(
+    "text", [b"format: 1\rsubfolder: True\r", b'{"subfolder": true}', b"[\nsubfolder: true"]
+)
+def test_the_mark_is_found_in_any_spelling_and_in_a_faulty_file(text):
+    assert marks_a_suite(text)
+    assert not marks_a_suite(text.replace(b"subfolder", b"# subfolder"))
 
 
 def test_the_hook_covers_them_all_and_its_fixes_work_from_where_the_user_stands(mono):
@@ -134,7 +143,8 @@ def test_a_repository_with_no_suite_at_the_top(empty, tmp_path):
     empty.commit()
     empty("verify")
     assert "no differences" in empty("diff").out
-    assert f"there are suites in {BANK}, {SHOP}" in empty("run", code=2).err
+    for command in (["run"], ["status"], ["justify"], ["new", "other"]):
+        assert f"there are suites in {BANK}, {SHOP}" in empty(*command, code=2).err
     server = empty.bare(tmp_path / "server.git")
     install_hook(server.root / "hooks", "pre-receive")
     empty.git("push", server.root, "trunk")
