@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from tests.audit.teamwork import Teamwork, set_up
+
 NAMES = "a", "b", "c"
 
 
@@ -109,3 +111,9 @@ def test_every_unexplained_change_is_rejected_and_every_explained_one_accepted(t
     history = History(triage, seed)
     for _ in range(5):
         history.round()
+
+
+# Between them these draw most kinds of step. `python -m benchmarks.histories` runs thousands.
+@pytest.mark.parametrize("seed", [3, 5, 9, 11, 12, 33])
+def test_the_printed_fix_always_ends_in_an_accepted_commit(empty, set_up_once, seed):
+    Teamwork(set_up_once(empty, "teamwork", lambda: set_up(empty)), seed).play(3)
