@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -124,6 +125,15 @@ class Checkout:
         """Run each fix that a rejection prints, with a reason in the place that it leaves for one."""
         for fix in re.findall(r"fix: (.*)", said) or ["false"]:
             self.sh("sh", "-c", fix.replace("why this changed", reason), **options)
+
+    def obey(self, fix, code=0):
+        """One printed fix, with no shell, and with goldentool in this process."""
+        folder = "."
+        for argv in map(shlex.split, fix.removeprefix("(").removesuffix(")").split(" && ")):
+            if argv[0] == "cd":
+                folder = argv[1]
+            else:
+                (self if argv[0] == "goldentool" else self.git)(*argv[1:], cwd=folder, code=code)
 
     def git(self, *args, **options):
         return self.sh("git", *args, **options)

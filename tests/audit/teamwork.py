@@ -7,7 +7,6 @@ rejection's printed fix is then run, and has to end in an accepted commit of the
 import itertools
 import random
 import re
-import shlex
 from collections import Counter
 from typing import NamedTuple
 
@@ -342,11 +341,4 @@ class Teamwork:
 
     def follow(self, fixes, code=0):
         for fix in fixes:
-            folder = "."
-            for argv in map(shlex.split, fix.removeprefix("(").removesuffix(")").split(" && ")):
-                if argv[0] == "cd":
-                    folder = argv[1]
-                    continue
-                run = self.repo if argv[0] == "goldentool" else self.repo.git
-                done = run(*argv[1:], cwd=folder, code=None)
-                self.check(code in (None, done.code), f"{fix} failed:\n{done.text}")
+            self.repo.obey(fix, code)

@@ -1,5 +1,7 @@
 """The fix that a rejection prints ends in an accepted commit, and asks for no reason twice."""
 
+import re
+
 import pytest
 
 from tests.checkout import ANSWER, FIXTURE, RULESET
@@ -16,7 +18,8 @@ def judged(repo, code=0, index=".git/index"):
 
 
 def mend(repo, said=None):
-    repo.follow(said or judged(repo, 1))
+    (fix,) = re.findall("fix: (.*)", said or judged(repo, 1))
+    repo.obey(fix.replace("why this changed", "policy"))
     judged(repo)
     repo.git("commit", "-qm", "mended", "--allow-empty")
 
@@ -57,13 +60,16 @@ def test_the_fix_for_a_commit_of_one_path_stages_no_other(triage):
 
 
 @pytest.fixture
-def recorded(triage):
+def recorded(triage, set_up_once):
+    return set_up_once(triage, "attached", lambda: attach(triage))
+
+
+def attach(triage):
     triage.write(f"{HOME}/recordings/double-charge.yaml", "calls: []\n")
     triage.write(f"{HOME}/documents/double-charge/note.txt", "one")
     triage.set(FIXTURE, documents=["note.txt"])
     triage("justify", "-m", "attached")
     triage.commit()
-    return triage
 
 
 @pytest.mark.parametrize("cached", [(), ("--cached",)])
@@ -97,7 +103,11 @@ def test_a_recording_that_never_had_a_fixture_is_not_deleted(triage):
 
 
 @pytest.fixture
-def diverged(triage):
+def diverged(triage, set_up_once):
+    return set_up_once(triage, "diverged", lambda: diverge(triage))
+
+
+def diverge(triage):
     triage.git("switch", "-qc", "topic")
     tag(triage)
     triage.commit()
@@ -105,7 +115,6 @@ def diverged(triage):
     decide(triage, "reply")
     triage.commit()
     triage.git("switch", "-q", "topic")
-    return triage
 
 
 @pytest.mark.parametrize("how", ["merge", "rebase"])
