@@ -9,9 +9,9 @@ from goldentool.cli.app import new_app
 from goldentool.cli.listing import TextOrJson, out_as
 from goldentool.cli.options import IgnoredParts, Maps, Message, Reader, RulesetName, Selectors, Yes
 from goldentool.core.plain import count
-from goldentool.history import erasure
+from goldentool.history import erasure, search
 from goldentool.history.catalogue import Catalogue
-from goldentool.history.text import out_of_reach, run_text, runs_text
+from goldentool.history.text import out_of_reach, run_text, runs_text, search_text
 from goldentool.store.project import Project
 
 app = new_app("Import, find, purge and erase stored runs.")
@@ -77,17 +77,15 @@ def show(run: Run, format: TextOrJson = "text") -> None:
 
 @app.command()
 def find(text: Annotated[str, Argument(metavar="TEXT")], format: TextOrJson = "text") -> None:
-    """Find the runs that mention some text, in their raw content or in the vault.
+    """Find the runs that mention a person or a text, redacted or not, and say what was not searched.
 
     \b
     Example:
       goldentool runs find customer@example.com
     """
-    listed = Catalogue(Project.open()).find(text)
-    out_as(format, runs_text(listed), runs=listed)
-    terminal.say(
-        f"{count(len(listed), 'run')} in this clone. Pictures and compressed files are not searched."
-    )
+    found = search.find(Project.open(), text)
+    out_as(format, runs_text(found.runs), runs=found.runs, not_searched=found.not_searched)
+    terminal.say(search_text(found))
 
 
 @app.command()

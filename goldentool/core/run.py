@@ -39,6 +39,7 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     rules: str | None = None  # the digest of its ruleset's own files, as the batch began
     crash: str | None = None  # how the target itself broke, where that is the whole error
     latency: float | None = None  # the seconds that the target took, where its model was live
+    clues: tuple[str, ...] = ()  # keyed digests of the words of its redacted values, for `runs find`
 
     @property
     def has_crashed(self) -> bool:

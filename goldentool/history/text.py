@@ -3,10 +3,11 @@
 from msgspec import UNSET
 
 from goldentool.core import layout
-from goldentool.core.plain import Paint, count, indented, safe, table
+from goldentool.core.plain import Paint, count, indented, safe, some_of, table
 from goldentool.core.run import RawRun
 from goldentool.history.catalogue import ListedRun
 from goldentool.history.erasure import Destroyed, Scope
+from goldentool.history.search import Obstacle, Searched
 from goldentool.runner.text import finding_lines
 from goldentool.store.yaml.writing import dump
 
@@ -38,6 +39,16 @@ def run_text(listed: ListedRun, raw: RawRun | None) -> str:
         present = {key: part for key, part in parts.items() if part is not UNSET}
         lines.append(safe(dump(present).decode().rstrip()))
         lines += finding_lines(raw.findings, Paint())
+    return "\n".join(lines)
+
+
+def search_text(found: Searched) -> str:
+    lines = [f"{count(len(found.runs), 'run')} in this clone.", "Not searched:"]
+    for gap in found.not_searched:
+        # Purged runs are many, and there is nothing to do about them.
+        items = [some_of(gap.items, 3)] if gap.reason == Obstacle.purged.name else gap.items
+        lines += [f"  - {gap.message}", *(f"      {safe(item)}" for item in items)]
+    lines.append("  - other clones' runs, and what reached the vault's remote since the last pull")
     return "\n".join(lines)
 
 

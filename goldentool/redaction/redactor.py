@@ -11,6 +11,7 @@ from goldentool.core import patterns
 from goldentool.core.config import Redaction
 from goldentool.core.paths import find
 from goldentool.core.values import Json, as_text, json_or_text, to_json
+from goldentool.redaction.clues import terms_of
 from goldentool.redaction.fields import FIELD, SensitiveFields, is_protocol
 from goldentool.redaction.numbers import INSIDE_A_FIELD
 from goldentool.redaction.sensitive import CREDENTIAL, NUMBERS, SECRET, find_sensitive, may_hold_any
@@ -81,6 +82,9 @@ class Redactor:
         """What the user's own patterns find."""
         return [match for pattern in self._patterns for match in patterns.find_all(pattern, text) if match]
 
+    def clue(self, term: str) -> str:
+        return hmac.digest(self._key, b"\xfe" + term.encode(errors="replace"), "sha256")[:6].hex()
+
     def placeholder(self, text: str, kind: str) -> str:
         same = ungrouped(text) if kind in NUMBERS else text
         return f"[{kind}:{hmac.digest(self._key, same.encode(), 'sha256').hex()[:12]}]"
@@ -116,7 +120,7 @@ class Found:
     ) -> None:
         self._fields, self._keys, self._kept = redactor.fields, frozenset(keys), tuple(kept)
         self.replacements, self._matches = replacements, redactor.matches
-        self.key_name = redactor.key_name
+        self.key_name, self._clue = redactor.key_name, redactor.clue
         # A short value is replaced where it stands alone; inside other text it would be chance.
         self._inside = {
             spelling: new
@@ -130,6 +134,12 @@ class Found:
 
     def __bool__(self) -> bool:
         return bool(self.replacements)
+
+    def clues(self) -> tuple[str, ...]:
+        """None are kept of a credential, whose parts would be easier to guess than the whole."""
+        secret = (f"[{CREDENTIAL}:", f"[{SECRET}:")
+        personal = (old for old, new in self.replacements.items() if not new.startswith(secret))
+        return tuple(sorted(map(self._clue, {term for old in personal for term in terms_of(old)})))
 
     def text(self, text: str) -> str:
         spans = [

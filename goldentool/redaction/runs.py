@@ -122,6 +122,7 @@ def redacted(raw: RawRun, found: Found) -> RawRun:
         recording=raw.recording and Recording.fold(redacted_calls(raw.recording.unfold(), found)),
         redacted=outcome != raw.outcome,
         trace_id=found.apply(raw.trace_id),
+        clues=found.clues(),
     )
 
 

@@ -52,6 +52,10 @@ _STAND_IN = deferred(
     r"40000000000\d{5}|GB\d\dTEST\d{14}|example-\d+|000-00-\d{4}|000000\d{4}"
     r"|(?:\+?1\W?)?\(?\d{3}\W{0,2}555\W?01\d\d|(?:\+44 ?|0)7700 ?900\d{3}"
 )
+_ANY_STAND_IN = deferred(
+    r"\b(?:person\d+@example\.com|Person\d+|\d+ Example Street|example-\d+|40000000000\d{5}|GB\d\dTEST\d{14}"
+    r"|1-\d{3}-555-01\d\d|000-00-\d{4}|000000\d{4})\b"
+)
 # What goldentool writes in a value's place, also after a client has put it in a URL.
 _WRITTEN = deferred(r"(?:\[|%5[Bb])[A-Z_]+(?::|%3[Aa])[0-9a-f]{12}(?:\]|%5[Dd])|(?<=:)\*{3,}(?=@)")
 _GAP = "\ufffc"
@@ -164,6 +168,10 @@ def is_synthetic(value: str) -> bool:
     """An address at a domain that is reserved for examples, or one of `stand_in`'s values."""
     value = decoded(value)
     return bool(_RESERVED_DOMAIN.search(value) if "@" in value else _STAND_IN.fullmatch(value))
+
+
+def holds_stand_ins(text: str) -> bool:
+    return bool(_ANY_STAND_IN.search(text))
 
 
 def stand_in(kind: str, number: int) -> str:
