@@ -14,7 +14,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     words = [word for word in arguments if word != "--debug"]
-    is_hook = len(words) > 1 and words[0] == "hook" and "--help" not in words
+    is_hook = len(words) > 1 and words[0] == "hook" and not {"-h", "--help"} & set(words)
     if os.environ.get("GOLDENTOOL_DEBUG", "") not in ("", "0") or (is_hook and words != arguments):
         from goldentool.cli.debug import show_log
 

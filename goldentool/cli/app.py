@@ -8,28 +8,19 @@ import typer
 from typer.core import TyperGroup
 
 from goldentool.cli.debug import show_log
+from goldentool.cli.usage import PlainCommand
 
-_PANELS = {
-    "Start": ("demo", "init", "new", "status"),
-    "Author": ("add", "import", "edit", "mv", "rm", "justify"),
-    "Test": (
-        "run",
-        "accept",
-        "review",
-        "compare",
-        "sample",
-        "learn",
-        "strength",
-        "record",
-        "calibrate",
-        "traces",
-    ),
+PANELS = {
+    "Every day": ("run", "accept", "review", "add", "compare"),
+    "Start": ("demo", "init", "new", "import", "status"),
+    "Author": ("edit", "mv", "rm", "justify", "record"),
+    "Tune the rules": ("sample", "learn", "strength", "calibrate"),
     "Inspect": ("list", "show", "log", "diff", "report"),
     "Guard": ("hook", "verify"),
     "Release": ("request", "activate", "version", "signers", "dataset"),
-    "Runs": ("call", "runs", "vault"),
+    "Real traffic": ("call", "traces", "runs", "vault"),
 }
-COMMANDS = [name for names in _PANELS.values() for name in names]
+COMMANDS = [name for names in PANELS.values() for name in names]
 # A command is the function of its name, or the sub-application `app`, in the module of its name or in these.
 _SHARED_MODULES = {
     "edit": ("mv", "rm"),
@@ -50,10 +41,12 @@ def _command(cmd_name: str, debug: Any) -> Any:
     module = import_module(f"goldentool.cli.{home}")
     found = getattr(module, "app", None) or getattr(module, name)
     if isinstance(found, typer.Typer):
+        for registered in found.registered_commands:
+            registered.cls = PlainCommand
         command: Any = typer.main.get_group(found)
     else:
         single = new_app()
-        single.command(cmd_name)(found)
+        single.command(cmd_name, cls=PlainCommand)(found)
         command = typer.main.get_command(single)
     command.name = cmd_name
     for each in (command, *getattr(command, "commands", {}).values()):
@@ -71,11 +64,14 @@ class _LazyGroup(TyperGroup):
             return None
         return _command(cmd_name, next(option for option in self.params if option.name == "debug"))
 
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for panel, names in _PANELS.items():
-            rows = [(name.ljust(9), self.get_command(ctx, name).get_short_help_str(90)) for name in names]
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """The commands come before the options."""
+        for panel, names in PANELS.items():
+            rows = [(name.ljust(9), self.get_command(ctx, name).get_short_help_str(120)) for name in names]
             with formatter.section(panel):
                 formatter.write_dl(rows)
+        with formatter.section("Options"):
+            formatter.write_dl([row for each in self.get_params(ctx) if (row := each.get_help_record(ctx))])
 
 
 def _print_version(wanted: bool) -> None:
@@ -100,12 +96,7 @@ def _goldentool(
 ) -> None:
     """Golden fixtures for LLM features and agents, kept and audited in your git repository.
 
-    \b
-    Examples:
-      goldentool demo
-      goldentool init && goldentool new triage --python app.triage:handle
-      goldentool add triage/refund --input '{"ticket": "..."}' --call -m "first case"
-      goldentool run
+    New here? Try `goldentool demo`. `goldentool COMMAND --help` has examples.
     """
 
 

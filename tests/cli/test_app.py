@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -21,6 +22,21 @@ def test_every_command_has_help_with_an_example(words, capsys):
     shown = capsys.readouterr().out
     assert "Example" in shown
     assert f"goldentool {' '.join(words)}" in shown.partition("Example")[2]
+    assert not re.search(r"<(list|str|int)|\{|\[\[", shown.partition("\n")[0] + shown.partition("Options:")[2])
+
+
+def test_the_overview_leads_with_the_commands_of_an_ordinary_day(empty):
+    first = empty("--help").out.split(":\n")[1]
+    assert re.findall(r"^  (\w+)", first, re.M) == ["run", "accept", "review", "add", "compare"]
+
+
+def test_help_spells_values_as_they_are_typed(empty):
+    shown = empty("sample", "-h").out
+    assert "goldentool sample [OPTIONS] [SELECTOR]...\n" in shown
+    assert "-j, --jobs N " in shown
+    assert "--format text|json " in shown
+    assert "By default 5." in " ".join(shown.split())
+    assert "pre-commit|pre-push|pre-receive" in empty("hook", "-h").out
 
 
 def test_the_overview_groups_the_commands_and_a_typo_is_answered(empty):
