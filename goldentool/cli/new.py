@@ -67,3 +67,5 @@ def new(
     expectation = "--call" if target else "--output JSON"
     step = f"run {ruleset}" if source else f"add {ruleset}/ID --input JSON {expectation} -m WHY"
     terminal.say(f"Its rules are in {layout.ruleset_file(ruleset)}. Next: goldentool {step}")
+    if target and not source:
+        terminal.say(f"Or, from a file of questions: goldentool import {ruleset} FILE --call -m WHY")

@@ -22,7 +22,7 @@ def test_every_command_has_help_with_an_example(words, capsys):
     shown = capsys.readouterr().out
     assert "Example" in shown
     assert f"goldentool {' '.join(words)}" in shown.partition("Example")[2]
-    assert not re.search(r"<(list|str|int)|\{|\[\[", shown.partition("\n")[0] + shown.partition("Options:")[2])
+    assert not re.search(r"<(list|str|int)|\{[A-Z]|\[\[", shown)
 
 
 def test_the_overview_leads_with_the_commands_of_an_ordinary_day(empty):

@@ -10,6 +10,7 @@ import pytest
 from tests.checkout import SOURCE
 from tests.examples import scripted_model
 from tests.examples.conftest import APPS
+from tests.service import is_listening
 
 KEY = {"OPENAI_API_KEY": "key-of-the-test"}
 TICKET = {"message": "The lamp never came. Please refund order 5120."}
@@ -126,8 +127,3 @@ def test_mcp_1_replays_over_streamable_http_too(world, frameworks):
             server.kill()
     assert {call["endpoint"] for call in calls if call["method"] == "MCP"} == {f"http://127.0.0.1:{port}"}
     replay_alone(world)
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
