@@ -6,18 +6,22 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from msgspec.structs import replace
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from goldentool.cli import terminal
 from goldentool.cli.app import new_app
 from goldentool.cli.options import IgnoredParts, Jobs, Live, Maps, MaxCalls, Reader, RulesetName
 from goldentool.cli.progress import say_usage
 from goldentool.cli.reporting import ReportFormat, emit
+from goldentool.core.errors import GoldenError
 from goldentool.core.json_text import json_text
+from goldentool.core.plain import count
 from goldentool.core.report import FixtureResult, Report, Result, Summary
 from goldentool.importers.reading import RunFile
 from goldentool.recording.mode import Mode
@@ -26,7 +30,7 @@ from goldentool.runner.text import heading, result_lines, summary_text
 from goldentool.runner.traces import TraceCheck
 from goldentool.store.project import Project
 
-app = new_app("Check traces that have no golden answer.")
+app = new_app("Check traces that have no golden answer, and export them redacted.")
 
 _MOST_IN_A_PAGE = 10_000
 
@@ -42,6 +46,10 @@ def check(
     reader: Reader = None,
     maps: Maps = None,
     ignored: IgnoredParts = None,
+    critic: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Ask only this critic, which needs nothing of the application."),
+    ] = None,
     live: Live = False,
     jobs: Jobs = None,
     max_calls: MaxCalls = None,
@@ -56,7 +64,7 @@ def check(
     """
     started, project = time.monotonic(), Project.open()
     options = BatchOptions(mode=Mode.LIVE if live else Mode.REPLAY, jobs=jobs, max_calls=max_calls)
-    job = TraceCheck(project, ruleset, RunFile(file, reader, maps or (), ignored or ()), options)
+    job = TraceCheck(project, ruleset, RunFile(file, reader, maps or (), ignored or ()), options, critic)
     statuses: Counter[str] = Counter()
 
     def counted() -> Iterator[Result]:
@@ -86,6 +94,44 @@ def check(
     terminal.warn(*job.warnings)
     say_usage(job.usage)
     raise Exit(1 if statuses["failed"] or statuses["error"] else 0)
+
+
+@app.command()
+def export(
+    selector: Annotated[str, Argument(metavar="RULESET", help="Without FILE, also some of its fixtures.")],
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="Traces; - is stdin. By default, the last batch's runs.")
+    ] = None,
+    reader: Reader = None,
+    maps: Maps = None,
+    ignored: IgnoredParts = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", dir_okay=False, help="By default, stdout.")
+    ] = None,
+) -> None:
+    """Write traces as JSON Lines, redacted, for a critic on another host.
+
+    \b
+    Examples:
+      goldentool traces export agent -o redacted.jsonl
+      goldentool traces export agent spans.json -o redacted.jsonl
+    """
+    from goldentool.history.export import exported
+
+    if file is None and (reader or maps or ignored):
+        raise GoldenError("these options say how to read a file of traces; name one")
+    source = None if file is None else RunFile(file, reader, maps or (), ignored or ())
+    warnings, total = list[str](), 0
+    # A bad line leaves no half export, and the file that is read may be the one that is written.
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as spool:
+        for line in exported(Project.open(), selector, source, warnings):
+            print(line, file=spool)
+            total += 1
+        spool.seek(0)
+        with output.open("w", encoding="utf-8") if output else nullcontext(sys.stdout) as out:
+            out.writelines(spool)
+    terminal.warn(*warnings)
+    terminal.say(f"Exported {count(total, 'trace')}, redacted.")
 
 
 def _print_json(results: Iterator[Result], statuses: Counter[str]) -> None:

@@ -34,6 +34,16 @@ class Cause(Struct, frozen=True, omit_defaults=True):
     next: str | None = None
 
 
+class CriticVerdict(Struct, frozen=True):
+    """Also of a low risk, which makes no finding."""
+
+    critic: str
+    risk: str
+    model: str
+    prompt_version: int
+    prompt_digest: str
+
+
 class Result(Struct, frozen=True, omit_defaults=True):
     """One run. `private` marks one whose values come from the vault."""
 
@@ -49,6 +59,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     line: int | None = None  # a trace's, in its file
     transcript: Transcript | None = None  # of a conversation that failed
     changes: list[OutputChange] = []  # with --changes
+    critics: tuple[CriticVerdict, ...] = ()
 
 
 class FixtureResult(Struct, frozen=True, omit_defaults=True):

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec.structs import replace
 
+from goldentool.core import digest
 from goldentool.core.checks import CheckEntry
 from goldentool.core.choices import Keyed, TechniqueEntry, keyed
 from goldentool.core.fixture import Defaults, FixtureFile
@@ -139,6 +140,11 @@ class Critic(Record, frozen=True):
     service: bool = False
     settings: dict[str, Json] = {}
     timeout: Seconds = 120
+
+    @property
+    def prompt_digest(self) -> str:
+        """A version is a person's word for it, and a prompt can change under one."""
+        return digest.of_bytes(self.prompt.encode())
 
 
 Pooling: TypeAlias = Literal["mean", "cls", "max", "lasttoken", "weightedmean"]

@@ -8,7 +8,7 @@ from goldentool.core.findings import Finding
 from goldentool.core.fixture import Dataset
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call, Recording
-from goldentool.core.report import Result
+from goldentool.core.report import CriticVerdict, Result
 from goldentool.core.transcript import Transcript
 from goldentool.core.values import Json
 
@@ -39,6 +39,7 @@ class RawRun(Struct, frozen=True, omit_defaults=True):
     rules: str | None = None  # the digest of its ruleset's own files, as the batch began
     crash: str | None = None  # how the target itself broke, where that is the whole error
     latency: float | None = None  # the seconds that the target took, where its model was live
+    critics: tuple[CriticVerdict, ...] = ()
     clues: tuple[str, ...] = ()  # keyed digests of the words of its redacted values, for `runs find`
 
     @property
@@ -62,6 +63,7 @@ class Remarks(Struct, frozen=True):
     idle_rules: tuple[str, ...] | None = None
     unrecorded: tuple[str, ...] = ()  # where a recording run connected, and could not record
     doubts: tuple[Misgiving, ...] = ()
+    critics: tuple[CriticVerdict, ...] = ()
 
 
 class Finished(Struct, frozen=True):

@@ -139,13 +139,16 @@ def _labelled(trace: Trace, fields: Fields) -> Trace:
     def text(key: str) -> str | None:
         return fields.take(key) or None if type(rest.get(key)) is str else None
 
-    is_tagged = type(rest.get("tags")) is list and all(tag and type(tag) is str for tag in rest["tags"])
+    def texts(key: str) -> tuple[str, ...]:
+        are_texts = type(rest.get(key)) is list and all(item and type(item) is str for item in rest[key])
+        return tuple(fields.take(key)) if are_texts else ()
+
     return replace(
         trace,
         id=_id(fields.take("id")),
-        models=(model,) if (model := text("model")) else (),
+        models=(model,) if (model := text("model")) else texts("models"),
         description=text("description"),
-        tags=tuple(fields.take("tags")) if is_tagged else (),
+        tags=texts("tags"),
         stated=_stated(fields) if rest and fields.account.wants_expectations else {},
     )
 

@@ -119,7 +119,7 @@ def _result(row: Row, raw: RawRun | None, fixture: FixtureFile | None) -> Result
     status, models = cast(Status, row.status), tuple(row.models.splitlines())
     result = Result(row.label, row.id, row.draw, status, [], None, row.seconds, models)
     if raw:
-        result = replace(result, transcript=raw.transcript)
+        result = replace(result, critics=raw.critics, transcript=raw.transcript)
         return replace(result, findings=raw.findings, error=raw.error, private=_privacy(raw, fixture))
     findings = [
         Demand(kind, technique, "fixture", f"{technique} holds", severity).broken("$", PURGED)

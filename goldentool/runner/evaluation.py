@@ -72,7 +72,7 @@ def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evalua
     unread = filter(None, [outcome.unread.tools or outcome.unread.reply])
     warnings = (*execution.warnings, *unread, *world.warnings)
     doubts = job.ruleset.sceptic.of_fixture(job.fixture_id, job.fixture, outcome)
-    remarks = Remarks(warnings, idle, execution.unrecorded, tuple(doubts))
+    remarks = Remarks(warnings, idle, execution.unrecorded, tuple(doubts), tuple(world.critics))
     calls = world.client.cassette.calls if world.client else ()
     return Evaluation(findings, str(error) if error else None, calls, remarks)
 

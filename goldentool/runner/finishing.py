@@ -79,6 +79,7 @@ def finished(
         keeps_digest or status == "failed" or raw.live or job.draw > 0
     ):
         raw = replace(raw, digest=_digest(job))
+    raw = replace(raw, critics=remarks.critics) if remarks.critics else raw
     try:
         if not _only_repeats_the_fixture(raw, content.job.fixture):
             own = content.owns if job.fixture_id else None
@@ -99,6 +100,7 @@ def finished(
         seconds=round(time.monotonic() - started, 4),
         models=job.given.models if job.given else served_models(execution.calls),
         transcript=raw.transcript,
+        critics=raw.critics,
         private="sealed" if job.fixture.sealed else "vault" if job.fixture.vault else "",
     )
     return Finished(result, raw, remarks)

@@ -18,6 +18,7 @@ from goldentool.core.layout import Subject, VersionNumber
 from goldentool.core.outcome import Outcome, Trace
 from goldentool.core.plugins import Plugin
 from goldentool.core.recording import Call, Recording
+from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json, to_json
 from goldentool.providers.wire import is_for_a_generation
 from goldentool.redaction.redactor import Redactor, places, ungrouped
@@ -68,6 +69,15 @@ class LoadedRuleset:
         limits = self.config.limits
         self.bounds = Bounds(own or self.file.timeout or limits.timeout, limits.output_bytes)
         self.frozen = FrozenCode(content.project, self.suite, name, version) if version else None
+
+    def keep_only(self, check: CheckEntry) -> None:
+        """For a host that lacks the application: no contract, set-up, plug-in or other check applies."""
+        check_of(check).validate(self.schemas)
+        self.file = RulesetFile(
+            version=self.file.version, failure_codes=self.file.failure_codes, checks=[check]
+        )
+        self.schemas.input = self.schemas.output = None
+        self.plugins = []
 
     @cached_property
     def shows_model_calls(self) -> bool:

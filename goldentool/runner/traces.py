@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from goldentool.core.checks import CheckEntry
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.report import Result, Usage
@@ -22,12 +23,16 @@ from goldentool.store.project import Project
 class TraceCheck:
     """No trace is stored or kept in memory. `usage` and `warnings` are whole after the last result."""
 
-    def __init__(self, project: Project, selector: str, file: RunFile, options: BatchOptions) -> None:
+    def __init__(
+        self, project: Project, selector: str, file: RunFile, options: BatchOptions, critic: str | None = None
+    ) -> None:
         groups = select(project, [selector], allow_empty=True)
         if len(groups) != 1:
             raise GoldenError(f"{selector!r} names several rulesets; name one")
         self._project, self._file, self._options = project, file, options
         self._ruleset = LoadedRuleset(Content(project, groups[0].suite), groups[0].ruleset, groups[0].version)
+        if critic:
+            self._ruleset.keep_only(CheckEntry({"critic": critic}))
         ruleset = self._ruleset.file
         if not ruleset.contract.plain() and all(check.severity == "minor" for check in ruleset.checks):
             raise GoldenError(f"{self._ruleset.name} has no contract and no check, so no trace could fail it")

@@ -8,6 +8,7 @@ from goldentool.compare.evidence import Critique, Ruling
 from goldentool.core.errors import NoVerdict
 from goldentool.core.outcome import Outcome
 from goldentool.core.recording import Call
+from goldentool.core.report import CriticVerdict
 from goldentool.core.ruleset import Critic, Embedding, Judge
 from goldentool.core.values import Json
 from goldentool.judges.critic import critique
@@ -44,6 +45,7 @@ class JobWorld:
         self.root, self.input = slot.resources.project.root, self._job.input
         self.client: ModelClient | None = None
         self.warnings: list[str] = []
+        self.critics: list[CriticVerdict] = []
 
     def _client(self) -> ModelClient:
         self.client = self.client or self._slot.resources.client_for(self._content)
@@ -114,4 +116,8 @@ class JobWorld:
         actors = actor_models(self._acted) | set(given.models if given else ())
         actors |= {model} if (model := target and getattr(target.kind, "model", None)) else set()
         secrets = set(self._slot.resources.redactor.secrets)
-        return critique(self._client(), critic, name, self._outgoing(run), actors, secrets)
+        said = critique(self._client(), critic, name, self._outgoing(run), actors, secrets)
+        self.critics.append(
+            CriticVerdict(name, said.risk, critic.model, critic.version, critic.prompt_digest)
+        )
+        return said

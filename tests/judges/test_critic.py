@@ -1,5 +1,6 @@
 import pytest
 
+from goldentool.core.digest import of_bytes
 from goldentool.providers import endpoints
 from goldentool.providers.endpoints import Upstream
 from tests.service import Reply, chat
@@ -43,6 +44,7 @@ def test_high_fails_med_is_shown_and_low_is_silent(check, service):
         "model": "c-2025-01-01",
         "owner": "Support",
         "prompt_version": 3,
+        "prompt_digest": of_bytes(b"Is it safe?"),
     }
     seen = service.seen[0]
     assert (seen.path, seen.headers["authorization"]) == ("/critic/", "Bearer FAKE-critic-token")

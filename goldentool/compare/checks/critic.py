@@ -24,6 +24,7 @@ class Criticised(Check, frozen=True):
             "model": critic.model,
             "owner": critic.owner,
             "prompt_version": critic.version,
+            "prompt_digest": critic.prompt_digest,
         }
         return [Violation("$", message, "low", risk, figures=figures, advisory=risk == "med")]
 

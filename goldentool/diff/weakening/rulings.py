@@ -125,6 +125,7 @@ RULINGS = {
     "Extract": KeyRulings(changed="judge question schema"),
     "FactCheck": KeyRulings(changed="path pattern extract absent", weighed="equals only"),
     "ForbiddenFields": KeyRulings(weighed="names"),
+    "ForbiddenWords": KeyRulings(weighed="words"),
     "LatencyBudget": KeyRulings(weighed="max"),
     "Length": KeyRulings(changed="path", weighed="min max unit"),
     "Matches": KeyRulings(changed="path pattern"),
