@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from goldentool.compare.checks.forbidden_words import ForbiddenWords
 from tests.judges.test_critic import LOW, critic
 
 EMAIL, TOKEN = "ann@corp.example", "plain-words-only"
@@ -126,3 +127,10 @@ def test_a_word_that_the_environment_does_not_give_is_an_error(lab, monkeypatch,
         monkeypatch.setenv("CODE_NAME", value)
     lab.ruleset(checks=[{"forbidden_words": ["${CODE_NAME}"]}])
     assert "CODE_NAME" in lab.traces({"id": "t", "input": 1, "output": 2}, code=1)["t"]["error"]
+
+
+def test_a_word_that_is_dropped_or_made_longer_weakens_the_check():
+    old = ForbiddenWords(["bluebird", "${PIN}"])
+    assert ForbiddenWords(["Blue", "${PIN}", "owl"]).implies(old)
+    for words in (["bluebird"], ["bluebirds", "${PIN}"], ["bluebird", "pin"]):
+        assert not ForbiddenWords(words).implies(old)
