@@ -12,6 +12,7 @@ WRITTEN = r"\(?(?:\+|%2[Bb]|[A-Z]{1,4}[ -]?)?\(?\d(?:[ \xa0()./-]{0,3}\d){5,29}(
 INSIDE_A_FIELD = frozenset(("number", "value", "home", "work"))
 
 _DIGITS = deferred(r"\d(?:(?:[ \xa0./-]|\)[ .-]?|[ -]?\((?=\d{1,4}\)))?\d){5,}")
+_CELL = deferred(r"(?<= )(?:\(\d{3}\) ?|\d{3}[.-])\d{2,3}[.-]\d{4}(?![\d./-])")
 _OPENING = deferred(r"(?:(?<![\w+])|(?<=\\[nrt]))(?:\(?\+|%2[Bb]|[A-Z]{2}[ -]?|\()?\Z")
 _CLOSING = deferred(r"(?: ?[A-D]\b)?")
 _RUNS_ON = deferred(
@@ -84,17 +85,18 @@ def may_hold_numbers(document: str) -> bool:
 def personal_numbers(text: str, name: str = "") -> Iterator[tuple[str, str]]:
     """Each with its kind. `name` is that of the field which holds the text."""
     for run in _DIGITS.finditer(text):
-        if _DATE_OR_AMOUNT.fullmatch(run[0]):
-            continue
         start, end = run.span()
-        opening = _OPENING.search(text, max(start - 4, 0), start)
-        if not opening or end - start > 120:
-            continue
-        for first, last in _readings(text, opening.start(), start, end):
+        is_one = end - start <= 120 and not _DATE_OR_AMOUNT.fullmatch(run[0])
+        opening = _OPENING.search(text, max(start - 4, 0), start) if is_one else None
+        for first, last in _readings(text, opening.start(), start, end) if opening else ():
             if found := _read(text, first, last, name):
                 yield found
-                yield from personal_numbers(text[last : end + 4]) if last < end else ()
+                start = last
                 break
+        # In a row of a table, only a space parts it from other numbers.
+        for cell in _CELL.finditer(text, start, end) if " " in run[0] else ():
+            if found := _read(text, *cell.span(), name):
+                yield found
 
 
 def _readings(text: str, opening: int, start: int, end: int) -> Iterator[tuple[int, int]]:
