@@ -15,8 +15,6 @@ HEAD = """# Commands
 `scripts/write_reference.py` writes this page. `goldentool COMMAND --help` adds examples.
 "Takes" lists its [shared options](#shared-options), and all take [`--debug`](configuration.md#the-debug-log).
 """
-# An argument or option that so many commands have is explained once.
-SHARED_FROM = 3
 
 
 def leaves(name: str) -> dict[str, Any]:
@@ -50,7 +48,8 @@ def page() -> str:
         for panel, names in PANELS.items()
     }
     uses = Counter(row for commands in panels.values() for each in commands.values() for row in rows(each))
-    shared = [row for row, count in uses.most_common() if count >= SHARED_FROM]
+    # An argument is not named under "Takes", so only one that many commands have is moved away from them.
+    shared = [row for row, count in uses.most_common() if count > (1 if row[0].startswith("-") else 2)]
     parts = [HEAD]
     for panel, commands in panels.items():
         parts.append(f"## {panel}\n")

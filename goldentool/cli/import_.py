@@ -40,7 +40,7 @@ def import_(
     message: Message = None,
     yes: Yes = False,
 ) -> None:
-    """Make fixtures from a file of approved runs: all of them, or none.
+    """Make fixtures from a file of questions, or of approved runs. It takes all the runs, or none.
 
     \b
     Examples:

@@ -20,7 +20,7 @@ class PlainCommand(TyperCommand):
 
     def argument_rows(self, ctx: Any) -> list[Row]:
         explained = [each for each in self._listed(ctx, "argument") if each.help]
-        return [(re.sub(r"^\[(\w+)\]\.*$", r"\1", _spelling(each, ctx)), each.help) for each in explained]
+        return [(re.sub(r"^\[?(\w+)\]?\.*$", r"\1", _spelling(each, ctx)), each.help) for each in explained]
 
     def option_rows(self, ctx: Any) -> list[Row]:
         return [_option_row(each, ctx) for each in self._listed(ctx, "option")]
