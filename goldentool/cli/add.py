@@ -61,6 +61,9 @@ def add(
         raise GoldenError("--sealed goes with --from-run")
     if learn and not call:
         raise GoldenError("--learn goes with --call")
+    if learn and not (yes or terminal.is_interactive()):
+        # Found after the call, this would throw away a run that was paid for and has had its effects.
+        raise GoldenError("--learn asks before it writes rules. There is no terminal to ask on; pass --yes.")
     if input is None and not from_run:
         raise GoldenError("a fixture needs --input, or --from-run")
     documents = read_documents(document)

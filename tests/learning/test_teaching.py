@@ -81,6 +81,15 @@ def test_add_gives_an_agent_starting_rules_only_when_asked(project):
     project("verify")
 
 
+def test_add_calls_nothing_if_nobody_could_confirm_the_rules(project):
+    project.write("agent.py", AGENT + "open('called', 'w').close()\n")
+    project("new", "shop", "--python", "agent:act")
+    add = "add", "shop/a", "--input", '"When?"', "--call", "--learn", "-m", "A good run."
+    assert "pass --yes" in project.refuses(*add)
+    project(*add, "--yes")
+    assert (project.root / "called").exists()
+
+
 def test_alternatives_outlive_an_accepted_reply_and_not_accepted_calls(project):
     def accept(run):
         project.lines("new.jsonl", run)
