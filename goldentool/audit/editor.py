@@ -23,6 +23,7 @@ from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.fixture import KEY_ORDER, FixtureFile
 from goldentool.core.layout import Subject, VersionNumber
 from goldentool.core.names import clashes, fold, require_id
+from goldentool.core.origins import expecting
 from goldentool.core.recording import Call
 from goldentool.core.values import Json
 from goldentool.git.snapshot import Overlay
@@ -262,6 +263,10 @@ class Editor:
         attached = attachments.parts_of(documents or {}, calls)
         existing = [path for path in self.ledger.holding(subject).content if path in subject.spellings]
         path = existing[0] if existing else subject.path
+        if self.is_typed and existing and value.get("expect") and value.get("origin") == "recorded":
+            was = self.fixture_value(subject)
+            if was.get("origin") == "recorded":
+                value["origin"] = expecting(was, value["expect"], "decided")["origin"]
         fixture = convert(value, FixtureFile, path, text)
         require_runnable(self._rules.suite.ruleset(subject.ruleset), fixture, path)
         seal = seal or fixture.sealed

@@ -53,7 +53,8 @@ def answered(
         warnings.append(f"no tool calls are expected, because {why}")
     if (reply := outcome.reply) and reply.finish_reason not in ("stop", "tool_calls"):
         warnings.append(f"the model's reply ended with {reply.finish_reason}, and that is now expected")
-    return Answered(value | {"expect": expect}, documents, calls, warnings, execution.unrecorded)
+    marked = {"origin": "decided" if stated else "recorded"} | value
+    return Answered(marked | {"expect": expect}, documents, calls, warnings, execution.unrecorded)
 
 
 def put_answered(editor: Editor, ruleset: str, answers: dict[str, Answered], teacher: Teacher | None) -> None:

@@ -9,6 +9,7 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Dataset
 from goldentool.core.layout import Subject
 from goldentool.core.names import fold
+from goldentool.core.origins import Origin, expecting
 from goldentool.core.values import Json
 from goldentool.store.project import Project
 
@@ -25,6 +26,7 @@ class FixtureFields(Struct, frozen=True):
     ignore: list[str] = []
     tags: list[str] = []
     description: str | None = None
+    origin: Origin | None = None
 
     def applied_to(self, value: dict[str, Json], editor: Editor, ruleset: str) -> dict[str, Json]:
         value = dict(value)
@@ -42,8 +44,9 @@ class FixtureFields(Struct, frozen=True):
             if editor.suite.ruleset(ruleset).template:
                 bound = Dataset(inline=editor.content.datasets.data(bound))
             datasets[pin.partition("@")[0]] = bound.plain()
+        value = expecting(value, expect, "decided") if expect else value
         others = {
-            "expect": expect,
+            "origin": self.origin,
             "datasets": datasets,
             "description": self.description,
             "tags": list(dict.fromkeys([*value.get("tags", []), *self.tags])),

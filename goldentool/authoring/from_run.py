@@ -61,6 +61,8 @@ def candidate_from(project: Project, subject: Subject, run: str, fields: Fixture
         "expect": {} if raw.error else expectation_of(raw.outcome, empty_tools=raw.made_elsewhere),
         "source": Source(run, list(raw.derives_from)).plain(),
     }
+    if not raw.error:
+        value["origin"] = "recorded"
     if raw.datasets:
         value["datasets"] = {name: dataset.plain() for name, dataset in raw.datasets.items()}
     calls = [call for call in raw.first_draw_calls() if call.by_target]

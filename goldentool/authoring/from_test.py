@@ -7,6 +7,7 @@ from goldentool.authoring.rulesets import allow, first_version
 from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject
+from goldentool.core.origins import expecting
 from goldentool.core.recording import Call
 from goldentool.core.values import Json
 from goldentool.recording.cassette import Cassette
@@ -66,7 +67,8 @@ class MendingCassette(Cassette):
 class Revision:
     """What a test's fixture has to become for this execution to pass.
 
-    `value` is the fixture with the test's rules of today. An expectation that still holds is kept.
+    `value` is the fixture with the test's rules of today. An expectation that still holds is kept, and
+    so is one that a person decided.
     """
 
     def __init__(
@@ -76,9 +78,10 @@ class Revision:
         self.value, spent = value, slot.resources.gateway.usage.calls
         if "expect" in value:
             self._judge()
-        if "expect" not in value or (self._fails and not (self.evaluation.error or "known_failure" in value)):
+        may_change = "known_failure" not in value and value.get("origin") != "decided"
+        if "expect" not in value or (may_change and self._fails and not self.evaluation.error):
             expect = expectation_of(execution.outcome, empty_tools="tools" in value.get("expect", {}))
-            self.value, spent = value | {"expect": expect}, slot.resources.gateway.usage.calls
+            self.value, spent = expecting(value, expect, "recorded"), slot.resources.gateway.usage.calls
             self._judge()
         self._asked_a_judge = slot.resources.gateway.usage.calls > spent
 

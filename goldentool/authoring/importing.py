@@ -16,6 +16,7 @@ from goldentool.core.errors import BadFile, faults_of
 from goldentool.core.fixture import KEY_ORDER, FixtureFile, expectation_of
 from goldentool.core.layout import Subject
 from goldentool.core.names import require_id
+from goldentool.core.origins import expecting
 from goldentool.core.outcome import Trace
 from goldentool.core.values import Json, equal
 from goldentool.importers.naming import id_for
@@ -156,7 +157,10 @@ def _values(
         trace = structs.replace(
             trace, outcome=editor.suite.ruleset(ruleset).shaped(trace.outcome, trace.input)
         )
-        values[name] = old | _value(trace) | kept
+        new = _value(trace)
+        if "expect" in new:
+            old = expecting(old, new["expect"], "decided" if trace.stated.get("expect") else "recorded")
+        values[name] = old | new | kept
     return values
 
 

@@ -41,6 +41,7 @@ def add(
     ignore: options.Ignore = None,
     tag: options.Tags = None,
     description: options.Description = None,
+    origin: options.ExpectationOrigin = None,
     max_calls: options.MaxCalls = None,
     message: options.Message = None,
     yes: options.Yes = False,
@@ -68,7 +69,9 @@ def add(
         raise GoldenError("a fixture needs --input, or --from-run")
     documents = read_documents(document)
     values = json_option(input, "--input"), json_option(output, "--output"), json_option(tools, "--tools")
-    fields = FixtureFields(*values, failure, documents, dataset or [], ignore or [], tag or [], description)
+    fields = FixtureFields(
+        *values, failure, documents, dataset or [], ignore or [], tag or [], description, origin
+    )
     project, subject = Project.open(), new_fixture(name)
     writing.require_rationale_source(message)
     # The two other ways to add load the providers' readers or the runner, which a plain `add` does not need.

@@ -28,6 +28,7 @@ def edit(
     ignore: options.Ignore = None,
     tag: options.Tags = None,
     description: options.Description = None,
+    origin: options.ExpectationOrigin = None,
     message: options.Message = None,
     yes: options.Yes = False,
 ) -> None:
@@ -44,7 +45,9 @@ def edit(
         raise GoldenError("give --output or --failure, not both")
     documents = {**dict.fromkeys(remove_document or ()), **read_documents(document)}
     values = json_option(input, "--input"), json_option(output, "--output"), json_option(tools, "--tools")
-    fields = FixtureFields(*values, failure, documents, dataset or [], ignore or [], tag or [], description)
+    fields = FixtureFields(
+        *values, failure, documents, dataset or [], ignore or [], tag or [], description, origin
+    )
     project = Project.open()
     writing.require_rationale_source(message)
     if fields != FixtureFields():

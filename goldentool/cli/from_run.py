@@ -9,6 +9,7 @@ from goldentool.authoring.fixtures import FixtureFields
 from goldentool.cli import terminal, writing
 from goldentool.core.errors import Refused
 from goldentool.core.layout import Subject
+from goldentool.core.origins import expecting
 from goldentool.project.init import POLICY
 from goldentool.store.project import Project
 from goldentool.store.yaml.reading import parse_file
@@ -45,7 +46,7 @@ def save_run(
         if answer == "e":
             copy = writing.in_editor(project, "expect.yaml", dump(candidate.value["expect"]))
             expect = parse_file(copy.read_bytes(), str(copy))
-            candidate = candidate._replace(value=candidate.value | {"expect": expect})
+            candidate = candidate._replace(value=expecting(candidate.value, expect, "decided"))
             shutil.rmtree(copy.parent)
             terminal.show(from_run.candidate_text(candidate, sealed))
     if not sealed:

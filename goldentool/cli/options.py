@@ -9,6 +9,7 @@ from typer import Argument, Option
 from goldentool.core.errors import GoldenError
 from goldentool.core.limits import FILE_BYTES
 from goldentool.core.names import fold, require_file_name
+from goldentool.core.origins import Origin
 from goldentool.core.registry import IMPORTERS
 from goldentool.core.values import Json, parse_json
 from goldentool.store.project import Project
@@ -72,6 +73,9 @@ Ignore = Annotated[
     list[str] | None, Option("--ignore", metavar="PATH", help="Do not compare this path. Repeatable.")
 ]
 Tags = Annotated[list[str] | None, Option("--tag", help="Add a tag. Repeatable.")]
+ExpectationOrigin = Annotated[
+    Origin | None, Option("--origin", help="Mark the expectation as a person's decision, or a run's record.")
+]
 Description = Annotated[str | None, Option("--description", help="What the fixture is for.")]
 Documents = Annotated[
     list[Path] | None, Option("--document", metavar="FILE", help="Attach a file. Repeatable.")

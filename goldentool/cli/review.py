@@ -53,6 +53,8 @@ def review(
     if accept:
         rationale = writing.rationale(message)
         failures = decisions.failures(project, [*accept, *(selectors or [])], with_rejected=True)
+        failures, skipped = decisions.in_bulk(project, failures, [*accept, *(selectors or [])])
+        terminal.warn(*skipped)
         made = [Decision(failure, accept=True) for failure in failures]
         return writing.report_written(decisions.apply(project, made, rationale))
     failures = decisions.failures(project, selectors or [])
@@ -75,6 +77,8 @@ def review(
     agenda = Agenda(project, failures)
     for at, failure in enumerate(failures):
         terminal.show(f"\n[{at + 1}/{len(failures)}] {failure_text(failure, terminal.paint_for(sys.stderr))}")
+        if not failure.obstacle and at in agenda.decided:
+            terminal.show("  A person decided what it expects. Accepting replaces that with a recording.")
         if not _decide(agenda, at):
             break
     lacking = len(agenda.unexplained)

@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta
 
 from goldentool.core.checks import CheckEntry
 from goldentool.core.names import require_file_name, require_pin
+from goldentool.core.origins import Origin
 from goldentool.core.outcome import Outcome, Reply, ToolCall, paragraphs_of
 from goldentool.core.record import Argv, Count, Record, Text
 from goldentool.core.rules import CompareTools, PathRules
@@ -109,6 +110,7 @@ class FixtureFile(Defaults, frozen=True):
     known_failure: KnownFailure | None = None
     source: Source | None = None
     drift: list[str] = []
+    origin: Origin | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -139,7 +141,7 @@ SEALED = "sealed"
 RECORDING = "recording"
 
 KEY_ORDER = (
-    *("description", "tags", "input", "documents", "datasets", "expect", "ignore", "compare"),
+    *("description", "tags", "input", "documents", "datasets", "expect", "origin", "ignore", "compare"),
     *("compare_tools", "checks", "min_pass_rate", "known_failure", "setup", "teardown", "source", "drift"),
 )
 

@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import astuple
 
 from goldentool.core.findings import Finding
+from goldentool.core.origins import Origin
 from goldentool.core.transcript import Transcript
 from goldentool.core.values import Json
 
@@ -75,6 +76,7 @@ class FixtureResult(Struct, frozen=True, omit_defaults=True):
     known_failure: str | None = None
     file: str | None = None
     tags: tuple[str, ...] = ()
+    origin: Origin | None = None
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):
@@ -129,6 +131,7 @@ class Report(Struct, frozen=True, omit_defaults=True):
     model_changes: list[ModelChange] = []
     shard: Shard | None = None
     causes: list[Cause] = []  # filled in as it is printed as JSON
+    expectations: dict[str, int] = {}  # and so is this: the fixtures of each origin
 
     @property
     def holds(self) -> bool:
@@ -142,6 +145,7 @@ def summarize(
     known_failure: str | None = None,
     file: str | None = None,
     tags: tuple[str, ...] = (),
+    origin: Origin | None = None,
 ) -> FixtureResult:
     runs, passes = len(statuses), statuses.count("passed")
     status: Status = "passed" if passes / runs >= (min_pass_rate or 1) else "failed"
@@ -149,7 +153,7 @@ def summarize(
     for overriding in ("known_failure", "error", "erased"):
         if overriding in statuses:
             status = overriding
-    settings = min_pass_rate, known_failure, file, tags
+    settings = min_pass_rate, known_failure, file, tags, origin
     if runs == 1:
         return FixtureResult(fixture, status, float(passes), 1, None, (), *settings)
     pass_k = tuple(round(math.comb(passes, k) / math.comb(runs, k), 4) for k in range(1, min(runs, 20) + 1))

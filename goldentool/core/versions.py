@@ -56,6 +56,7 @@ class ActivationRequest(Record, frozen=True, kw_only=True):
     datasets: dict[str, str]
     changes: list[Change]
     drift: dict[str, list[str]]
+    expectations: dict[str, int] = {}
     results: dict[str, GateResult]
 
     @property

@@ -71,6 +71,7 @@ def _request(change: SubjectChange, request: ActivationRequest) -> SubjectChange
     facts = {
         "gate": request.gate,
         "results": dict(Counter(evidence.status for evidence in request.results.values())),
+        "expectations": request.expectations,
         "drifted": sorted(request.drift),
         "models": request.models,
         "digest": request.digest,

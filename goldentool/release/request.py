@@ -16,6 +16,7 @@ from goldentool.core.audit import parents_first
 from goldentool.core.digest import canonical
 from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.layout import Subject, VersionNumber
+from goldentool.core.origins import counted_apart
 from goldentool.core.report import Report
 from goldentool.core.versions import ActivationRequest, Change, GateResult, TagNote
 from goldentool.recording.mode import Mode
@@ -204,5 +205,6 @@ def _request(
         datasets=datasets,
         changes=[Change(e.subject, e.action, e.rationale, e.author, e.id) for e in entries],
         drift=drift,
+        expectations=counted_apart(fixture.origin for fixture in report.fixtures),
         results=results,
     )

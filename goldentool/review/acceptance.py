@@ -14,7 +14,7 @@ from goldentool.core.layout import Subject
 from goldentool.core.report import OutputChange
 from goldentool.core.run import RawRun
 from goldentool.recording.pinning import is_targets_miss
-from goldentool.review.decisions import accepted, obstacle_to
+from goldentool.review.decisions import DECIDED, accepted, is_decided, named_by, obstacle_to, with_accepted
 from goldentool.review.wording import output_changes
 from goldentool.runner.jobs import own_files, rules_digest
 from goldentool.runner.selection import parse_selector
@@ -62,6 +62,7 @@ def _plan(editor: Editor, texts: list[str], batch: Batch) -> Acceptance:
     if unmatched := [selector.text for selector in selectors if not any(map(selector.covers, rows))]:
         raise GoldenError(f"the last batch ran nothing that {unmatched[0]!r} names")
     editor.ledger.cover(rows)
+    named = named_by(project, texts)
     as_run = project.work_tree(hide_ignored=False)
     digests = {name: rules_digest(as_run, name) for name in {subject.ruleset for subject in rows}}
     fixtures, left_out, sound, missed = [], {}, set(), set()
@@ -75,6 +76,8 @@ def _plan(editor: Editor, texts: list[str], batch: Batch) -> Acceptance:
             if any(runs.is_rejected(row.id) for row in own):
                 raise Refused("it was rejected in a review")
             taken = _taken(editor, own, draws, digests[subject.ruleset])
+            if taken.approved and subject not in named and is_decided(editor.suite, subject):
+                raise Refused(DECIDED)
         except GoldenError as error:
             left_out[subject] = str(error)
             continue
@@ -131,8 +134,7 @@ def apply(project: Project, shown: Acceptance, texts: list[str], rationale: str)
             if approved is None:
                 keep_calls(editor, subject, draws, replacing=True)
                 continue
-            value = editor.fixture_value(subject)
-            value["expect"] = accepted(value.get("expect", {}), approved)
+            value = with_accepted(editor, subject, editor.fixture_value(subject), approved)
             calls = replaced_calls(editor, subject, draws) if has_new_calls else None
             if calls is not None:
                 warn_of_losses(editor, subject, calls)

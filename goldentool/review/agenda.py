@@ -1,6 +1,7 @@
 """A review in progress, in a terminal or a browser. Nothing is written before `write`."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from goldentool.audit.editor import Editor, Written
@@ -60,7 +61,19 @@ class Agenda:
             return []
         return decisions.relaxations(Editor(self.project), failure, so_far.relaxations, so_far.left[0])
 
+    @cached_property
+    def decided(self) -> set[int]:
+        """Those whose expectation a person decided."""
+        suite = self.project.work_tree()
+        return {
+            at for at, failure in enumerate(self.failures) if decisions.is_decided(suite, failure.subject)
+        }
+
     def accept(self, positions: Iterable[int]) -> list[int]:
+        """A decided expectation is replaced only by itself, and never as one of several."""
+        positions = list(positions)
+        if len(positions) > 1:
+            positions = [at for at in positions if at not in self.decided]
         return self._step({at: self._under_way(at)._replace(action="accept", left=()) for at in positions})
 
     def reject(self, positions: Iterable[int]) -> list[int]:

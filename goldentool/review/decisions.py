@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from goldentool.core.errors import GoldenError, Refused
 from goldentool.core.findings import Finding
 from goldentool.core.fixture import FixtureFile, expectation_of
 from goldentool.core.layout import Subject, VersionNumber
+from goldentool.core.origins import expecting
 from goldentool.core.paths import quote
 from goldentool.core.run import RawRun
 from goldentool.core.values import Json, is_number
@@ -25,7 +27,10 @@ from goldentool.runner.text import unsent_advice
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
+from goldentool.store.suite import Suite
 from goldentool.store.yaml.typed import convert
+
+DECIDED = "a person decided what it expects; to replace that with this run, accept it by its name"
 
 
 class Failure(NamedTuple):
@@ -105,6 +110,29 @@ def obstacle_to(editor: Editor, subject: Subject, raw: RawRun | None, as_output:
     except Refused as error:
         return str(error)
     return None
+
+
+def is_decided(suite: Suite, subject: Subject) -> bool:
+    with suppress(GoldenError):  # A fixture that cannot be read has an obstacle.
+        return suite.fixture(subject).origin == "decided"
+    return False
+
+
+def in_bulk(project: Project, failures: list[Failure], texts: list[str]) -> tuple[list[Failure], list[str]]:
+    """Those to accept, and why the others are skipped. One failure by itself is no bulk."""
+    suite, named = project.work_tree(), named_by(project, texts)
+    unseen = (f.subject for f in failures if len(failures) > 1 and not f.obstacle and f.subject not in named)
+    skipped = {subject for subject in unseen if is_decided(suite, subject)}
+    lines = [f"{subject.label} is skipped: {DECIDED}" for subject in sorted(skipped)]
+    if len(skipped) == len(failures):
+        raise Refused("\n".join(lines))
+    return [failure for failure in failures if failure.subject not in skipped], lines
+
+
+def named_by(project: Project, texts: list[str]) -> set[Subject]:
+    """The fixtures that these selectors spell out, as a glob or a folder does not."""
+    selectors = (parse_selector(project, text) for text in texts)
+    return {Subject(selector.ruleset, selector.fixture) for selector in selectors if selector.fixture}
 
 
 def reject(project: Project, failure: Failure) -> None:
@@ -198,6 +226,13 @@ def expectations(project: Project, subject: Subject, raw: RawRun) -> tuple[dict[
     return old, accepted(old, raw)
 
 
+def with_accepted(editor: Editor, subject: Subject, value: dict[str, Json], raw: RawRun) -> dict[str, Json]:
+    new = expecting(value, accepted(value.get("expect", {}), raw), "recorded")
+    if value.get("origin") == "decided" != new["origin"]:
+        editor.written.warnings.append(f"{subject.label}: a recording has replaced what a person decided")
+    return new
+
+
 def apply(project: Project, decisions: list[Decision], rationale: str) -> Written:
     """All or nothing. `rationale` is for the decisions that have none of their own."""
     with editing(project, rationale) as editor:
@@ -208,7 +243,7 @@ def apply(project: Project, decisions: list[Decision], rationale: str) -> Writte
                 raise Refused(f"{subject.label} cannot be accepted: {obstacle}")
             value, calls = _relaxed(editor.fixture_value(subject), decision.relaxations), None
             if decision.accept:
-                value["expect"] = accepted(value.get("expect", {}), raw)
+                value = with_accepted(editor, subject, value, raw)
                 if raw.live and not raw.made_elsewhere:
                     calls = raw.first_draw_calls()
             editor.rationale = decision.rationale or rationale

@@ -38,7 +38,15 @@ class BatchRemarks:
 def summary_of(suite: Suite, subject: Subject, fixture: FixtureFile, statuses: list[Status]) -> FixtureResult:
     rate = fixture.min_pass_rate or suite.ruleset(subject.ruleset).min_pass_rate
     excuse = f"{known.reason} (until {known.until})" if (known := fixture.known_failure) else None
-    return summarize(subject.label, statuses, rate, excuse, suite.fixture_path(subject), tuple(fixture.tags))
+    return summarize(
+        subject.label,
+        statuses,
+        rate,
+        excuse,
+        suite.fixture_path(subject),
+        tuple(fixture.tags),
+        fixture.origin,
+    )
 
 
 def settle(job: Job, draws: Sequence[Finished]) -> tuple[FixtureResult, list[Finished]]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from goldentool.compare.transcript_text import transcript_lines
 from goldentool.core.checks import SEVERITIES
 from goldentool.core.findings import Finding
+from goldentool.core.origins import UNMARKED, counted_apart
 from goldentool.core.plain import Paint, count, indented, one_line, some_of
 from goldentool.core.report import Cause, FixtureResult, OutputChange, Result, Summary
 from goldentool.core.values import brief
@@ -130,6 +131,16 @@ def summary_text(summary: Summary) -> str:
         f"{summary.passed} passed",
     ]
     return ", ".join(filter(None, parts))
+
+
+def origins_text(fixtures: list[FixtureResult]) -> str:
+    """Empty where no expectation is marked."""
+    failing = [fixture.origin or UNMARKED for fixture in fixtures if fixture.status == "failed"]
+    parts = [
+        f"{number} {origin}" + (f" ({failing.count(origin)} failing)" if origin in failing else "")
+        for origin, number in counted_apart(fixture.origin for fixture in fixtures).items()
+    ]
+    return f"Expectations: {', '.join(parts)}." if parts else ""
 
 
 def rate_text(fixture: FixtureResult) -> str:

@@ -46,6 +46,7 @@ class AgendaView(Struct, frozen=True):
     can_undo: bool
     unexplained: int
     stamp: str
+    decided: list[int]
 
 
 class Opening(Struct, frozen=True):
@@ -104,7 +105,9 @@ def agenda_view(agenda: Agenda) -> AgendaView:
     rulings = {at: _ruling_view(ruling) for at, ruling in sorted(agenda.rulings.items())}
     obstacles = {at: failure.obstacle for at, failure in enumerate(agenda.failures) if failure.obstacle}
     stamp = hashlib.sha256(msgspec.json.encode(rulings)).hexdigest()
-    return AgendaView(rulings, obstacles, agenda.can_undo, len(agenda.unexplained), stamp)
+    return AgendaView(
+        rulings, obstacles, agenda.can_undo, len(agenda.unexplained), stamp, sorted(agenda.decided)
+    )
 
 
 def failure_view(agenda: Agenda, at: int) -> FailureView | None:

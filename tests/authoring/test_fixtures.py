@@ -23,6 +23,7 @@ def test_add_writes_and_stages_the_fixture_with_an_entry_that_holds_no_value(tri
     options = "--output", "@answer.json", "--document", "scan.pdf", "--ignore", "$.day", "--tag", "pdf"
     triage("add", "triage/bills/café", "--input", "null", *options, "-m", "a new layout", cwd="in")
     assert triage.load(f"{HOME}/fixtures/bills/café.yaml") == {
+        "origin": "decided",
         "tags": ["pdf"],
         "input": None,
         "documents": ["scan.pdf"],

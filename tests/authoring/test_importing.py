@@ -25,6 +25,7 @@ def test_each_shape_becomes_a_fixture_that_its_own_line_passes(triage):
     assert triage.report("agent", "--outputs", "runs.jsonl")["summary"]["passed"] == 3
     triage("import", "agent", "rows.csv", "-m", "agreed cases")
     assert triage.load("golden/rulesets/agent/fixtures/chat.yaml") == {
+        "origin": "recorded",
         "input": {"turns": ["Hi"]},
         "expect": {"output": "Hello", "tools": []},
     }
@@ -55,7 +56,12 @@ def test_replace_keeps_the_rest_of_a_fixture(triage):
     triage("edit", FIXTURE, "--tag", "billing", "-m", "group")
     triage.lines("runs.jsonl", GOOD | {"id": "double-charge"})
     triage("import", "triage", "runs.jsonl", "--replace", "-m", "newer runs")
-    assert triage.load(FIXTURE) == {"tags": ["billing"], "input": 1, "expect": {"output": 2}}
+    assert triage.load(FIXTURE) == {
+        "tags": ["billing"],
+        "input": 1,
+        "expect": {"output": 2},
+        "origin": "recorded",
+    }
 
 
 def test_what_a_file_expects_goes_before_what_its_run_did(lab):
@@ -67,7 +73,7 @@ def test_what_a_file_expects_goes_before_what_its_run_did(lab):
         {"id": "b", "input": "How long?", "expectedOutput": "21"},
     )
     assert "the expected one is used" in lab("import", "bot", "runs.jsonl", "-m", "agreed cases").err
-    fixture = {"input": "How long?", "expect": {"output": "21"}}
+    fixture = {"input": "How long?", "expect": {"output": "21"}, "origin": "decided"}
     assert lab.load(f"{HOME}/fixtures/a.yaml") == fixture | {"checks": checks}
     assert lab.load(f"{HOME}/fixtures/b.yaml") == fixture
 
@@ -111,4 +117,8 @@ def test_a_batchs_results_and_requests_make_one_fixture(lab):
     for name in ("requests.jsonl", "results.jsonl"):
         lab("import", "bot", name, "--replace", "-m", "approved batch", code=None)
         fixture = lab.load(f"{HOME}/fixtures/t.yaml")
-        assert fixture == {"input": {"turns": [USER["content"]]}, "expect": {"output": "Done.", "tools": []}}
+        assert fixture == {
+            "input": {"turns": [USER["content"]]},
+            "expect": {"output": "Done.", "tools": []},
+            "origin": "recorded",
+        }

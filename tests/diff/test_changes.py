@@ -58,7 +58,10 @@ def test_a_change_shows_its_words_its_author_and_what_has_no_rationale_yet(triag
 
 
 def test_reformatting_is_nothing_and_a_changed_type_is_something(triage):
-    triage.write(FIXTURE, "# a comment\n" + json.dumps({"expect": {"output": ANSWER}, "input": TICKET}))
+    triage.write(
+        FIXTURE,
+        "# a comment\n" + json.dumps({"origin": "decided", "expect": {"output": ANSWER}, "input": TICKET}),
+    )
     assert found(triage).changes == []
     put(triage, "flag", expect={"output": {"__on": 1, "n": 1, "list": [1, 2, 3]}})
     triage.commit()

@@ -152,7 +152,11 @@ def test_an_importer_is_found_by_content_or_by_name(lab):
     lab("justify", "-m", "set up")
     lab.write("../runs.csv", "a -> one\nb -> two\n")
     lab("import", "bot", "../runs.csv", "-m", "why")
-    assert lab.load(f"{HOME}/fixtures/b.yaml") == {"input": "b", "expect": {"output": "two"}}
+    assert lab.load(f"{HOME}/fixtures/b.yaml") == {
+        "input": "b",
+        "expect": {"output": "two"},
+        "origin": "recorded",
+    }
     lab.write("../runs.csv", "a -> one\nb -> rival\n")
     assert "arrows and rival both claim it" in lab("run", "--outputs", "../runs.csv", code=2).err
     results = lab.run("--outputs", "../runs.csv", "--as", "arrows", code=1)

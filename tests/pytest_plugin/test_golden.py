@@ -471,3 +471,12 @@ def test_a_fixture_and_an_option_of_the_same_name_are_left_to_their_owner(app):
     )
     app.replace("pytest.ini", "-p goldentool", "-p early -p goldentool")
     assert len(run_pytest(app, "--golden-update", code=0)[1]) == 2
+
+
+def test_an_update_leaves_a_decided_expectation_failing(changing):
+    path = f"{HOME}/fixtures/test_output.yaml"
+    assert changing.load(path)["origin"] == "recorded"
+    changing("edit", path, "--origin", "decided", "-m", "Support wrote this")
+    before, changing.env["NOW"] = changing.read(path), '{"note": "new"}'
+    run_pytest(changing, "-k", "test_output", "--golden-update=why", code=1)
+    assert changing.read(path) == before

@@ -220,3 +220,13 @@ def test_of_a_thousand_failures_only_those_in_sight_are_drawn(show):
     assert page.wait_for(".row[title='triage/n505']")
     page.press("r")
     assert page.text("#tally") == "1000 of 1000 decided"
+
+
+def test_a_group_is_accepted_without_the_expectation_that_a_person_decided(show, failed):
+    failed("edit", "triage/b-reworded", "--origin", "decided", "-m", "Support wrote this")
+    failed("run", "--outputs", "out.jsonl", code=1)
+    page = show()
+    page.press("g")
+    assert page.text("#accept span") == "Accept 2" and "A person decided" in page.text("#standing")
+    page.press("a")
+    assert [page.states[name] for name in "abc"] == ["accepted", "", "accepted"]

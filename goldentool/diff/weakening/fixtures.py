@@ -55,6 +55,9 @@ def weakened_test(old: Test, new: Test) -> Iterator[Weakening]:
     elif not old.fixture.sealed:
         yield Weakening("expectation_removed", "expect", "went into the vault, where no diff can see it")
     yield from weakened_keys(old.fixture, new.fixture)
+    if old.fixture.origin == "decided" != new.fixture.origin:
+        how = "gave way to a recording" if new.fixture.origin else "is no longer marked so"
+        yield Weakening("decision_replaced", "expect", f"was decided by a person, and {how}")
     for tag in old.fixture.tags:
         if tag not in new.fixture.tags:
             yield Weakening("tag_removed", f"tag {tag}", "was removed, so a run by that tag leaves this out")

@@ -80,7 +80,7 @@ RULINGS = {
     # A fixture. Another input, document, dataset or tool result is another case, held as strictly.
     "FixtureFile": KeyRulings(
         changed="setup teardown",
-        weighed=f"{_DEFAULTS} tags known_failure",
+        weighed=f"{_DEFAULTS} tags known_failure origin",
         nested="expect source",
         harmless="description input documents datasets drift",
         kind="setup_changed",

@@ -21,7 +21,7 @@ from goldentool.reports.formats.page.entries import entries
 from goldentool.reports.formats.scores import scores_html
 from goldentool.reports.formats.verdicts import STATUSES, notices
 from goldentool.reports.scoreboard import Scoreboard
-from goldentool.runner.text import KINDS, cause_lines, cause_title, summary_text
+from goldentool.runner.text import KINDS, cause_lines, cause_title, origins_text, summary_text
 
 
 def _hash(source: str) -> str:
@@ -56,6 +56,7 @@ def render(report: Report, context: Context) -> str:
     return environment.from_string(asset("report.html")).render(
         report=report,
         summary=summary_text(report.summary),
+        origins=origins_text(report.fixtures),
         notices=notices(report),
         causes=[
             (cause.status, cause_title(cause), "\n".join(cause_lines(cause, Paint())).split("\n"))

@@ -19,7 +19,7 @@ from goldentool.reports.formats import Context, verdicts
 from goldentool.reports.formats.comparing import TITLES, models_text, move_text, side_text
 from goldentool.reports.formats.scores import scores_markdown
 from goldentool.reports.formats.verdicts import STATUSES, JudgedFixture
-from goldentool.runner.text import KINDS, place_of, rate_text, sentence, summary_text
+from goldentool.runner.text import KINDS, origins_text, place_of, rate_text, sentence, summary_text
 
 _HEADINGS = {
     "failed": "Failed",
@@ -152,6 +152,7 @@ def render(report: Report, context: Context) -> str:
     blocks = [f"## goldentool: {summary_text(report.summary)}"]
     how = f"{count(len(report.fixtures), 'fixture')}, {count(len(report.results), 'run')}"
     blocks.append(f"{how}, {'live' if report.live else 'no live model calls'}, {report.seconds:.1f} s.")
+    blocks += filter(None, [origins_text(report.fixtures)])
     if lines := verdicts.notices(report):
         blocks.append(_list((text(clipped(line, 400)) for line in lines), len(lines), _NOTICES))
     blocks += _comparison(context.comparison) if context.comparison else ()

@@ -6,7 +6,7 @@ from goldentool.recording.pinning import is_targets_miss
 from goldentool.reports.causes import live_command, told_apart
 from goldentool.reports.formats import Context
 from goldentool.reports.formats.verdicts import STATUSES, model_change_text, verdicts
-from goldentool.runner.text import cause_text, summary_text, unsent_advice
+from goldentool.runner.text import cause_text, origins_text, summary_text, unsent_advice
 
 
 def render(report: Report, context: Context) -> str:
@@ -18,6 +18,8 @@ def render(report: Report, context: Context) -> str:
     blocks = [text for _, text in sorted(told, key=lambda block: -list(STATUSES).index(block[0]))]
     for change in report.model_changes:
         blocks.append(f"{context.paint('MODEL', 'yellow')}  {one_line(model_change_text(change))}")
+    if len({fixture.origin for fixture in report.fixtures}) > 1:
+        blocks.append(origins_text(report.fixtures))
     failed = [result for result in report.results if result.status == "failed"]
     unsent = sorted({result.fixture for result in failed if any(f.is_unsent for f in result.findings)})
     reviewable = [result for result in failed if result.fixture not in unsent]

@@ -9,7 +9,8 @@ function targets(action) {
   const members = selected?.members ?? [];
   if (action === "clear") return members.filter((at) => agenda.rulings[at]);
   const open = selected?.isGroup ? members.filter(isOpen) : members;
-  return action === "reject" ? open : open.filter((at) => !(at in agenda.obstacles));
+  const spared = new Set(action === "accept" && selected?.isGroup ? agenda.decided : []);
+  return action === "reject" ? open : open.filter((at) => !(at in agenda.obstacles) && !spared.has(at));
 }
 
 const section = (title, ...content) => element("section", "", element("h3", "", title), content);
@@ -27,12 +28,20 @@ function failureBanners(at) {
         ruling.rationale && element("span", "", `Why: ${ruling.rationale}`),
       ),
     obstacle && banner("blocked", "It cannot be accepted:", obstacle),
+    !obstacle &&
+      agenda.decided.includes(at) &&
+      banner("partly", "A person decided what it expects.", "Accepting replaces that with a recording."),
   ];
 }
 
 function groupBanners(members) {
   const blocked = members.filter((at) => stateOf(at) === "blocked").length;
-  return [blocked && banner("blocked", `${blocked} cannot be accepted`, "or relaxed. Each says why.")];
+  const open = new Set(members.filter(isOpen));
+  const spared = agenda.decided.filter((at) => open.has(at) && !(at in agenda.obstacles)).length;
+  return [
+    blocked && banner("blocked", `${blocked} cannot be accepted`, "or relaxed. Each says why."),
+    spared && banner("partly", `A person decided what ${spared} of these expect.`, "Accept each by itself."),
+  ];
 }
 
 function wholeView({ run, input, approved, proposed, with_recording, transcript }) {
