@@ -6,7 +6,7 @@ Each goes by a key: its path or, for one definition in a file of the application
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from goldentool.compare.schemas import Schemas
 from goldentool.core import layout
@@ -33,6 +33,8 @@ class VerdictFiles:
         self._suite, self._ruleset = suite, ruleset
         self._roots = ["", "src", layout.folder(ruleset)]  # as the worker has them
         self._sources = PythonSources(suite, self._roots)
+        # Many fixtures call one function or script, each with other arguments.
+        self.modules_of, self._is_kept = cache(self._modules_of), cache(self._is_in_git)
 
     def schemas_of(self, checks: Iterable[Technique]) -> set[str]:
         schemas = Schemas(self._suite, self._ruleset)
@@ -47,7 +49,7 @@ class VerdictFiles:
             return {key for keys in self.modules_of(function).values() for key in keys}
         return self.scripts_of(command_of(check))
 
-    def modules_of(self, function: str) -> dict[SourceModule, set[str]]:
+    def _modules_of(self, function: str) -> dict[SourceModule, set[str]]:
         """A Python check's modules, each with its keys. Its own comes first; an installed one has none."""
         name, attribute = _split(function)
         if (entry := self._sources.find(name)) is None or not self._is_kept(entry.path):
@@ -108,7 +110,7 @@ class VerdictFiles:
                 waiting += (m for m in imported if self._application or posixpath.dirname(m.path) == home)
         return list(found.values())
 
-    def _is_kept(self, path: str) -> bool:
+    def _is_in_git(self, path: str) -> bool:
         """What git ignores, such as a virtual environment, is in no commit."""
         return not isinstance(self._suite.snapshot, WorkTree) or bool(self._suite.snapshot.files(path))
 
