@@ -71,7 +71,7 @@ def write_workflow(editor: Editor, ci: Ci, suites: dict[str, Config]) -> None:
         )
     if on_branches:
         written.notes.append(
-            "The project's own jobs run in branch pipelines, so these do too, judged against "
+            "No job of the project's was found in merge-request pipelines, so these run on branches, against "
             f"{config.main_branch}. If you take up merge-request pipelines, run init --ci gitlab again."
         )
     written.notes.append(host.to_switch_on.format(branch=config.main_branch))

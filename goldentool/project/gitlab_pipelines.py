@@ -62,8 +62,10 @@ def _parsed(data: bytes) -> dict[str, Json]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    reader = YAML()
+    reader.allow_duplicate_keys = True  # as GitLab does
     try:
-        documents = list(YAML().load_all(data))
+        documents = list(reader.load_all(data))
     except YAMLError:
         return {}
     return dict(documents[-1]) if documents and isinstance(documents[-1], dict) else {}

@@ -111,6 +111,7 @@ def test_a_new_gitlab_file_lets_later_jobs_into_the_merge_request_pipeline(proje
         ("include: {local: 'ci/*.yml'}", True),
         ("spec: {inputs: {}}\n---\nunit: {only: [merge_requests]}", True),
         ("a: {extends: b}\nb: {extends: a}", False),
+        ("unit: {only: [merge_requests], script: [a], script: [b]}", True),
         ("unit: [", False),
         ("unit: {rules: 3, only: 4, extends: {a: 1}}\ninclude: 5\nworkflow: 6", False),
     ],
