@@ -29,9 +29,11 @@ _DEFAULTS = "ignore compare compare_tools checks min_pass_rate"
 RULINGS = {
     # goldentool.yaml, and the signers
     "Config": KeyRulings(
+        changed="subfolder",
         weighed="main_branch endpoints redaction activation scan rationale prices",
         nested="retention limits vault",
         harmless="format",
+        kind="guard_loosened",
     ),
     "Endpoint": KeyRulings(changed="url api", harmless="base_url_env key_env", kind="guard_loosened"),
     "Redaction": KeyRulings(weighed="presets fields patterns allow_remote"),
@@ -90,7 +92,7 @@ RULINGS = {
     "ToolCall": KeyRulings(weighed="name args result error"),
     "Reply": KeyRulings(weighed="finish_reason refusal citations"),
     "PerTurn": KeyRulings(harmless="paragraphs calls"),
-    "KnownFailure": KeyRulings(weighed="until", harmless="reason"),
+    "KnownFailure": KeyRulings(weighed="until crash", harmless="reason"),
     "Source": KeyRulings(weighed="vault", harmless="run derives_from template"),
     # A recording. What a run is answered is a part of its case; what it may send is a requirement.
     "Recording": KeyRulings(weighed="calls"),
