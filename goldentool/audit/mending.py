@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from goldentool.audit.halves import Half, Halves
-from goldentool.audit.precedents import Precedents
+from goldentool.audit.precedents import Precedents, reasons_of
 from goldentool.audit.rationales import unmet_pattern
 from goldentool.audit.records import is_rewritten
 from goldentool.core import layout
@@ -126,4 +126,4 @@ class Mending:
             return None
         if lapse(left) and not self.precedents.is_undone(whole, subject, undone):
             return None
-        return Settlement(lost, "; ".join(dict.fromkeys(entry.rationale for entry in undone)) + " (reverted)")
+        return Settlement(lost, reasons_of(undone) + " (reverted)")

@@ -91,8 +91,9 @@ class Precedents:
         if len(tips) < 2 or not self._is_merge(subject, _content(now, subject), tips, entries):
             return None
         shared = set.intersection(*(_line(entries, [tip]) for tip in tips))
-        own = (entry.rationale for entry in parents_first(dict(entries)) if entry.id not in shared)
-        return "; ".join(dict.fromkeys(text for text in own if not text.endswith(_MERGED))) + _MERGED
+        return (
+            reasons_of([entry for entry in parents_first(dict(entries)) if entry.id not in shared]) + _MERGED
+        )
 
     def _is_merge(
         self, subject: Subject, files: Files, tips: list[Entry], entries: Mapping[str, Entry]
@@ -118,6 +119,12 @@ class Precedents:
                 if self._is_merge(subject, other, rest, entries):
                     return True
         return False
+
+
+def reasons_of(entries: list[Entry]) -> str:
+    """Each once. A merge's entry only repeats those that it follows."""
+    texts = [entry.rationale for entry in entries]
+    return "; ".join(dict.fromkeys([text for text in texts if not text.endswith(_MERGED)] or texts))
 
 
 def _is_revert(title: str) -> bool:

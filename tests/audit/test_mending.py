@@ -132,6 +132,15 @@ def test_a_clean_merge_of_two_explained_edits_needs_no_third_reason(diverged, ho
     assert sorted(newest["rationale"].removesuffix(" (merged)").split("; ")) == ["group by team", "now reply"]
 
 
+def test_the_revert_of_a_merge_names_each_reason_once(diverged):
+    diverged.git("switch", "-q", "main")
+    diverged.git("merge", "--no-commit", "topic")
+    mend(diverged)
+    diverged.git("revert", "--no-edit", "-m", "1", "HEAD")
+    diverged("justify")
+    assert rationales(diverged)[0] == "group by team (reverted)"
+
+
 @pytest.mark.parametrize(("old", "new"), [("12 March", "13 March"), ("reply", "refund")])
 def test_a_merge_that_adds_or_drops_an_edit_needs_a_reason(diverged, old, new):
     diverged.git("merge", "--no-commit", "main")

@@ -67,6 +67,7 @@ def test_init_installs_through_lefthook_beside_the_teams_own_commands(triage, tm
     [
         ("lefthook.toml", 'source_dir = "tools"\n[pre-commit.commands.a]\nrun = "true"\n'),
         (".lefthook.json", json.dumps({"source_dir": "tools"})),
+        ("lefthook.yml", "# ours\nsource_dir: tools\npre-push:\n  parallel: true\n"),
         (".config/lefthook.yaml", "source_dir: tools/\npre-commit:\n"),
     ],
 )
