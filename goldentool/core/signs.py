@@ -1,6 +1,8 @@
 """Whether a value of no known form looks like a tool call, an error, an answer or an expectation."""
 
+import ast
 import re
+import warnings
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +12,7 @@ from msgspec import UNSET
 from goldentool.core.limits import NESTING
 from goldentool.core.outcome import ToolCall
 from goldentool.core.paths import format_step
-from goldentool.core.values import Json, includes, json_or_text, nodes, to_json
+from goldentool.core.values import Json, as_json, includes, json_or_text, nodes, to_json
 
 CALL = "a tool call"
 ARGUMENTS = "a call's arguments"
@@ -38,10 +40,22 @@ _ERROR_KEY = re.compile(
     r" (errors?|errored|err|exceptions?|exc|traceback|stack ?trace|crash(ed)?|failed|failure|fatal|aborted"
     r"|timed out|interrupted|cancell?ed) "
 )
-_NO_ERROR = re.compile(r" (on|max|rate|ignore|allow|raise|handler?|pattern|retries|threshold) ")
+_NO_ERROR = re.compile(
+    r" (on|max|rate|ignore|allow|raise|handler?|handling|pattern|retries|threshold|policy|budget|modes?) "
+    r"| failed (checks|tests|assertions|criteria) "
+)
+_THROWN = re.compile(r" (exceptions?|traceback|stack ?trace|crash(ed)?) ")
+_SUCCESS_KEY = re.compile(r"( is| was)? (success(ful)?|succeeded|ok) ")
+# What a run is about, or what others made of it. Its state is not the run's.
+_OTHER_SUBJECT = re.compile(
+    r"( (order|payment|invoice|refund|ticket|booking|shipment|subscription|account|customer|score|grade|eval"
+    r"|evaluation|feedback|annotation|context|document|doc|source|chunk|passage)s?| retries| retrieved)+"
+    r"( status| state)? "
+)
 _STATE_KEY = re.compile(r" (status|state|level|outcome|(finish|stop|exit|end) reason|status code) $")
 _BAD_STATE = re.compile(
-    r"(status_code_)?(error(ed)?|fail(ed|ure)?|crash(ed)?|exception|fatal|time[d_ -]*out|cancell?ed|aborted"
+    r"((status_code|run|task|job|agent|model|llm|api|internal|server|runtime|execution)[_. -]?)?"
+    r"(error(ed|[_:].*)?|fail(ed|ure)?|crash(ed)?|exception|fatal|time[d_ -]*out|cancell?ed|aborted"
     r"|interrupted|incomplete|expired|killed|malformed\w*)",
     re.IGNORECASE,
 )
@@ -61,7 +75,7 @@ _EXPECTATION_KEY = re.compile(
 )
 # In a request, `function_call` has one of these.
 _CHOICES = ("", "auto", "none", "required", "any")
-_WORD_OF_A_CALL = re.compile("tool|func|fn|mcp", re.IGNORECASE)
+_WORD_OF_A_CALL = re.compile("tool|func|fn|mcp|action_input", re.IGNORECASE)
 _NOTHING = ("", "false", "none", "null", "no", "0", "ok", "n/a", "nan", "-")
 
 
@@ -72,7 +86,7 @@ class Sign(NamedTuple):
     place: str
     name: str | None = None
     args: Json = None
-    is_sure: bool = False  # it, or the key above it, says that it is a call
+    is_sure: bool = False  # it, or the key above it, says that it is a call or an exception
 
     def repeats(self, call: ToolCall) -> bool:
         if self.of != CALL or self.name != call.name:
@@ -115,6 +129,13 @@ def names_an_expectation(key: str) -> bool:
     return bool(_EXPECTATION_KEY.search(_spaced(key)))
 
 
+def mentions_calls(key: str, value: Json) -> bool:
+    """By a name or a count, which is too little to read them from."""
+    words = _spaced(key)
+    is_count = type(value) is int and _CALL_KEY.search(words) and not re.search(" (max|limit|tokens) ", words)
+    return bool(value and (is_count or key == "tool"))
+
+
 def is_definition(tool: Json) -> bool:
     """A tool that was on offer, as opposed to a call to it."""
     if not isinstance(tool, dict) or tool.keys() & {*_SURE_ARGUMENTS, "input", "result"}:
@@ -146,8 +167,14 @@ def _entry(
     holds_calls, is_list_of_calls, is_error, is_state, is_aside = _meaning(key)
     if is_empty(value) or is_aside or key in ignored:
         return
+    if _is_another_subject(key):
+        for sign in _entry("", value, place, ignored, False, depth):
+            is_logged = isinstance(value, dict) and sign.place == f"{place}.error"
+            if sign.of != ERROR or sign.is_sure or is_logged:
+                yield sign
+        return
     if _reports_error(key, value, is_error, is_state):
-        yield Sign(ERROR, place)
+        yield Sign(ERROR, place, is_sure=bool(_THROWN.search(_spaced(key))))
     value = _opened(value)
     if not value or not isinstance(value, str | list | dict):
         return
@@ -160,6 +187,7 @@ def _entry(
         yield from (sign._replace(is_sure=True) for sign in found)
     elif not isinstance(value, str):
         in_calls = (in_calls and key == "function") or (is_list_of_calls and isinstance(value, list))
+        in_calls = in_calls or (key == "action" and any(name in value for name in ARGUMENT_KEYS))
         yield from _value(value, place, ignored, in_calls, depth + 1)
 
 
@@ -175,6 +203,11 @@ def _meaning(key: str) -> tuple[bool, bool, bool, bool, bool]:
     )
 
 
+@lru_cache(maxsize=4096)
+def _is_another_subject(key: str) -> bool:
+    return bool(_OTHER_SUBJECT.fullmatch(_spaced(key)))
+
+
 def _reports_error(key: str, value: Json, is_error: bool, is_state: bool) -> bool:
     if type(value) in (int, float):
         words = _spaced(key)
@@ -185,15 +218,32 @@ def _reports_error(key: str, value: Json, is_error: bool, is_state: bool) -> boo
         return says_error(value)
     if is_state and isinstance(value, dict):
         return value.get("code") == 2 or is_bad_state(value.get("code"))
-    if key in ("success", "ok", "succeeded"):
-        return value is False
-    return (is_state or key in ("type", "event", "kind", "role")) and is_bad_state(value)
+    if value in (False, "false", "False"):
+        return bool(_SUCCESS_KEY.fullmatch(_spaced(key)))
+    if not isinstance(value, str):
+        return False
+    if key == "stderr":
+        return "Traceback (most recent call last)" in value
+    if is_state and re.match(r"[45]\d\d($| [A-Z])", value):
+        return True
+    return (is_state or key in ("type", "subtype", "event", "kind", "role")) and is_bad_state(value)
 
 
 def _opened(value: Json) -> Json:
     for _ in range(2):
         if isinstance(value, str) and value.lstrip().startswith(("{", "[", '"{', '"[')):
             value = json_or_text(value)
+    return from_python(value)
+
+
+def from_python(value: Json) -> Json:
+    """The object in a text that has one as Python prints it. Anything else stays as it is."""
+    if isinstance(value, str) and value.startswith(("{'", "[{'")) and len(value) < 2**18:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return as_json(ast.literal_eval(value))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return value
     return value
 
 
@@ -233,6 +283,11 @@ def _object(
         return
     labels = (item.get(key) for key in ("type", "part_kind", "kind", "run_type", "event", "role"))
     kinds = [label for label in labels if isinstance(label, str) and len(label) < 200]
+    if "server_tool_use" in kinds:  # a provider's built-in tool, which is not counted where it is read either
+        return
+    if "action_input" in item and isinstance(item.get("action"), str) and item["action"] != "Final Answer":
+        yield Sign(CALL, place, item["action"], item["action_input"], True)
+        return
     name_key = next((key for key in NAME_KEYS if item.get(key) and isinstance(item[key], str)), None)
     name = item[name_key] if name_key else None
     name = name or next((kind[5:] for kind in kinds if _is_ui_call(kind, item)), None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from goldentool.core.outcome import Outcome, Reply, ToolCall, TurnTaken, Unread
+from goldentool.core.outcome import Outcome, ToolCall, TurnTaken, Unread
 from goldentool.core.signs import holds_other_calls
 from goldentool.core.values import Json, equal
 from goldentool.providers.call_log import CallLog
@@ -15,8 +15,10 @@ from goldentool.providers.messages import Message
 
 UNSHOWN_CALL = "a model stopped to call a tool, and the call is not there"
 SPELT_OUT = "a reply spells out a tool call in its text"
-# How chat templates write a call.
-_CALL_MARKUP = re.compile(r"<(tool_call|function_calls)>|<function=\w|<invoke name=|\[TOOL_CALLS\]")
+# How chat templates and ReAct prompts write a call.
+_CALL_MARKUP = re.compile(
+    r"<(tool_call|function_calls)>|<function=\w|<invoke name=|\[TOOL_CALLS\]|\nAction Input:"
+)
 
 
 class Conversation(NamedTuple):
@@ -39,13 +41,12 @@ def conversation(messages: list[Message]) -> Conversation:
     elif spells_out_calls(messages, log.tool_calls()):
         unread = SPELT_OUT
     error = next((message.error for message in messages if message.error), None)
-    is_cut = replies and finish_reason(replies[-1].finish) == "length"
     output = "\n\n".join(reply.text for reply in replies if reply.text.strip())
     outcome = Outcome(
         output=UNSET if error or not (replies or log.calls or unread) else output,
         error=error,
         tools=log.tool_calls(),
-        reply=Reply("length") if is_cut else None,
+        reply=replies[-1].structure() if replies and not error else None,
         unread=Unread(unread),
     )
     answer = "\n\n".join(reply.text for reply in replies if not reply.calls)

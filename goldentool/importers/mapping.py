@@ -8,6 +8,7 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.paths import find, quote, require_path, wildcards
 from goldentool.core.signs import is_empty
 from goldentool.core.values import Json, Location
+from goldentool.importers.run_shapes import in_full
 
 FIELDS = (
     *("id", "input", "output", "expected", "tools", "expected_tools", "messages", "error", "failure"),
@@ -64,6 +65,7 @@ def mapped(run: Json, maps: tuple[FieldMap, ...], account: Account, matched: set
         value = [value for _, value in found] if wildcards(each.path) else found[0][1]
         if each.field in _LISTS and wildcards(each.path):
             value = [item for part in value for item in (part if isinstance(part, list) else [part])]
+        value = in_full(value) if each.field == "tools" else value
         root, _, inner = each.field.partition(".")
         moved[root] = moved.get(root, {}) | {inner: value} if inner else value
     rest = _without(run, taken) or {}

@@ -7,13 +7,14 @@ from goldentool.core.signs import is_bad_state, is_definition, is_empty, says_er
 from goldentool.core.values import Json, as_text
 from goldentool.providers.apis.reply import error_text
 from goldentool.providers.calls import CALL_LISTS, label
-from goldentool.providers.finish_reasons import finish_reason
-from goldentool.providers.messages import FINISH_KEYS, Message, Role, is_message, read_message
+from goldentool.providers.finish_reasons import FINISH_KEYS, finish_reason
+from goldentool.providers.messages import Message, Role, is_message, read_message
 
 _ALTERNATIVES = ("choices", "candidates", "generations")
 _WRAPPERS = ("messages", "contents", "message", "new_message", "newMessage", "content", "output", "input")
 # Where a request has its text bare.
 _PROMPTS = ("contents", "input", "prompt")
+_OF_AN_ERROR = frozenset(("error", "type", "request_id", "user_id"))
 
 
 def holds_messages(value: Json) -> bool:
@@ -22,6 +23,11 @@ def holds_messages(value: Json) -> bool:
     if isinstance(value, list):
         return any(is_message(item) or _is_batch(item) for item in value)
     return isinstance(value, dict) and bool(_wrapper(value))
+
+
+def is_response(value: dict[str, Json]) -> bool:
+    """Of OpenAI's Responses API, whose `output` is no run's."""
+    return value.get("object") == "response" and holds_messages(value.get("output"))
 
 
 def _is_batch(item: Json) -> bool:
@@ -62,6 +68,8 @@ def model_messages(value: Json, role: Role, account: Account, place: str) -> lis
         return [read_message(value | named, role, account, place)]
     if isinstance(value, dict) and (key := _wrapper(value)):
         return _unwrapped(account.fields(value, place), key, role)
+    if role == "assistant" and (ending := _in_place_of_a_reply(value)):
+        return [ending]
     if isinstance(value, dict) and role == "assistant" and _is_bare_reply(value):
         return [read_message(value, role, account, place)]
     if isinstance(value, dict) and role == "user":
@@ -71,6 +79,16 @@ def model_messages(value: Json, role: Role, account: Account, place: str) -> lis
         return [read_message({"content": value}, role, account, place)]
     account.search("json-text", value, place, only_calls=True)
     return [Message(role, as_text(value))]
+
+
+def _in_place_of_a_reply(value: Json) -> Message | None:
+    """A provider's error, or its word that it blocked the prompt."""
+    match value:
+        case {"error": {"message": str(), **details}} if details and value.keys() <= _OF_AN_ERROR:
+            return Message("assistant", error=error_text(value))
+        case {"promptFeedback": {"blockReason": str()}} | {"prompt_feedback": {"block_reason": str()}}:
+            return Message("assistant", finish="content_filter")
+    return None
 
 
 def _has_odd_role(value: Json) -> bool:
@@ -97,6 +115,8 @@ def _unwrapped(fields: Fields, key: str, role: Role) -> list[Message]:
             messages = _unwrapped(choice, inner, role)
         else:
             body = choice.take("message")
+            if isinstance(content := choice.rest.get("content"), dict) and "role" in content:
+                body = choice.take("content")  # Gemini's, when it stopped before its first part
             choice.rest |= body if isinstance(body, dict) else {"content": body} if body else {}
             messages = [read_message(choice.rest, role, account, place)]
     else:
@@ -117,5 +137,8 @@ def _ended(last: Message, wrapper: Fields) -> Message:
     error = error_text(fault) if says_error(fault) else None
     if not error and (is_bad_state(finish) or (is_bad_state(status) and not finish)):
         error = f"the reply ended as {finish or status}"
+    if not error and status in ("in_progress", "queued"):
+        error = "the reply had not finished when it was saved"
+    finish = finish or ("stop" if status == "completed" else None)
     is_cut = finish_reason(finish) == "length"  # then the message calls itself incomplete
     return replace(last, finish=finish, error=error or (None if is_cut else last.error))

@@ -17,7 +17,7 @@ from goldentool.importers.formats.json import JsonRuns
 from goldentool.importers.formats.use import PluginImporter
 from goldentool.importers.importer import Importer
 from goldentool.importers.mapping import parse_maps
-from goldentool.importers.payloads import holds_messages
+from goldentool.importers.payloads import holds_messages, is_response
 from goldentool.importers.run_shapes import is_run
 from goldentool.providers.messages import is_message
 from goldentool.store.archives import is_archive
@@ -147,7 +147,7 @@ def _format_of(value: Json, reading: Reading) -> BuiltInFormat | None:
     if not isinstance(value, dict):
         return _built_in("messages") if holds_messages(value) else None
     # Of the other formats, only Langfuse's has goldentool's own keys.
-    is_like_own = not value.keys().isdisjoint(("output", "final", "goal"))
+    is_like_own = not value.keys().isdisjoint(("output", "final", "goal")) and not is_response(value)
     others = (
         _built_in(key) for key in (["langfuse"] if is_like_own else IMPORTERS.keys) if key not in _SYNTAXES
     )

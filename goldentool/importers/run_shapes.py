@@ -1,24 +1,39 @@
 """One JSON object as a run: an input with its output, an agent's trace, or a conversation."""
 
+import re
+
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from goldentool.core.accounting import Account, Fields
+from goldentool.core.accounting import Account, Fields, keys
 from goldentool.core.fixture import expectation_of
-from goldentool.core.outcome import Outcome, ToolCall, Trace
-from goldentool.core.signs import ARGUMENT_KEYS, holds_other_calls, is_definition, is_empty, says_error
-from goldentool.core.values import Json, as_text, brief
-from goldentool.importers.conversations import Conversation, conversation, joined
+from goldentool.core.outcome import Outcome, ToolCall, Trace, Unread
+from goldentool.core.signs import (
+    ANSWER,
+    ARGUMENT_KEYS,
+    holds_other_calls,
+    is_definition,
+    is_empty,
+    mentions_calls,
+    says_error,
+)
+from goldentool.core.values import Json, as_text, brief, json_or_text
+from goldentool.importers.conversations import UNSHOWN_CALL, Conversation, conversation, joined
 from goldentool.importers.payloads import holds_messages, model_messages
 from goldentool.providers.calls import CALL_LISTS, listed_calls
+from goldentool.providers.finish_reasons import stated_reply
 from goldentool.providers.messages import read_messages
 
 EXPECTED = ("expected", "expected_output", "expectedOutput")
+_NAME = re.compile(r"[\w.-]+")
 _PLAIN = frozenset(("id", "input", "output"))
 _MARKS = frozenset(("input", "output", "goal", "final", "messages", "contents"))
 _RULES = ("checks", "ignore", "compare", "compare_tools")
 # What a request to a model has beside its messages.
-_SETTINGS = ("system", "systemInstruction", "functions", "parallel_tool_calls", "tool_choice", "toolConfig")
+_SETTINGS = keys(
+    "system systemInstruction functions parallel_tool_calls tool_choice toolConfig temperature top_p seed "
+    "max_tokens max_completion_tokens response_format stream generationConfig inferenceConfig"
+)
 
 
 def is_run(value: dict[str, Json]) -> bool:
@@ -51,6 +66,7 @@ def _run(fields: Fields, line: int) -> Trace:
     tools = _tools(fields, offers_too=is_talk)
     if talk and is_talk:
         given, outcome = talk.input, talk.outcome
+        _doubt_other_answers(fields, talk)
     else:
         given = fields.take(*("goal", "input")[not is_trace :], default=UNSET)
         outcome = Outcome(fields.take("final" if is_trace else "output", default=UNSET))
@@ -59,10 +75,14 @@ def _run(fields: Fields, line: int) -> Trace:
             outcome = replace(talk.outcome, output=outcome.output)
     if tools is not None:
         outcome = replace(outcome, tools=joined(tools, outcome.tools) if outcome.tools else tools)
-    elif is_trace and outcome.tools is None and not _has_unknown_list(rest):
+    elif is_trace and outcome.tools is None and not _may_tell_of_calls(rest):
         outcome = replace(outcome, tools=[])
     if not is_talk and outcome.tools is not None and holds_other_calls(outcome.output, outcome.tools):
         outcome = replace(outcome, tools=None)
+    if reply := stated_reply(fields):
+        outcome = replace(outcome, reply=reply)
+        if reply.finish_reason == "tool_calls" and outcome.tools == []:
+            outcome = replace(outcome, unread=Unread(UNSHOWN_CALL))
     has_goal = is_trace or is_talk
     if given is UNSET and talk and talk.input["turns"]:
         given, has_goal = talk.input, True
@@ -74,9 +94,18 @@ def _run(fields: Fields, line: int) -> Trace:
     return Trace(line, None, given, outcome, has_goal, answer=talk.answer if talk and is_talk else None)
 
 
-def _has_unknown_list(rest: dict[str, Json]) -> bool:
+def _doubt_other_answers(fields: Fields, talk: Conversation) -> None:
+    """LangGraph keeps a typed answer beside its messages, and a log the reply to the last of them."""
+    is_open = talk.turns and talk.turns[-1].reply is UNSET
+    for key in ("structured_response", *(("response", "reply", "completion") if is_open else ())):
+        if not is_empty(value := fields.rest.get(key)):
+            fields.account.unknown(key, value, fields.at(key), ANSWER)
+
+
+def _may_tell_of_calls(rest: dict[str, Json]) -> bool:
     known = ("tags", "expected_tools", *EXPECTED, *_RULES)
-    return any(value and type(value) is list and key not in known for key, value in rest.items())
+    has_list = any(value and type(value) is list and key not in known for key, value in rest.items())
+    return has_list or any(map(mentions_calls, rest, rest.values()))
 
 
 def _conversation(fields: Fields) -> Conversation | None:
@@ -100,7 +129,9 @@ def _tools(fields: Fields, offers_too: bool) -> list[ToolCall] | None:
     """Beside messages, `tools` is as a rule what the model was offered."""
     found = None
     for key in [key for key in CALL_LISTS if key in fields.rest]:
-        calls = fields.take(key)
+        if key != "tools" and type(fields.rest[key]) is int and fields.rest[key]:
+            continue  # a count
+        calls = fields.take(key) if key == "tools" else in_full(fields.take(key))
         if key == "tools" and calls:
             items = calls if type(calls) is list else [calls]
             names = [item for item in items if offers_too and not is_definition(item) and _is_bare(item)]
@@ -112,6 +143,14 @@ def _tools(fields: Fields, offers_too: bool) -> list[ToolCall] | None:
             listed = listed_calls(calls, fields.at(key), fields.account)
             found = joined(found, listed) if found else listed
     return found
+
+
+def in_full(calls: Json) -> Json:
+    """A list of calls that a log has as JSON text, by their names alone, or as a count of 0."""
+    calls = json_or_text(calls) if isinstance(calls, str) else [] if calls == 0 else calls
+    if not isinstance(calls, list):
+        return calls
+    return [{"name": call} if isinstance(call, str) and _NAME.fullmatch(call) else call for call in calls]
 
 
 def _is_bare(tool: Json) -> bool:

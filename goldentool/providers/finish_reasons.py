@@ -1,5 +1,9 @@
 """Why a model stopped, in the same words for every provider."""
 
+from goldentool.core.accounting import Fields
+from goldentool.core.outcome import Reply
+
+FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
 _SPELLINGS = {
     "stop": ("end_turn", "stop_sequence", "completed", "complete", "eos"),
     "length": ("max_tokens", "max_output_tokens", "model_context_window_exceeded", "model_length"),
@@ -19,3 +23,12 @@ def finish_reason(given: str | None, *, called_tools: bool = False) -> str | Non
         return None
     reason = _COMMON.get(given.lower(), given.lower())
     return "tool_calls" if reason == "stop" and called_tools else reason
+
+
+def stated_reply(fields: Fields) -> Reply | None:
+    """From a finish reason beside an output. One in the application's own words stays among the fields."""
+    for key in FINISH_KEYS:
+        if isinstance(given := fields.rest.get(key), str) and (reason := finish_reason(given)) in _SPELLINGS:
+            del fields.rest[key]
+            return Reply(reason)
+    return None

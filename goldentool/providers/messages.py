@@ -3,10 +3,11 @@
 import re
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from goldentool.core.accounting import OF_A_REPLY, Account, Fields, keys
-from goldentool.core.signs import ANSWER, is_bad_state, is_empty, says_error
+from goldentool.core.outcome import Reply
+from goldentool.core.signs import ANSWER, CALL, is_bad_state, is_empty, says_error
 from goldentool.core.values import Json, as_text, brief, equal
 from goldentool.providers.calls import (
     CALL_LISTS,
@@ -17,6 +18,7 @@ from goldentool.providers.calls import (
     read_call,
     read_result,
 )
+from goldentool.providers.finish_reasons import FINISH_KEYS, finish_reason
 from goldentool.providers.parts import Crash, Part, is_item, read_part
 
 Role = Literal["user", "assistant", "system", "tool"]
@@ -35,14 +37,14 @@ ROLES: dict[str, Role] = {
 _SPEAKERS = ("user", "assistant", "system")
 _PYDANTIC_ROLES: dict[str, Role] = {"request": "user", "response": "assistant"}
 _LANGCHAIN_CLASS = re.compile(r"(human|ai|system|tool|function|chat)message(chunk)?")
-FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
 _HARMLESS = TRIMMINGS | keys(
     "kind model model_name model_id usage usage_metadata example source createdAt created_at stop_sequence "
     "stop_details container context_management instructions run_id conversation_id request_timestamp "
     "duration provider_url provider_response_id pricing_provider canonical_system vendor_id vendor_details "
     "scope tool_call_id tool_call_chunks chunk_position experimental_attachments revisionId object "
     "event.name gen_ai.system gen_ai.message.index content_filter_results from_history stop_after_tool_call "
-    "metrics parsed user_id retrieval_context additional_metadata"
+    "metrics parsed user_id retrieval_context additional_metadata safetyRatings safety_ratings finishMessage "
+    "finish_message citationMetadata citation_metadata"
 )
 _THOUGHTS = ("reasoning", "reasoning_content", "reasoning_details", "thinking", "thinking_blocks")
 
@@ -62,6 +64,13 @@ class Message(Struct, frozen=True):
     def is_user_turn(self) -> bool:
         """Tool results travel in the user's role too, and are no turn."""
         return self.role == "user" and bool(self.text or not self.results)
+
+    def structure(self, finish: str | None = None) -> Reply | None:
+        """As far as it is told. `finish` is a reason that was kept apart from the message."""
+        finish = finish or self.finish
+        reason = finish_reason(finish, called_tools=bool(self.calls))
+        is_refusal = self.refusal or finish == "refusal"
+        return Reply(reason or UNSET, is_refusal) if reason or is_refusal else None
 
 
 def read_messages(items: object, account: Account = OF_A_REPLY, place: str = "$") -> list[Message]:
@@ -185,6 +194,9 @@ def _spoken(fields: Fields, role: Role) -> Message:
         for key, value in fields.rest.items():
             if key not in _HARMLESS and not is_empty(value) and isinstance(value, str | list | dict):
                 account.unknown(key, value, fields.at(key), ANSWER)
+    for key, value in fields.rest.items() if is_reply and not said.calls else ():
+        if _addresses_a_tool(key, value):
+            account.unknown(key, value, fields.at(key), CALL)
     fields.close(_HARMLESS)
     for holder in holders[1:]:
         holder.close(holder.rest)
@@ -192,6 +204,14 @@ def _spoken(fields: Fields, role: Role) -> Message:
         role = "system"
     text = said.text or refusal or ""
     return Message(role, text, said.calls, said.results, finish, bool(refusal), said.error or error)
+
+
+def _addresses_a_tool(key: str, value: Json) -> bool:
+    """By its name alone. OpenAI's harmony format has the arguments as the message's text."""
+    name = value[0] if value and isinstance(value, list) else value
+    if not name or not isinstance(name, str):
+        return False
+    return key in ("tool", "tools") or (key == "recipient" and name.startswith("functions."))
 
 
 def _made_of(role: Role, sources: list[list[Part]]) -> Message:

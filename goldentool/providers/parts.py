@@ -134,6 +134,8 @@ def _text(part: Fields, is_reply: bool) -> Iterator[Part]:
         raise ValueError(f"expected text, found {brief(text, 40)}")
     elif text and not is_thought:
         yield text
+    if part.rest.get("state") == "streaming":
+        yield Crash("the reply had not finished when it was saved")
     if is_reply and is_empty(text):
         for key, value in part.rest.items():
             if key not in TRIMMINGS and not is_empty(value):

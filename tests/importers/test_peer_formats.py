@@ -48,7 +48,7 @@ def test_each_bare_list_of_messages_is_a_run(read, name):
 def test_a_converse_reply_ends_its_conversation(read):
     *asked, answer = samples.MESSAGES["converse"]
     [trace] = read([{"messages": asked, "output": {"message": answer}, "stopReason": "max_tokens"}])
-    assert trace.outcome == Outcome(ANSWER, tools=[ERASED], reply=Reply("length"))
+    assert trace.outcome == Outcome(ANSWER, tools=[ERASED], reply=Reply("length", False))
 
 
 def test_a_batch_has_requests_and_results(read):
@@ -61,7 +61,10 @@ def test_a_batch_has_requests_and_results(read):
     failed = {"custom_id": "u", "response": {"status_code": 429, "body": {"error": {"message": "busy"}}}}
     asked, answered, refused = read([request, samples.batch_result(ASKS), failed])
     assert (asked.id, asked.input, asked.outcome) == ("t", {"turns": [ASK]}, Outcome())
-    assert (answered.id, answered.outcome) == ("t", Outcome("", tools=[ToolCall("erase", ARGS)]))
+    assert (answered.id, answered.outcome) == (
+        "t",
+        Outcome("", tools=[ToolCall("erase", ARGS)], reply=Reply("tool_calls", False)),
+    )
     assert refused.outcome == Outcome(error="HTTP 429: busy")
 
 
@@ -140,7 +143,11 @@ def test_an_eval_file_is_a_log_in_a_zip_archive(tmp_path, method):
     sample |= {"input": "attachment://a1", "attachments": {"a1": ASK}}
     files = {"_journal/start.json": {}, "samples/t_epoch_1.json": sample}
     [trace] = read_traces(archive(tmp_path / "a.eval", files | {"header.json": header}, method))
-    assert (trace.id, trace.input, trace.outcome) == ("t", ASK, Outcome(ANSWER, tools=[ERASED]))
+    assert (trace.id, trace.input, trace.outcome) == (
+        "t",
+        ASK,
+        Outcome(ANSWER, tools=[ERASED], reply=Reply("stop", False)),
+    )
     *_, unfinished = read_traces(archive(tmp_path / "a.eval", files, method))
     assert "the evaluation did not finish" in unfinished.outcome.error
 

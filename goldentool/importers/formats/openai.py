@@ -12,7 +12,7 @@ from goldentool.core.values import Json
 from goldentool.importers.built_in import BuiltInFormat
 from goldentool.importers.conversations import conversation
 from goldentool.importers.naming import portable
-from goldentool.importers.payloads import holds_messages, model_messages
+from goldentool.importers.payloads import holds_messages, is_response, model_messages
 from goldentool.providers.apis.reply import error_text
 from goldentool.providers.calls import label
 from goldentool.providers.messages import Message
@@ -23,11 +23,14 @@ class OpenAiFiles(BuiltInFormat, frozen=True):
         if "custom_id" in value and not value.keys().isdisjoint(("body", "response")):
             return True
         is_reply = "choices" in value and holds_messages({"choices": value["choices"]})
+        is_reply = is_reply or is_response(value)
         return is_reply or "preferred_output" in value or value.keys() == {"prompt", "completion"}
 
     def runs_in(self, value: Json, line: int, account: Account) -> Iterator[Trace]:
         fields = account.fields(value, "$")
         name, own_id = label(fields.take("custom_id")), label(fields.take("id"))
+        if is_response(fields.rest):
+            fields = account.fields({"response": {"body": fields.rest}}, "$")
         key = next((key for key in ("body", "input", "messages", "prompt") if key in fields.rest), "body")
         asked = model_messages(fields.take(key), "user", account, fields.at(key))
         answered, model, error = _reply(fields)

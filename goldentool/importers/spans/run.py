@@ -6,7 +6,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core.accounting import Account
-from goldentool.core.outcome import Outcome, Reply, ToolCall, Trace, Unread
+from goldentool.core.outcome import Outcome, ToolCall, Trace, Unread
 from goldentool.core.signs import is_empty, names_an_answer
 from goldentool.core.values import Json
 from goldentool.importers.conversations import SPELT_OUT, UNSHOWN_CALL, spells_out_calls
@@ -47,7 +47,8 @@ def to_trace(trace_id: str, spans: dict[str, Span], line: int, account: Account)
         outcome = replace(outcome, error=error)
     elif teller or last:
         output = _output(teller) if teller else _replies(last.received)[-1].text if last else UNSET
-        outcome = replace(outcome, output=output, reply=_reply(last) if last else None)
+        reply = _replies(last.received)[-1].structure(last.finish) if last else None
+        outcome = replace(outcome, output=output, reply=reply)
     elif goal is UNSET and not outcome.tools:
         outcome = Outcome(error=NO_CONTENT)
     messages = (message for step in steps.values() for message in step.sent + step.received)
@@ -111,12 +112,6 @@ def _output(step: Step) -> Json:
     if step.received:
         return texts[0] if texts else UNSET
     return UNSET if step.output in ({}, []) else step.output
-
-
-def _reply(last: Step) -> Reply | None:
-    said = _replies(last.received)[-1]
-    reason = finish_reason(last.finish, called_tools=bool(said.calls))
-    return Reply(reason, said.refusal or last.finish == "refusal") if reason else None
 
 
 def _crash(last: Step | None, own: list[Step], steps: dict[str, Step]) -> str | None:

@@ -1,8 +1,6 @@
 """What a span was: a call to a model, a call to a tool, or a step around them."""
 
-import ast
 import re
-import warnings
 from typing import Literal
 
 from msgspec import UNSET, Struct
@@ -10,8 +8,8 @@ from msgspec.structs import replace
 
 from goldentool.core.accounting import NO_ACCOUNT, Account, Fields
 from goldentool.core.outcome import ToolCall
-from goldentool.core.signs import ERROR, is_bad_state, is_empty, signs_in
-from goldentool.core.values import Json, as_json, as_text
+from goldentool.core.signs import ERROR, from_python, is_bad_state, is_empty, signs_in
+from goldentool.core.values import Json, as_text
 from goldentool.importers.payloads import holds_messages, model_messages
 from goldentool.importers.spans.content import MESSAGE_EVENT, numbered, parsed, received_items, sent_items
 from goldentool.importers.spans.span import Span, SpanEvent
@@ -88,7 +86,9 @@ def read_step(span: Span, account: Account) -> Step:
         step = _tool(span, fields, name)
     else:
         step = replace(_other(span, fields, events, kinds), models=models)
-    error = span.error or next((m.error for m in step.received if m.error and step.speaks), None)
+    error = span.error or next(
+        (m.error for m in step.received if m.error and (step.speaks or step.kind == "model")), None
+    )
     error = error or (f"the reply ended as {step.finish}" if is_bad_state(step.finish) else None)
     for key, value in (span.aside | fields.rest).items():
         account.search(key, value, fields.at(key), only_calls=True)
@@ -224,10 +224,4 @@ def decoded(value: Json) -> Json:
     for _ in range(3):
         if isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
             value = parsed(value)
-    if isinstance(value, str) and value.startswith(("{'", "[{'")) and len(value) < 2**18:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return as_json(ast.literal_eval(value))
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return value
-    return UNSET if value in (None, "__REDACTED__") else value
+    return UNSET if value in (None, "__REDACTED__") else from_python(value)
