@@ -9,6 +9,7 @@ from msgspec import UNSET
 from goldentool.compare.check import check_of
 from goldentool.compare.expectation import expectation_doubts, unguarded_texts
 from goldentool.compare.precedence import claims
+from goldentool.compare.request_doubts import request_doubts
 from goldentool.compare.schemas import Schemas
 from goldentool.compare.scope import DoubtScope, Neighbours
 from goldentool.compare.tools import settings_doubts, tool_claims
@@ -42,6 +43,8 @@ class Sceptic:
             found += self._misread(self._path, self._path)
             found += self._of_contract(())
             found += self._of_file(self._path, self._suite.ruleset(self._name), self._blank)
+            doubts = request_doubts(self._suite.ruleset(self._name).requests)
+            found += (Misgiving.of(self._path, about, doubt) for about, doubt in doubts)
         return found
 
     def of_fixture(

@@ -102,8 +102,12 @@ def expectation_doubts(fixture: FixtureFile, run: Outcome | None) -> Iterator[Do
         yield Doubt("compare has no expect.output to compare with, so its rules are not used")
     if tools and (tools.order or tools.compare) and expect.tools is None:
         yield Doubt("compare_tools has no expect.tools to compare with, so any calls pass")
-    if run and not run.reply and not run.error and expect.reply and expect.output is UNSET:
-        yield Doubt("expect.reply was not checked: the run has no reply of a model")
+    if run and expect.reply and run.output is not UNSET and not run.unread.reply:
+        seen = run.reply.plain() if run.reply else {}
+        if not run.reply:
+            yield Doubt("expect.reply was not checked: the run has no reply of a model")
+        elif untold := [key for key, value in expect.reply.plain().items() if value and key not in seen]:
+            yield Doubt(f"expect.reply was not checked in full: the run tells no {' or '.join(untold)}")
 
 
 def unguarded_texts(ruleset: RulesetFile, fixture: FixtureFile, name: str) -> Iterator[tuple[str, Doubt]]:

@@ -52,6 +52,16 @@ class Reply(Record, frozen=True):
     citations: Count | UnsetType = UNSET
 
 
+class TokenCounts(Record, frozen=True):
+    """Tokens, as a run itself tells of them. `input` takes in the cached ones."""
+
+    input: Count
+    output: Count
+    cache_read: Count = 0
+    cache_write: Count = 0
+    model: str | None = None
+
+
 class Unread(Record, frozen=True):
     """For each part of an outcome that its model calls did not give away, the reason."""
 
@@ -93,6 +103,7 @@ class Outcome(Record, frozen=True):
     reply: Reply | None = None
     unread: Unread = Unread()
     turns: list[TurnTaken] = []
+    usage: list[TokenCounts] = []
 
     def with_listed_replies(self, input: Json) -> "Outcome":
         """As a ruleset with `replies: list` has it, where the turns are known."""
@@ -157,7 +168,7 @@ def made_by_plugin(made: object, kind: type[M]) -> M:
     """Held to its type, with its Python values turned into JSON as a Python target's are."""
 
     def plain(item: object) -> Json:
-        if isinstance(item, Trace | Outcome | ToolCall | Reply | Unread | TurnTaken):
+        if isinstance(item, Trace | Outcome | ToolCall | Reply | Unread | TurnTaken | TokenCounts):
             return {key: plain(part) for key, part in asdict(item).items() if part is not UNSET}
         return list(map(plain, item)) if isinstance(item, list) else as_json(item)
 

@@ -23,6 +23,7 @@ from goldentool.importers.payloads import holds_messages, model_messages
 from goldentool.providers.calls import CALL_LISTS, listed_calls
 from goldentool.providers.finish_reasons import stated_reply
 from goldentool.providers.messages import read_messages
+from goldentool.providers.usage import USAGE_KEYS, usage_beside
 
 EXPECTED = ("expected", "expected_output", "expectedOutput")
 _NAME = re.compile(r"[\w.-]+")
@@ -52,7 +53,12 @@ def to_trace(run: Json, line: int, account: Account | None = None, place: str = 
             f"its keys are {brief(list(run), 80)}"
         )
     fields = (account or Account()).fields(run, place)
-    trace = _labelled(_run(fields, line), fields)
+    trace = _run(fields, line)
+    if usage := usage_beside(fields.rest):
+        trace = replace(trace, outcome=replace(trace.outcome, usage=usage))
+        for key in USAGE_KEYS:
+            fields.account.search(key, fields.take(key), fields.at(key))
+    trace = _labelled(trace, fields)
     outcome = trace.outcome
     fields.close(lacks_answer=is_empty(outcome.output) and not outcome.failure and not trace.stated)
     fields.account.settle(outcome)

@@ -1,11 +1,12 @@
 """A run's calls, tokens and cost, read from its exchanges, whether they were live or replayed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from goldentool.core import layout
 from goldentool.core.config import Config
+from goldentool.core.outcome import TokenCounts
 from goldentool.core.recording import Call
 from goldentool.core.spending import Unmeasured
 from goldentool.providers.apis import ModelReply, requested_model
@@ -54,22 +55,49 @@ class CallMeter:
         return self._uncounted or sum(reply.output_tokens for _, reply in self._charged)
 
     def cost(self) -> float | Unmeasured:
-        if self._uncounted:
-            return self._uncounted
-        total, known = 0.0, upstreams(self._config)
+        return self._uncounted or _cost(self._charges(), self._config)
+
+    def _charges(self) -> Iterator[Charge]:
+        known = upstreams(self._config)
         for call, reply in self._charged:
             url = known[call.endpoint].url if call.endpoint in known else call.endpoint
             models = tuple(filter(None, (reply.model, requested_model(call.path, call.request))))
             cached = reply.cache_read_tokens, reply.cache_write_tokens
-            charge = Charge(url + call.path, models, reply.input_tokens, reply.output_tokens, *cached)
-            if (price := price_of(charge, self._config.prices)) is None:
-                name = models[0] if models else "a model with no name"
-                return Unmeasured(f"no price is known for {name}; give one under prices in {layout.CONFIG}")
-            total += price
-        return round(total, 12)
+            yield Charge(url + call.path, models, reply.input_tokens, reply.output_tokens, *cached)
 
     def latency(self) -> float | Unmeasured:
         return _NOT_LIVE if self._seconds is None else self._seconds
+
+
+class UsageMeter(CallMeter):
+    """For a run whose calls were not seen, and which tells of its tokens itself."""
+
+    def __init__(self, usage: Sequence[TokenCounts], config: Config, seconds: float | None) -> None:
+        super().__init__((), config, seconds, Unmeasured("the run tells of its tokens, but not of its calls"))
+        self._usage = usage
+
+    def input_tokens(self) -> int:
+        return sum(each.input for each in self._usage)
+
+    def output_tokens(self) -> int:
+        return sum(each.output for each in self._usage)
+
+    def cost(self) -> float | Unmeasured:
+        charges = (
+            Charge("", (u.model,) if u.model else (), u.input, u.output, u.cache_read, u.cache_write)
+            for u in self._usage
+        )
+        return _cost(charges, self._config)
+
+
+def _cost(charges: Iterable[Charge], config: Config) -> float | Unmeasured:
+    total = 0.0
+    for charge in charges:
+        if (price := price_of(charge, config.prices)) is None:
+            name = charge.models[0] if charge.models else "a model with no name"
+            return Unmeasured(f"no price is known for {name}; give one under prices in {layout.CONFIG}")
+        total += price
+    return round(total, 12)
 
 
 def _other_charges(calls: list[Call], counted: set[int]) -> Iterator[tuple[Call, ModelReply]]:

@@ -163,6 +163,7 @@ def concluded(job: Job, traffic: Traffic, outcome: Outcome, error: NoVerdict | N
             raise error
         if not error:
             cassette.require_used()
+            _require_a_whole_reply(job, outcome)
             outcome = _with_calls_seen(
                 job, outcome, with_structure(outcome, calls, cassette.in_recorded_order())
             )

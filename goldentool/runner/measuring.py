@@ -3,15 +3,18 @@
 from goldentool.core.plugins import Plugin
 from goldentool.core.spending import Unmeasured
 from goldentool.providers.wire import is_for_a_model
-from goldentool.recording.metering import CallMeter
+from goldentool.recording.metering import CallMeter, UsageMeter
 from goldentool.runner.execution import Execution
 from goldentool.runner.jobs import Job
 
 
 def meter_of(job: Job, execution: Execution) -> CallMeter:
-    has_calls = any(call.role == "target" and is_for_a_model(call) for call in execution.calls)
+    calls, usage = job.given.calls if job.given else execution.calls, execution.outcome.usage
+    has_calls = any(call.role == "target" and is_for_a_model(call) for call in calls)
+    if usage and not has_calls:
+        return UsageMeter(usage, job.ruleset.config, execution.latency)
     unseen = None if has_calls else _why_unseen(job)
-    return CallMeter(execution.calls, job.ruleset.config, execution.latency, unseen)
+    return CallMeter(calls, job.ruleset.config, execution.latency, unseen)
 
 
 def _why_unseen(job: Job) -> Unmeasured | None:

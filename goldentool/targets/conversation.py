@@ -43,7 +43,9 @@ def converse(target: Target, site: Site, call: TargetCall) -> Outcome:
     taken = [TurnTaken(own.output, calls) for own, calls in zip(outcomes, counts, strict=True)]
     if outcome.output is UNSET:
         return Outcome(failure=outcome.failure, error=outcome.error, tools=tools, turns=taken)
-    joined = Outcome("\n\n".join(turn.said for turn in taken if turn.said), tools=tools, turns=taken)
+    usage = [each for own in outcomes for each in own.usage] if all(own.usage for own in outcomes) else []
+    said = "\n\n".join(turn.said for turn in taken if turn.said)
+    joined = Outcome(said, tools=tools, reply=outcome.reply, turns=taken, usage=usage)
     return site.ruleset.shaped(joined, call.input)
 
 

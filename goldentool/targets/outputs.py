@@ -9,6 +9,8 @@ from goldentool.core.ruleset import RulesetFile, TargetKeys
 from goldentool.core.signs import ARGUMENT_KEYS, NAME_KEYS, is_definition, says_error
 from goldentool.core.values import Json, as_text, excerpt, json_or_text, parse_json, to_json
 from goldentool.providers.calls import CALL_LISTS, listed_calls
+from goldentool.providers.finish_reasons import stated_reply
+from goldentool.providers.usage import usage_beside
 
 # What an envelope has beside an output and its calls. Any other key may be the application's own answer.
 _ABOUT_THE_RUN = re.compile(
@@ -63,19 +65,21 @@ def returned(value: Json, keeps_whole: bool = False) -> Outcome:
     """With `keeps_whole`, the approved output is an envelope, so this one stays whole too."""
     is_plain = isinstance(value, dict) and value.keys() in ({"output", "tools"}, {"final", "tools"})
     if not is_plain and not is_envelope(value):
-        return Outcome(output=value)
+        has_output = isinstance(value, dict) and "output" in value
+        return Outcome(output=value, usage=usage_beside(value) if has_output else [])
     account = Account()
     fields, key = account.fields(value, "$"), next(key for key in CALL_LISTS if key in value)
     output, tools = fields.take("output", "final"), reported_tools(fields.take(key), key)
     if says_error(error := fields.take("error")):
         return Outcome(error=f"the target reported an error: {excerpt(as_text(error))}", tools=tools)
     if keeps_whole and not is_plain:
-        return Outcome(output=value, tools=tools)
+        return Outcome(output=value, tools=tools, usage=usage_beside(value))
+    reply = stated_reply(fields)
     fields.close()
     _settle(account, Outcome(tools=tools))
     # A field that is not about the run is a part of the answer, which would else go unchecked.
     is_bare = is_envelope({**value, key: []})
-    return Outcome(output=output if is_bare else value, tools=tools)
+    return Outcome(output=output if is_bare else value, tools=tools, reply=reply, usage=usage_beside(value))
 
 
 def printed(text: str, target: TargetKeys, keeps_whole: bool = False) -> Outcome:

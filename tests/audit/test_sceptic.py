@@ -302,3 +302,22 @@ def test_a_python_checks_assert_holds_under_pythonoptimize_and_an_unused_argumen
     lab.fixture("a", 5, checks=[{"python": {"function": "app:short", "args": {"limit": 3}}}])
     done = lab("run", code=1, env={"PYTHONOPTIMIZE": "1"}, process=True)
     assert "AssertionError" in done.out and "app:short has no parameter limit" in done.err
+
+
+@pytest.mark.parametrize(
+    ("requests", "is_doubted"),
+    [
+        ({"ignore": ["$"]}, True),
+        ({"ignore": ["$.messages[*].content"]}, True),
+        ({"ignore": ["$..text"]}, True),
+        ({"ignore_patterns": [".*"]}, True),
+        ({"ignore_patterns": [r"\w+"]}, True),
+        (
+            {"ignore": ["$.metadata", "$.messages[0].content"], "ignore_patterns": [r"\d+", "Today is .*"]},
+            False,
+        ),
+    ],
+)
+def test_requests_that_are_ignored_whole_are_doubted(requests, is_doubted):
+    heard = said("", **{"ruleset.yaml": {"version": 1, "requests": requests}})
+    assert ("leaves out whatever the user says" in heard) == is_doubted

@@ -119,6 +119,6 @@ def test_a_batchs_results_and_requests_make_one_fixture(lab):
         fixture = lab.load(f"{HOME}/fixtures/t.yaml")
         assert fixture == {
             "input": {"turns": [USER["content"]]},
-            "expect": {"output": "Done.", "tools": []},
+            "expect": {"output": "Done.", "tools": [], "reply": {"finish_reason": "stop", "refusal": False}},
             "origin": "recorded",
         }

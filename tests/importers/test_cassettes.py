@@ -233,3 +233,9 @@ def test_real_replies_of_every_api_are_read(read, shared_data):
             assert run.outcome.output or run.outcome.tools or run.outcome.reply.finish_reason != "stop", real[
                 "file"
             ]
+
+
+def test_a_cassettes_calls_count_against_a_budget(lab):
+    lab.ruleset(checks=[{"model_calls": 0}])
+    (lab.root.parent / "calls.yaml").write_text(vcr_yaml([call([user("Hi")], chat("Hello"))]))
+    assert "1 failed" in lab("traces", "check", "bot", "../calls.yaml", code=1).out

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from goldentool.core.errors import BadFile
-from goldentool.core.outcome import Reply
+from goldentool.core.outcome import Reply, TokenCounts
+from goldentool.providers.usage import usage_of
 from tests.importers.peer_samples import DONE, USER
 
 RUN = {"id": "a", "input": "Tidy", "output": "Done."}
@@ -151,3 +152,42 @@ def test_a_providers_own_search_hides_nothing(read):
     usage = {"server_tool_use": {"web_search_requests": 1}}
     outcome = read([model_run(reply | {"usage": usage}, USER, reply)])[0].outcome
     assert (outcome.output, outcome.seen_tools()) == ("Done.", [])
+
+
+def test_a_finish_reason_that_only_the_graphs_state_keeps_is_read(read):
+    state = {"messages": [USER, DONE | {"response_metadata": {"finish_reason": "length"}}]}
+    graph = {"id": "0", "run_type": "chain", "outputs": state, "child_runs": [model_run(DONE)]}
+    assert read([graph])[0].outcome.reply == Reply("length", False)
+
+
+@pytest.mark.parametrize(
+    ("counts", "usage"),
+    [
+        (
+            {"prompt_tokens": 9, "completion_tokens": 2, "prompt_tokens_details": {"cached_tokens": 4}},
+            TokenCounts(9, 2, 4),
+        ),
+        ({"input_tokens": 5, "output_tokens": 2, "cache_read_input_tokens": 4}, TokenCounts(9, 2, 4)),
+        (
+            {"inputTokens": 5, "outputTokens": 2, "totalTokens": 11, "cacheWriteInputTokens": 4},
+            TokenCounts(9, 2, 0, 4),
+        ),
+        ({"promptTokenCount": 9, "candidatesTokenCount": 2, "thoughtsTokenCount": 3}, TokenCounts(9, 5)),
+        ({"input": 5, "input_cached_tokens": 4, "output": 2, "total": 11}, TokenCounts(9, 2, 4)),
+        ({"total_tokens": 11}, None),
+        ({"input_tokens": 0, "output_tokens": 0}, None),
+    ],
+)
+def test_tokens_are_counted_alike_in_every_spelling(counts, usage):
+    assert usage_of(counts) == usage
+
+
+def test_a_traces_tokens_are_those_of_all_its_model_calls_or_unknown(read):
+    counts = {"prompt_tokens": 9, "completion_tokens": 2}
+    counted, uncounted = model_run(DONE, **counts), model_run(DONE, id="2")
+    graph = {"id": "0", "run_type": "chain", **counts}
+    assert (
+        read([graph | {"child_runs": [counted, uncounted | counts]}])[0].outcome.usage
+        == [TokenCounts(9, 2)] * 2
+    )
+    assert read([graph | {"child_runs": [counted, uncounted]}])[0].outcome.usage == []

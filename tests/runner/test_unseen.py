@@ -91,3 +91,32 @@ def test_an_envelope_is_told_from_an_output(value, outcome):
 def test_an_envelope_hides_nothing(more):
     with pytest.raises(NoVerdict, match="is not understood"):
         returned({"output": "x", "tools": []} | more)
+
+
+def test_what_a_run_tells_of_its_tokens_and_its_ending_is_judged(lab):
+    lab.config(prices={"m": {"input": 1000, "output": 2000}})
+    lab.app("def run(input): return input['gives']")
+    told = {"output": "ok", "tools": [], "model": "m", "usage": {"input_tokens": 9, "output_tokens": 2}}
+    budgets = {"within": {"tokens": 11}, "over": {"tokens": 10}, "dear": {"cost": 0.012}}
+    budgets |= {"cheap": {"cost": 0.013}, "calls": {"model_calls": 9}}
+    runs = dict.fromkeys(budgets, told) | {"cut": told | {"finish_reason": "length"}}
+    for name, run in runs.items():
+        lab.fixture(name, {"gives": run}, "ok", checks=[budgets.get(name, {"tokens": 99})])
+    lab.checkout.lines("../outputs.jsonl", *(run | {"id": name} for name, run in runs.items()))
+    for flags in ([], ["--outputs", "../outputs.jsonl"]):
+        assert statuses(lab.run(*flags, code=1)) == {
+            **dict.fromkeys(("within", "cheap"), "passed"),
+            **dict.fromkeys(("over", "dear"), "failed"),
+            **dict.fromkeys(("calls", "cut"), "error"),
+        }
+
+
+def test_an_expected_reply_that_a_run_tells_nothing_of_is_warned_of(lab):
+    lab.ruleset()
+    for name in "ab":
+        lab.fixture(name, 1, expect={"output": "ok", "reply": {"finish_reason": "stop", "citations": 2}})
+    runs = {"id": "a", "output": "ok"}, {"id": "b", "output": "ok", "finish_reason": "stop"}
+    lab.checkout.lines("../outputs.jsonl", *runs)
+    heard = lab("run", "--outputs", "../outputs.jsonl").err
+    assert "bot/a: expect.reply was not checked:" in heard
+    assert "bot/b: expect.reply was not checked in full: the run tells no citations" in heard

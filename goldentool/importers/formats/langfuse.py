@@ -78,6 +78,7 @@ def _observation(fields: Fields, trace_id: str | None) -> Span:
         attributes = {}
     input, output = (None if (v := fields.take(key)) == "{}" else v for key in ("input", "output"))
     model = fields.take("model", "providedModelName", "provided_model_name")
+    usage = next(filter(None, map(fields.rest.get, ("usageDetails", "usage_details", "usage"))), None)
     level, message = fields.word("level"), fields.take("statusMessage", "status_message")
     is_open = kind in _TIMED and fields.rest.get("endTime", fields.rest.get("end_time", 0)) is None
     parent = label(fields.take("parentObservationId", "parent_observation_id"))
@@ -91,7 +92,7 @@ def _observation(fields: Fields, trace_id: str | None) -> Span:
         start=start,
         end=moment(fields.take("endTime", "end_time")) or start,
         attributes=attributes
-        | described(own_kind, input, output, model)
+        | described(own_kind, input, output, model, usage)
         | {"langfuse.observation.type": kind},
         error=error or (UNFINISHED if is_open and output is None else None),
         name=as_text(fields.take("name") or ""),

@@ -77,6 +77,9 @@ def _spans(run: Fields, parent: Span | None) -> Iterator[Span]:
     if not says_error(error):
         is_open = status in ("pending", "running") or (not run.rest.get("end_time", 1) and not output)
         error = f"it ended as {status}" if is_bad_state(status) else UNFINISHED if is_open else None
+    usage = {
+        key: run.rest[key] for key in ("prompt_tokens", "completion_tokens") if run.rest.get(key)
+    } or None
     children, start = run.each("child_runs"), moment(run.take("start_time"))
     span = Span(
         trace_id=parent.trace_id if parent else trace_id,
@@ -84,7 +87,7 @@ def _spans(run: Fields, parent: Span | None) -> Iterator[Span]:
         parent=parent.id if parent else given_parent,
         start=start,
         end=moment(run.take("end_time")) or start,
-        attributes=described(run.take("run_type"), _bare(run.take("inputs"), "input"), output, model),
+        attributes=described(run.take("run_type"), _bare(run.take("inputs"), "input"), output, model, usage),
         error=as_text(error) if error else None,
         name=as_text(run.take("name") or ""),
         children=tuple(

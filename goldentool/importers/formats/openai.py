@@ -16,6 +16,7 @@ from goldentool.importers.payloads import holds_messages, is_response, model_mes
 from goldentool.providers.apis.reply import error_text
 from goldentool.providers.calls import label
 from goldentool.providers.messages import Message
+from goldentool.providers.usage import usage_beside
 
 
 class OpenAiFiles(BuiltInFormat, frozen=True):
@@ -34,8 +35,10 @@ class OpenAiFiles(BuiltInFormat, frozen=True):
         key = next((key for key in ("body", "input", "messages", "prompt") if key in fields.rest), "body")
         asked = model_messages(fields.take(key), "user", account, fields.at(key))
         answered, model, error = _reply(fields)
+        response = value.get("response")
+        usage = usage_beside(response.get("body") if isinstance(response, dict) else value)
         talk = conversation(asked + answered)
-        outcome = talk.outcome if answered else Outcome()
+        outcome = replace(talk.outcome, usage=usage) if answered else Outcome()
         if error:
             outcome = replace(outcome, output=UNSET, error=error)
         fields.drop(("method", "url", "non_preferred_output", "object", "created", "system_fingerprint"))

@@ -6,7 +6,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core.accounting import Account
-from goldentool.core.outcome import Outcome, ToolCall, Trace, Unread
+from goldentool.core.outcome import Outcome, Reply, TokenCounts, ToolCall, Trace, Unread
 from goldentool.core.signs import is_empty, names_an_answer
 from goldentool.core.values import Json
 from goldentool.importers.conversations import SPELT_OUT, UNSHOWN_CALL, spells_out_calls
@@ -47,8 +47,8 @@ def to_trace(trace_id: str, spans: dict[str, Span], line: int, account: Account)
         outcome = replace(outcome, error=error)
     elif teller or last:
         output = _output(teller) if teller else _replies(last.received)[-1].text if last else UNSET
-        reply = _replies(last.received)[-1].structure(last.finish) if last else None
-        outcome = replace(outcome, output=output, reply=reply)
+        reply = _reply(last, outer) if last else None
+        outcome = replace(outcome, output=output, reply=reply, usage=_usage(steps))
     elif goal is UNSET and not outcome.tools:
         outcome = Outcome(error=NO_CONTENT)
     messages = (message for step in steps.values() for message in step.sent + step.received)
@@ -114,6 +114,13 @@ def _output(step: Step) -> Json:
     return UNSET if step.output in ({}, []) else step.output
 
 
+def _reply(last: Step, outer: list[Step]) -> Reply | None:
+    """A tracer may drop the finish reason from a model's span, and keep it in a graph's state."""
+    said = _replies(last.received)[-1]
+    copies = (copy for step in outer for copy in _replies(step.received)[-1:] if copy.text == said.text)
+    return said.structure(last.finish or next((copy.finish for copy in copies if copy.finish), None))
+
+
 def _crash(last: Step | None, own: list[Step], steps: dict[str, Step]) -> str | None:
     """A failure that the run did not get over: in the step of its last reply, around it, or after it."""
     spans = [step.span for step in steps.values() if not step.span.is_summary]
@@ -133,13 +140,25 @@ def _crash(last: Step | None, own: list[Step], steps: dict[str, Step]) -> str | 
     return None
 
 
+def _usage(steps: dict[str, Step]) -> list[TokenCounts]:
+    """Of every model call, or of none. A span around a model's only repeats its counts."""
+    calls = [step for step in steps.values() if step.is_a_model_call and not step.span.error]
+    around = {above.span.id for step in calls for above in ancestors(step, steps)}
+    counted = [step.usage for step in calls if step.span.id not in around]
+    return list(filter(None, counted)) if all(counted) and not _lacks_parts(steps) else []
+
+
+def _lacks_parts(steps: dict[str, Step]) -> bool:
+    return any(step.span.is_cut or not steps.keys() >= set(step.span.children) for step in steps.values())
+
+
 def _calls(steps: dict[str, Step]) -> Outcome:
     tools = calls_of(steps)
     has_history = (any(m.is_user_turn for m in step.received) for step in steps.values())
     is_seen = bool(tools) or any(step.speaks and step.received for step in steps.values()) or any(has_history)
     around = {above.span.id for step in steps.values() if step.received for above in ancestors(step, steps)}
     doubts = [_doubt(step, tools) for step in steps.values() if step.span.id not in around]
-    if any(step.span.is_cut or not steps.keys() >= set(step.span.children) for step in steps.values()):
+    if _lacks_parts(steps):
         doubts.append("the export lacks some of a trace's spans, attributes or events")
     return Outcome(tools=tools if is_seen else None, unread=Unread(next(filter(None, doubts), None)))
 

@@ -11,6 +11,7 @@ from goldentool.core.accounting import Fields
 from goldentool.core.signs import CALL, is_empty, signs_in
 from goldentool.core.values import Json, as_text, brief
 
+USAGE = "llm.usage"
 FAILED = "the span ended with an error"
 UNFINISHED = "it had not finished when it was exported"
 
@@ -89,9 +90,11 @@ def finished(span: Span, fields: Fields, harmless: Collection[str] = (), is_ok: 
     )
 
 
-def described(kind: Json, input: Json, output: Json, model: Json = None) -> dict[str, Json]:
+def described(
+    kind: Json, input: Json, output: Json, model: Json = None, usage: Json = None
+) -> dict[str, Json]:
     """What a tracer keeps in fields of its own, as OpenInference's attributes."""
-    given = {"input.value": input, "output.value": output, "llm.model_name": model}
+    given = {"input.value": input, "output.value": output, "llm.model_name": model, USAGE: usage}
     return {"openinference.span.kind": kind} | {
         key: value for key, value in given.items() if value is not None
     }

@@ -7,15 +7,16 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from goldentool.core.accounting import NO_ACCOUNT, Account, Fields
-from goldentool.core.outcome import ToolCall
+from goldentool.core.outcome import TokenCounts, ToolCall
 from goldentool.core.signs import ERROR, from_python, is_bad_state, is_empty, signs_in
 from goldentool.core.values import Json, as_text
 from goldentool.importers.payloads import holds_messages, model_messages
 from goldentool.importers.spans.content import MESSAGE_EVENT, numbered, parsed, received_items, sent_items
-from goldentool.importers.spans.span import Span, SpanEvent
+from goldentool.importers.spans.span import USAGE, Span, SpanEvent
 from goldentool.providers.calls import arguments, label
 from goldentool.providers.finish_reasons import finish_reason
 from goldentool.providers.messages import Message, Role, is_message, read_message
+from goldentool.providers.usage import usage_beside, usage_of
 
 _KINDS = (
     *("openinference.span.kind", "mlflow.spanType", "langfuse.observation.type", "langsmith.span.kind"),
@@ -44,6 +45,7 @@ _REASONS = (
     ),
 )
 _SERVED = ("gen_ai.response.model", "llm.model_name", "mlflow.llm.model", "ai.response.model")
+_COUNTS = ("gen_ai.usage.", "llm.token_count.", "ai.usage.")
 _CUT_MESSAGES = re.compile(
     r'\s*[\[{].*"(role|choices|candidates|generations|tool_calls|toolName)"', re.DOTALL
 )
@@ -63,6 +65,12 @@ class Step(Struct, frozen=True):
     call_id: str | None = None
     is_gen_ai: bool = False
     models: tuple[str | None, str | None] = (None, None)
+    usage: TokenCounts | None = None
+
+    @property
+    def is_a_model_call(self) -> bool:
+        """Or an agent's span, which stands for the calls that it made."""
+        return self.kind == "model" or self.is_gen_ai
 
     @property
     def speaks(self) -> bool:
@@ -86,6 +94,7 @@ def read_step(span: Span, account: Account) -> Step:
         step = _tool(span, fields, name)
     else:
         step = replace(_other(span, fields, events, kinds), models=models)
+        step = replace(step, usage=_usage(span, models[0] or models[1]) if step.is_a_model_call else None)
     error = span.error or next(
         (m.error for m in step.received if m.error and (step.speaks or step.kind == "model")), None
     )
@@ -97,6 +106,17 @@ def read_step(span: Span, account: Account) -> Step:
     for key, value in span.unknown.items():
         account.unknown(key, value, fields.at(key))
     return replace(step, span=replace(span, error=error))
+
+
+def _usage(span: Span, model: str | None) -> TokenCounts | None:
+    given = span.attributes
+    for prefix in _COUNTS:
+        counts = {key.removeprefix(prefix): parsed(given[key]) for key in given if key.startswith(prefix)}
+        if usage := usage_of(counts, model):
+            return usage
+    whole = (usage_of(parsed(given.get(key)), model) for key in (USAGE, "mlflow.chat.tokenUsage"))
+    replied = (usage for key in _OUTPUTS if key in given for usage in usage_beside(parsed(given[key]), model))
+    return next(filter(None, whole), None) or next(replied, None)
 
 
 def _says_it_failed(key: str, value: Json, account: Account) -> bool:
