@@ -19,7 +19,7 @@ TRIMMINGS = keys(
     "experimental_providerMetadata provider_name provider_details thoughtSignature thought_signature "
     "signature annotations citations logprobs caller server_label server_name approval_request_id namespace "
     "phase tool_kind extra_content partial_json view dynamic title step weight created_by description "
-    "reasoning execution_id toolset_name turn ui_visibility answered_by retry"
+    "reasoning execution_id toolset_name turn ui_visibility answered_by retry timing metrics usage"
 )
 _OWN_KEYS = keys("name args result")
 

@@ -7,6 +7,8 @@ from goldentool.core.values import Json, nodes
 
 USAGE_KEYS = ("usage", "usage_metadata", "usageMetadata", "token_usage", "tokenUsage")
 
+# Protobuf's JSON has a count as text, and a data frame as a float.
+_COUNT = re.compile(r"[0-9]{1,15}(\.0+)?")
 # These match the keys on the way to a count, run together in lower case.
 _INPUT = re.compile(r"(input|prompt)(tokens?(count)?)?")
 _OUTPUT = re.compile(r"(output|completion|candidates)(tokens?(count)?)?")
@@ -21,9 +23,9 @@ def usage_of(counts: Json, model: Json = None) -> TokenCounts | None:
     if not isinstance(counts, dict):
         return None
     named = {
-        re.sub("[^a-z]", "", "".join(map(str, location)).lower()): value
+        re.sub("[^a-z]", "", "".join(map(str, location)).lower()): int(float(value))
         for location, value in nodes(counts)
-        if type(value) is int and value >= 0
+        if type(value) in (int, float, str) and _COUNT.fullmatch(str(value))
     }
     input, output, total, thoughts, read, written = (
         next((value for name, value in named.items() if kind.fullmatch(name)), None)

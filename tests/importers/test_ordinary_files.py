@@ -174,6 +174,7 @@ def test_a_finish_reason_that_only_the_graphs_state_keeps_is_read(read):
         ),
         ({"promptTokenCount": 9, "candidatesTokenCount": 2, "thoughtsTokenCount": 3}, TokenCounts(9, 5)),
         ({"input": 5, "input_cached_tokens": 4, "output": 2, "total": 11}, TokenCounts(9, 2, 4)),
+        ({"input_tokens": "9", "output_tokens": 2.0}, TokenCounts(9, 2)),
         ({"total_tokens": 11}, None),
         ({"input_tokens": 0, "output_tokens": 0}, None),
     ],
@@ -191,3 +192,26 @@ def test_a_traces_tokens_are_those_of_all_its_model_calls_or_unknown(read):
         == [TokenCounts(9, 2)] * 2
     )
     assert read([graph | {"child_runs": [counted, uncounted]}])[0].outcome.usage == []
+
+
+@pytest.mark.parametrize(
+    ("given", "input"),
+    [
+        ({"args": ["Tidy"], "kwargs": {}}, "Tidy"),
+        ({"args": [], "kwargs": {"shelf": 7}}, {"shelf": 7}),
+        ({"args": ["Tidy"], "kwargs": {"shelf": 7}}, {"args": ["Tidy"], "kwargs": {"shelf": 7}}),
+    ],
+)
+def test_a_traced_functions_arguments_are_the_input_that_a_target_takes(read, given, input):
+    function = {"id": "0", "run_type": "chain", "inputs": given, "child_runs": [model_run(DONE)]}
+    assert read([function])[0].input == input
+
+
+def test_a_calls_timing_is_not_taken_for_its_arguments(read):
+    [call] = read([RUN | {"tools": [{"name": "erase", "timing": {"ms": 3}}]}])[0].outcome.tools
+    assert (call.name, call.args) == ("erase", {})
+
+
+def test_a_time_in_another_form_is_refused_with_the_form_to_use(read):
+    with pytest.raises(BadFile, match="is not a time such as 2026-01-31T"):
+        read([model_run(DONE, start_time="01/02/2026 12:00")])

@@ -94,6 +94,11 @@ def _goal(step: Step) -> Json:
     is_blank = is_empty(step.input) or step.input == {"args": [], "kwargs": {}}
     if is_blank or step.sent:
         return UNSET
+    match step.input:  # as a tracer's decorator keeps a function's arguments
+        case {"args": [only], "kwargs": {}, **others} if not others and not step.input["kwargs"]:
+            return only
+        case {"args": [], "kwargs": dict(named), **others} if not others:
+            return named
     if isinstance(step.input, dict):  # a framework's own objects, as Python prints them, are no input
         return {k: v for k, v in step.input.items() if not (isinstance(v, str) and _OBJECT.match(v))} or UNSET
     return step.input

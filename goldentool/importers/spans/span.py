@@ -108,5 +108,8 @@ def moment(value: Json) -> float:
         raise ValueError(f"{brief(value, 40)} is not a time")
     if value.isdecimal():
         return int(value)
-    time = datetime.fromisoformat(value)
+    try:
+        time = datetime.fromisoformat(value)
+    except ValueError:
+        raise ValueError(f"{brief(value, 40)} is not a time such as 2026-01-31T12:00:00Z") from None
     return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
