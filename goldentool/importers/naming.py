@@ -42,6 +42,7 @@ def portable(name: Json) -> Json:
     """Another tool's name for a case may be any text."""
     if not name or not isinstance(name, str) or _BASE64_TRACE_ID.fullmatch(name):
         return name
+    name = name.strip()
     try:
         require_id(name)
     except BadName:

@@ -215,3 +215,7 @@ def test_a_calls_timing_is_not_taken_for_its_arguments(read):
 def test_a_time_in_another_form_is_refused_with_the_form_to_use(read):
     with pytest.raises(BadFile, match="is not a time such as 2026-01-31T"):
         read([model_run(DONE, start_time="01/02/2026 12:00")])
+
+
+def test_spaces_around_a_cases_name_do_not_make_it_another(read):
+    assert read("name,input,actual_output\n late ,Tidy,Done.\n", "goldens.csv")[0].id == "late"
