@@ -79,10 +79,21 @@ class VerdictFiles:
                     waiting.append(["", *_words([source.decode(errors="replace")])])
         return found
 
+    def scripts_above(self, argv: list[str]) -> set[str]:
+        """What the command, or a shell script that it runs, would run from above the suite's root."""
+        texts = (source_at(self._suite, path) or b"" for path in self.scripts_of(argv) if path[-3:] != ".py")
+        lines = [_words(argv) + argv, *(["", *_words([text.decode(errors="replace")])] for text in texts)]
+        paths = {
+            posixpath.normpath(word)
+            for words in lines
+            for word, is_due in _with_turns(words)
+            if is_due or word.endswith(_SCRIPTS)
+        }
+        return {p for p in paths if p.startswith("../")} - set(map(posixpath.normpath, self._target_words))
+
     def _programs(self, words: list[str]) -> Iterator[tuple[PythonSources, SourceModule]]:
         """What a command line runs. A file that it only reads may be the very state that it observes."""
-        is_due = True
-        for before, word in zip(["", *words], words, strict=False):
+        for before, (word, is_due) in zip(["", *words], _with_turns(words), strict=False):
             if before == "-m":
                 modules = self._sources.loaded_by(f"{word}.__main__")
                 yield from ((self._sources, module) for module in modules)
@@ -92,7 +103,6 @@ class VerdictFiles:
                 if source is not None and (is_due or path.endswith(_SCRIPTS) or source.startswith(b"#!")):
                     roots = [posixpath.dirname(path), *self._roots]
                     yield PythonSources(self._suite, roots), SourceModule("__main__", path)
-            is_due = bool(_INTERPRETER.fullmatch(word)) or (is_due and word.startswith("-"))
 
     def _helpers(self, sources: PythonSources, starts: list[SourceModule]) -> list[SourceModule]:
         """Where the target does not show what the application is, only a module's neighbours are its own."""
@@ -139,6 +149,14 @@ class VerdictFiles:
 def command_of(check: Technique) -> list[str]:
     """By the option's name, since importing the checks would slow every start."""
     return getattr(check, "command", None) or []
+
+
+def _with_turns(words: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each word of a command line, and whether it stands where a program or its script is due."""
+    is_due = True
+    for word in words:
+        yield word, is_due
+        is_due = bool(_INTERPRETER.fullmatch(word)) or (is_due and word.startswith("-"))
 
 
 def _split(function: str) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from goldentool.store.content import Content
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
 from goldentool.store.runs import Runs
+from goldentool.store.subfolders import require_own_suite
 
 
 class ListedRun(Struct, frozen=True):
@@ -33,6 +34,7 @@ class Catalogue:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.content = Content(project, project.work_tree(hide_ignored=False))
+        require_own_suite(project, self.content.suite)
         self.results, self.runs = Results(project), Runs(project)
         expire(project, self.content.suite.config)
 

@@ -23,6 +23,7 @@ from goldentool.redaction.runs import call_values, raw_values, redactor_for, tex
 from goldentool.redaction.sensitive import CREDENTIAL, SECRET, holds_stand_ins
 from goldentool.store.content import parse_recording
 from goldentool.store.project import Project
+from goldentool.store.subfolders import other_folders
 from goldentool.store.yaml.reading import parse_file
 
 # Among them, how PNG, JPEG, PDF, GIF, RIFF, zip and gzip files start in base64.
@@ -37,12 +38,13 @@ class Obstacle(Enum):
     whole_values_only = "redacted values that match only if given whole, as they were written"
     stand_ins = "values that were replaced with synthetic ones, so that only the text around them is left"
     not_text = "pictures, PDFs and other encoded content; look at them yourself"
+    other_suites = "the repository's other suites, which keep their own runs; search in each folder"
     damaged = "files that cannot be read whole"
     purged = "runs whose raw content was purged, so that nothing of it is left to erase"
 
 
 class Unsearched(Struct, frozen=True):
-    """`items` are runs, RUN/DOCUMENT, or fixtures."""
+    """`items` are runs, RUN/DOCUMENT, fixtures, or suites' folders."""
 
     reason: str
     message: str
@@ -68,6 +70,7 @@ class _Search:
         self._rows = {row.id: row for row in catalogue.results.history()}
         self._hits: set[str] = set()
         self._gaps: dict[Obstacle, set[str]] = {obstacle: set() for obstacle in Obstacle}
+        self._gaps[Obstacle.other_suites].update(other_folders(project))
         # The runs whose raw content answers for all that was redacted from them, and those that are saved.
         self._with_clues: set[str] = set()
         self._saved: set[str] = set()

@@ -92,6 +92,8 @@ class BatchRunner:
                 opened = job.ruleset.content.unsealed(job.subject, job.fixture)
                 content = JobContent(job._replace(fixture=opened), shared.redactor)
             load_plugins(content.job)
+            if job.ruleset.outside:
+                job.ruleset.outside.refuse(job.checks)
             if job.ruleset.frozen:
                 job.ruleset.frozen.require_scripts(job.checks)
             with staged(content.job, shared.processes, errors):

@@ -25,6 +25,7 @@ from goldentool.redaction.redactor import Redactor, places, ungrouped
 from goldentool.redaction.runs import outcome_values
 from goldentool.redaction.sensitive import decoded
 from goldentool.runner.frozen_code import FrozenCode
+from goldentool.runner.outside_scripts import OutsideScripts
 from goldentool.store.content import Content
 from goldentool.store.ledger import manifest
 from goldentool.store.suite import RulesetFolder, Suite
@@ -69,6 +70,7 @@ class LoadedRuleset:
         limits = self.config.limits
         self.bounds = Bounds(own or self.file.timeout or limits.timeout, limits.output_bytes)
         self.frozen = FrozenCode(content.project, self.suite, name, version) if version else None
+        self.outside = OutsideScripts(content.project, self.suite, name) if content.project.prefix else None
 
     def keep_only(self, check: CheckEntry) -> None:
         """For a host that lacks the application: no contract, set-up, plug-in or other check applies."""

@@ -60,6 +60,12 @@ def folders_below(project: Project) -> str:
     return ", ".join(suite.prefix[:-1] for suite in suites_below(project, [INDEX]))
 
 
+def other_folders(project: Project) -> list[str]:
+    """Where the repository's other suites are, from its top."""
+    suites = all_suites(project.within(""), [INDEX])
+    return [suite.prefix[:-1] or "." for suite in suites if suite.prefix != project.prefix]
+
+
 def require_own_suite(project: Project, suite: Suite) -> None:
     """At the top of a repository whose suites are all below it, there is none for a command to mean."""
     if not suite.has(layout.CONFIG) and (folders := folders_below(project)):

@@ -143,7 +143,7 @@ def test_a_repository_with_no_suite_at_the_top(empty, tmp_path):
     empty.commit()
     empty("verify")
     assert "no differences" in empty("diff").out
-    for command in (["run"], ["status"], ["justify"], ["new", "other"]):
+    for command in (["run"], ["status"], ["justify"], ["new", "other"], ["runs", "find", "ann"]):
         assert f"there are suites in {BANK}, {SHOP}" in empty(*command, code=2).err
     server = empty.bare(tmp_path / "server.git")
     install_hook(server.root / "hooks", "pre-receive")
@@ -152,3 +152,36 @@ def test_a_repository_with_no_suite_at_the_top(empty, tmp_path):
     empty.commit()
     assert "has reached the main branch" in empty.git("push", server.root, "trunk", code=1).err
     empty.sh(need_program("actionlint"), WORKFLOW)
+
+
+@pytest.mark.parametrize("command", ["sh ../../look.sh", "sh wrapper.sh", "sh ../../look", "../../look"])
+def test_an_effects_script_above_the_suite_gives_no_verdict(mono, command):
+    for path in ("look.sh", "look"):
+        mono.write(path, "#!/bin/sh\n")
+        (mono.root / path).chmod(0o755)
+    mono.write(f"{SHOP}/wrapper.sh", "sh ../../look.sh\n")
+    effect = {"command": command.split(), "after": {"exit": 0}}
+    mono.set(f"{SHOP}/golden/rulesets/triage/ruleset.yaml", checks=[{"effect": effect}])
+    assert "is outside this suite" in mono("run", cwd=SHOP, code=1).out
+
+
+def test_an_effect_may_use_what_git_ignores_or_only_read_a_file_above_the_suite(mono):
+    mono.write(".gitignore", "/env/\n")
+    mono.write("env/look.sh", 'cat "$1"\n')
+    mono.write("state.txt", "ready\n")
+    effect = {"command": ["sh", "../../env/look.sh", "../../state.txt"], "after": {"stdout": "ready"}}
+    mono.set(f"{SHOP}/golden/rulesets/triage/ruleset.yaml", checks=[{"effect": effect}])
+    mono("run", cwd=SHOP)
+
+
+def test_a_search_for_a_person_names_the_suites_that_it_left_out(mono):
+    for folder, others in ((".", [BANK, SHOP]), (SHOP, [".", BANK])):
+        gaps = mono("runs", "find", "ann", "--format", "json", cwd=folder).json["not_searched"]
+        assert {gap["reason"]: gap["items"] for gap in gaps} == {"other_suites": others}
+
+
+def test_a_diff_from_the_top_says_where_to_give_a_rationale(mono):
+    mono.set(f"{SHOP}/{FIXTURE}", tags=["new"])
+    assert f"To give the missing rationale, in {SHOP}: goldentool justify" in mono("diff").out
+    mono.set(FIXTURE, tags=["new"])
+    assert f"To give the missing rationale, in . and in {SHOP}: " in mono("diff").out

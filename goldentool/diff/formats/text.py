@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from goldentool.core import layout
 from goldentool.core.plain import Paint, indented, one_line, some_of
 from goldentool.core.words import change_text
 from goldentool.diff.changes import Diff, SubjectChange
@@ -19,8 +20,10 @@ def diff_text(diff: Diff, paint: Paint) -> str:
     parts = [f"{sides}: " + "; ".join(filter(None, (alarms and paint(alarms, "red"), others)))]
     parts += [paint("UNREADABLE  ", "red") + one_line(problem) for problem in diff.problems]
     parts += ["\n".join(_block(block, paint)) for block in blocks_of(diff)]
-    if any(change.unexplained for change in diff.changes):
-        parts.append('To give the missing rationale: goldentool justify -m "why this changed"')
+    files = (f"./{change.file}" for change in diff.changes if change.unexplained)
+    if suites := sorted({file.partition(f"/{layout.ROOT}/")[0].removeprefix("./") for file in files}):
+        where = "" if suites == ["."] else one_line(f", in {' and in '.join(suites)}")
+        parts.append(f'To give the missing rationale{where}: goldentool justify -m "why this changed"')
     return "\n\n".join(parts)
 
 
