@@ -69,7 +69,9 @@ def released(tmp_path_factory):
         archive.extractall(folder)
 
     def released(checkout, *args):
-        checkout.set("golden/rulesets/triage/ruleset.yaml", network=None)  # it does not know the key
+        # It knows neither key.
+        checkout.set("golden/rulesets/triage/ruleset.yaml", network=None)
+        checkout.set("golden/rulesets/triage/fixtures/double-charge.yaml", origin=None)
         return checkout(*args, warm=True, env={"PYTHONPATH": str(folder)})
 
     return released
