@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import signal
 import socket
 from pathlib import Path
 
@@ -33,6 +34,12 @@ def handle(ticket):
 def pytest_xdist_auto_num_workers():
     # A worker is often waiting for a disk, a time limit or another worker's set-up.
     return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) + 1
+
+
+def pytest_configure():
+    # A job in the background ignores Ctrl-C, and so would the commands that tests interrupt.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
