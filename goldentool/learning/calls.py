@@ -97,7 +97,11 @@ def learn_ways(book: Rulebook, agents: Mapping[str, Approved]) -> None:
         for draw in () if item.fixture.sealed else item.comparable:
             changes = (call for call in draw.outcome.tools or () if is_compared(call, settings))
             made.append((as_compared(changes, settings.null_is_absent), draw))
-        made += [(_with_options_of(other, way), draw) for (way, draw), (other, _) in permutations(made, 2)]
+        made += [
+            (mixed, draw)
+            for (way, draw), (other, _) in permutations(made, 2)
+            if (mixed := _with_options_of(other, way)) != way
+        ]
         for way, draw in made[1:]:
             fixture = book.fixture(fixture_id)
             if not fits(fixture, way, draw) and fits(with_rules(fixture, {"or_tools": [way]}), way, draw):
