@@ -5,9 +5,9 @@ import os
 import random
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
@@ -60,7 +60,8 @@ def warm_up() -> None:
 
 
 @lru_cache(maxsize=64)
-def _pool(scheme: str, host: str, context: "ssl.SSLContext | None") -> "urllib3.PoolManager":
+def _route(scheme: str, host: str, context: "ssl.SSLContext | None") -> "Callable[[], urllib3.PoolManager]":
+    """Each request gets a pool of its own: a server may close a connection without saying so."""
     from urllib.request import getproxies, proxy_bypass
 
     import urllib3
@@ -71,8 +72,8 @@ def _pool(scheme: str, host: str, context: "ssl.SSLContext | None") -> "urllib3.
         urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)  # That is the target's choice.
     if proxy and not is_loopback(host) and not proxy_bypass(host):
         login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
-        return urllib3.ProxyManager(proxy, proxy_headers=login, maxsize=64, **tls)
-    return urllib3.PoolManager(maxsize=64, **tls)
+        return partial(urllib3.ProxyManager, proxy, proxy_headers=login, **tls)
+    return partial(urllib3.PoolManager, **tls)
 
 
 def send(base: str, request: Request, timeout: float, max_bytes: int = FILE_BYTES) -> Response:
@@ -97,7 +98,7 @@ def open_reply(
         raise NoVerdict("the URL must start with http:// or https://")
     where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
     with _reaching(where, timeout):
-        reply = _pool(parts.scheme, parts.hostname or "", context).urlopen(
+        reply = _route(parts.scheme, parts.hostname or "", context)().urlopen(
             request.method,
             base + request.path,
             body=request.body or None,
