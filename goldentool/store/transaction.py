@@ -1,20 +1,22 @@
 """Changing several tracked files as one: the change ends up whole and staged, or not made at all."""
 
+import errno
 import fcntl
-import logging
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 import msgspec
 
 from goldentool.core.digest import of_bytes
 from goldentool.core.errors import GoldenError
+from goldentool.core.log import debug
 from goldentool.git.repo import Repo
 from goldentool.git.snapshot import WorkTree
 
-_log = logging.getLogger(__name__)
+# Past this many, one flush of the whole system is sooner done than one of each.
+_FEW_FILES = 200
 
 
 class _Journal(msgspec.Struct):
@@ -35,7 +37,7 @@ def locked(state: str) -> Iterator[None]:
         return
     os.makedirs(state, 0o700, exist_ok=True)
     with open(os.path.join(state, "lock"), "w") as lock:
-        _log.debug("taking the lock in %s", state)
+        debug(__name__, "taking the lock in %s", state)
         fcntl.flock(lock, fcntl.LOCK_EX)
         _held.add(state)
         try:
@@ -48,35 +50,68 @@ def _scratch(path: str) -> str:
     return os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.part")
 
 
-def write_whole(path: str, data: bytes) -> None:
-    """A reader sees the old file or the new one, never a part."""
-    scratch = _scratch(path)
+def _flush(paths: Collection[str]) -> None:
+    """Files or folders, to the disk."""
+    if len(paths) > _FEW_FILES:
+        os.sync()
+        return
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some file systems cannot flush a folder.
+                raise
+        finally:
+            os.close(descriptor)
+
+
+def _replace(files: Mapping[str, bytes]) -> None:
+    """Each is on the disk before it takes its name, so that not even a power cut shows a part of one."""
     try:
-        with open(scratch, "wb") as file:
-            file.write(data)
-            with suppress(FileNotFoundError):
-                os.fchmod(file.fileno(), os.stat(path).st_mode)
-        os.replace(scratch, path)
+        for path, data in files.items():
+            with open(_scratch(path), "wb") as file:
+                file.write(data)
+                with suppress(FileNotFoundError):
+                    os.fchmod(file.fileno(), os.stat(path).st_mode)
+        _flush(list(map(_scratch, files)))
+        for path in files:
+            os.replace(_scratch(path), path)
     except BaseException:
-        with suppress(OSError):
-            os.unlink(scratch)
+        for path in files:
+            with suppress(OSError):
+                os.unlink(_scratch(path))
         raise
 
 
-def _put(repo: Repo, path: str, data: bytes | None, made: set[str]) -> None:
-    target = os.path.join(repo.root, path)
-    folder = os.path.dirname(target)
-    if data is not None:
-        if folder not in made:
-            os.makedirs(folder, exist_ok=True)
-            made.add(folder)
-        write_whole(target, data)
-        return
-    with suppress(FileNotFoundError, NotADirectoryError):
-        os.unlink(target)
-    made.clear()
-    with suppress(OSError):
-        os.removedirs(folder)
+def write_whole(path: str, data: bytes) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    _replace({path: data})
+    _flush([os.path.dirname(path)])
+
+
+def _folders_of(repo: Repo, paths: Iterable[str]) -> list[str]:
+    """Those that now list something new or no longer list something, or may."""
+    folders = {""}
+    for path in paths:
+        while (path := os.path.dirname(path)) not in folders:
+            folders.add(path)
+    return [place for folder in folders if os.path.isdir(place := os.path.join(repo.root, folder))]
+
+
+def _put(repo: Repo, changes: Mapping[str, bytes | None]) -> None:
+    """Deletions go last: a change that is cut short then leaves too much, and never too little."""
+    files = {os.path.join(repo.root, path): data for path, data in changes.items()}
+    written = {path: data for path, data in files.items() if data is not None}
+    for folder in dict.fromkeys(map(os.path.dirname, written)):
+        os.makedirs(folder, exist_ok=True)
+    _replace(written)
+    for path in [path for path in files if path not in written]:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(path)
+        with suppress(OSError):
+            os.removedirs(os.path.dirname(path))
+    _flush(_folders_of(repo, changes))
 
 
 def stage(repo: Repo, paths: list[str], *options: str) -> None:
@@ -104,14 +139,11 @@ def commit(repo: Repo, journal: str, changes: Mapping[str, bytes | None], also_s
     record = _Journal(files, [*changes, *also_stage])
     if not record.stage:
         return
-    _log.debug("changing %d files, and staging %d", len(files), len(record.stage))
+    debug(__name__, "changing %d files, and staging %d", len(files), len(record.stage))
     try:
         os.makedirs(os.path.dirname(journal), exist_ok=True)
         write_whole(journal, msgspec.msgpack.encode(record))
-        made: set[str] = set()
-        # Deletions go last: a change that is cut short then leaves too much, and never too little.
-        for path in sorted(changes, key=lambda path: changes[path] is None):
-            _put(repo, path, changes[path], made)
+        _put(repo, changes)
         stage(repo, record.stage)
     except BaseException as error:
         if not (isinstance(error, KeyboardInterrupt) and _finish(repo, record)):
@@ -144,13 +176,16 @@ def _finish(repo: Repo, record: _Journal) -> bool:
 def _undo(repo: Repo, record: _Journal) -> None:
     # Only a file that holds what was written is put back: any other has been edited since.
     written = _written(repo, record)
-    _log.debug("putting back %d files", len(written))
-    for path, (old, _) in sorted(record.files.items(), key=lambda item: item[1][0] is not None):
+    debug(__name__, "putting back %d files", len(written))
+    made, olds = dict[str, bytes | None](), dict[str, bytes | None]()
+    for path, (old, _) in record.files.items():
         target = os.path.join(repo.root, path)
         with suppress(OSError):
             os.unlink(_scratch(target))
         if path in written or (old is None and not os.path.lexists(target)):
-            _put(repo, path, old, set())
+            (made if old is None else olds)[path] = old
+    _put(repo, made)
+    _put(repo, olds)
 
 
 def recover(repo: Repo, journal: str) -> None:
@@ -160,7 +195,7 @@ def recover(repo: Repo, journal: str) -> None:
             record = msgspec.msgpack.decode(file.read(), type=_Journal)
     except FileNotFoundError:
         return
-    _log.debug("settling the change of a command that was killed")
+    debug(__name__, "settling the change of a command that was killed")
     if not _finish(repo, record):
         _undo(repo, record)
     os.unlink(journal)

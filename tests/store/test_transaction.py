@@ -1,3 +1,4 @@
+import os
 import re
 import resource
 import subprocess
@@ -71,6 +72,42 @@ def test_a_write_that_the_system_refuses_changes_nothing(triage):
     )
     assert (done.returncode, "Nothing was changed" in done.stderr) == (2, True)
     assert triage.files() == before
+
+
+def test_a_power_cut_at_any_step_finds_the_journal_and_no_part_of_a_file(triage, monkeypatch):
+    """Only what was flushed is sure to outlast one: a file's content by itself, its name by its folder."""
+    flushed, unnamed, journal = set(), set(), Project(triage.root).journal
+    real = {name: getattr(os, name) for name in ("fsync", "replace", "unlink")}
+    changed = []
+
+    def fsync(descriptor):
+        real["fsync"](descriptor)
+        flushed.add(inode := os.fstat(descriptor).st_ino)
+        unnamed.difference_update([path for path in unnamed if lists(inode, os.path.dirname(path))])
+
+    def lists(inode, folder):
+        return not os.path.exists(folder) or os.stat(folder).st_ino == inode
+
+    def change(path):
+        if "/golden/" in path:
+            assert os.path.exists(journal) and journal not in unnamed
+            changed.append(path)
+        unnamed.add(path)
+
+    def replace(old, new):
+        flushed.remove(os.stat(old).st_ino)
+        change(new)
+        real["replace"](old, new)
+
+    def unlink(path):
+        assert path != journal or not unnamed
+        change(path) if "/golden/" in str(path) else None
+        real["unlink"](path)
+
+    for function in (fsync, replace, unlink):
+        monkeypatch.setattr(os, function.__name__, function)
+    triage(*COMMANDS["mv"])
+    assert len(changed) >= 3 and not os.path.exists(journal)
 
 
 def test_a_held_index_lock_changes_nothing(triage):
