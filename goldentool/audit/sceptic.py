@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 
 from msgspec import UNSET
 
 from goldentool.compare.check import check_of
 from goldentool.compare.expectation import expectation_doubts, unguarded_texts
-from goldentool.compare.precedence import claims
+from goldentool.compare.precedence import IGNORE, claims
 from goldentool.compare.request_doubts import request_doubts
 from goldentool.compare.schemas import Schemas
 from goldentool.compare.scope import DoubtScope, Neighbours
@@ -40,7 +41,7 @@ class Sceptic:
         """What can be told without a fixture."""
         found: list[Misgiving] = []
         with suppress(GoldenError):
-            found += self._misread(self._path, self._path)
+            found += (Misgiving.of(self._path, "", d) for d in misreadings(self._suite.text(self._path)))
             found += self._of_contract(())
             found += self._of_file(self._path, self._suite.ruleset(self._name), self._blank)
             doubts = request_doubts(self._suite.ruleset(self._name).requests)
@@ -48,49 +49,59 @@ class Sceptic:
         return found
 
     def of_fixture(
-        self, name: str | None, fixture: FixtureFile, run: Outcome | None = None
+        self,
+        name: str | None,
+        fixture: FixtureFile,
+        run: Outcome | None = None,
+        misread: Iterable[Doubt] | None = None,
     ) -> list[Misgiving]:
-        """Its own, and the ruleset's that its values bring out. A trace has no `name`."""
-        expect, subject = fixture.expected, Subject(self._name, name or "")
+        """Its own, and the ruleset's that its values bring out. A trace has no `name`.
+
+        `misread` spares reading its file again.
+        """
+        expect, label = fixture.expected, f"{self._name}/{name}"
         outputs = [] if expect.output is UNSET else [expect.output]
-        calls = [call for way in expect.ways for call in way]
+        calls = [call for way in expect.ways for call in way] if expect.tools is not None else []
         approved = list(outputs)
         if run:
             outputs += [] if run.output is UNSET or run.output == expect.output else [run.output]
             calls += run.tools or []
-        scope = self._blank._replace(outputs=outputs, calls=calls)
+        scope = DoubtScope(self._folder, self._blank.neighbours, outputs, calls)
         found = list(self.of_ruleset)
         with suppress(GoldenError):
             found += self._of_contract(outputs)
             found += self._of_file(self._path, self._suite.ruleset(self._name), scope, approved)
             if name:
-                found += self._of_file(subject.label, fixture, scope, approved)
-                found += (Misgiving.of(subject.label, "", d) for d in expectation_doubts(fixture, run))
-                found += self._misread(subject.label, self._suite.fixture_path(subject))
-        return list(dict.fromkeys(found))
-
-    def _misread(self, place: str, path: str) -> Iterator[Misgiving]:
-        return (Misgiving.of(place, "", doubt) for doubt in misreadings(self._suite.text(path)))
+                if fixture.checks or fixture.ignore or fixture.compare or fixture.compare_tools:
+                    found += self._of_file(label, fixture, scope, approved)
+                if misread is None:
+                    misread = misreadings(
+                        self._suite.text(self._suite.fixture_path(Subject(self._name, name)))
+                    )
+                for doubt in chain(expectation_doubts(fixture, run), misread):
+                    found.append(Misgiving.of(label, "", doubt))
+        return list(dict.fromkeys(found)) if found else found
 
     def _of_contract(self, outputs: Iterable[Json]) -> Iterator[Misgiving]:
         for schema, values in ((self._folder.input, ()), (self._folder.output, outputs)):
             if schema:
-                yield from (Misgiving.of(schema.path, "the schema", d) for d in schema.doubts(values))
+                for doubt in schema.doubts(values):
+                    yield Misgiving.of(schema.path, "the schema", doubt)
 
     def _of_file(
         self, place: str, file: Defaults, scope: DoubtScope, approved: list[Json] | None = None
     ) -> Iterator[Misgiving]:
         for entry in file.checks:
             # One turn's reply has not the shape of the whole output.
-            outputs = () if entry.turn else scope.outputs
-            for doubt in check_of(entry).doubts(scope._replace(inverted=entry.inverted, outputs=outputs)):
+            own = scope._replace(outputs=()) if entry.turn else scope
+            for doubt in check_of(entry).doubts(own._replace(inverted=True) if entry.inverted else own):
                 about = f"the check {entry.name!r}" if entry.name else _as_written(entry)
                 yield Misgiving.of(place, about, doubt)
-        for path, _, rules, _ in claims(file, None):
+        for path, _, rules, _ in claims(None, file) if isinstance(file, FixtureFile) else claims(file, None):
             values = [value for output in approved or () for _, value in find(path, output)]
             if approved and not values and (meant := scope.meant_path(path)):
                 yield Misgiving.of(place, f"the path {path}", Doubt("finds nothing", meant))
-            for rule in rules:
+            for rule in () if rules is IGNORE else rules:
                 for doubt in rule.doubts(scope._replace(outputs=values)):
                     yield Misgiving.of(place, f"{rule.technique} at {path}", doubt)
         if file.compare_tools:

@@ -19,7 +19,6 @@ from goldentool.core.ruleset import Calibration, Critic, Embedding, Judge, Rules
 from goldentool.core.values import Json, nodes, to_json
 from goldentool.core.versions import FormerSigners
 from goldentool.redaction import sensitive
-from goldentool.store.content import parse_recording
 from goldentool.store.datasets import Datasets, parse_dataset
 from goldentool.store.ledger import hashed_value
 from goldentool.store.suite import Suite
@@ -99,6 +98,8 @@ class Validator:
         self._references(subject.ruleset, fixture)
         for path in paths:
             if path == subject.recording:
+                from goldentool.store.content import parse_recording
+
                 parse_recording(self.suite.read(path), path)
             elif path != own[0]:
                 require_file_name(path.rpartition("/")[2])
@@ -174,6 +175,7 @@ def _streamed_texts(data: bytes, path: str) -> list[str]:
     if b"stream" not in data:
         return []
     from goldentool.providers.streams import stream_values
+    from goldentool.store.content import parse_recording
 
     streams = [call.body for call in parse_recording(data, path) if call.stream]
     return [value for body in streams for value in stream_values(body) if isinstance(value, str)]

@@ -14,8 +14,8 @@ from goldentool.recording.cassette import Cassette
 from goldentool.recording.mode import Mode
 from goldentool.recording.pinning import unpinned
 from goldentool.redaction.runs import call_values, outcome_values, redacted_calls, require_no_secret
+from goldentool.runner.endings import Execution
 from goldentool.runner.evaluation import Evaluation, evaluate
-from goldentool.runner.execution import Execution
 from goldentool.runner.jobs import JobContent
 from goldentool.runner.slot import JobSlot
 from goldentool.store.project import Project

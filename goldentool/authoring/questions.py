@@ -21,7 +21,7 @@ from goldentool.importers.reading import RunFile
 from goldentool.learning.teaching import Teacher
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.execution import no_target
+from goldentool.runner.endings import no_target
 from goldentool.runner.progress import Progress
 from goldentool.store.lines import name_of
 from goldentool.store.project import Project

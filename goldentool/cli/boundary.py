@@ -2,8 +2,10 @@
 
 import os
 import signal
+import stat
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 from goldentool.core.errors import GoldenError
 
@@ -12,6 +14,8 @@ BUG, INTERRUPTED = 3, 130
 
 def guarded(action: Callable[[], int]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, _hang_up)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -23,6 +27,16 @@ def guarded(action: Callable[[], int]) -> int:
         return GoldenError.exit_code
     except (Exception, KeyboardInterrupt) as error:
         return _complain(error)
+
+
+def _hang_up(*_: object) -> None:
+    """The terminal and then its shell each send one. The second must not cut the tidying short."""
+    signal.signal(signal.SIGHUP, lambda *_: None)
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if stat.S_ISCHR(os.fstat(descriptor).st_mode):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _complain(error: BaseException) -> int:

@@ -4,7 +4,7 @@ import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -12,10 +12,12 @@ from goldentool.cli import terminal
 from goldentool.cli.boundary import INTERRUPTED
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
-from goldentool.reports.comparison import Point
 from goldentool.reports.formats import FORMATS, Context, render_report
 from goldentool.reports.publishing import published
 from goldentool.store.project import Project
+
+if TYPE_CHECKING:
+    from goldentool.reports.comparison import Point
 
 
 def known_format(name: str | None) -> str | None:
@@ -49,7 +51,7 @@ def context_for(project: Project, report: Report, verbose: bool = False) -> Cont
         except GoldenError:
             return None
 
-    def points() -> list[Point]:
+    def points() -> "list[Point]":
         # Only the HTML page asks for the history, so only that format loads the archive.
         from goldentool.reports.stored import Archive
 

@@ -24,18 +24,22 @@ from goldentool.cli.reporting import ReportFile, ReportFormat, emit, exit_code
 from goldentool.core.errors import GoldenError
 from goldentool.core.report import Report
 from goldentool.recording.mode import Mode
-from goldentool.review.text import next_step
-from goldentool.review.wording import with_changes
 from goldentool.runner.batch import BatchOptions, failed_last, only_failed, run_batch
 from goldentool.runner.selection import Selection, select, with_tags
+from goldentool.runner.sharding import Share
+from goldentool.runner.text import next_step
 from goldentool.store.project import Project
 
 
-def _shard(text: str) -> tuple[int, int]:
+def _share(text: str | None, durations: str | None) -> Share | None:
+    if text is None:
+        if durations:
+            raise GoldenError("--durations balances the parts of --shard")
+        return None
     parts = re.fullmatch(r"([0-9]+)/([0-9]+)", text)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise GoldenError(f"--shard takes I/N, with I from 1 to N, not {text!r}")
-    return int(parts[1]), int(parts[2])
+    return Share(int(parts[1]), int(parts[2]), durations)
 
 
 def run(
@@ -53,6 +57,9 @@ def run(
     tag: Annotated[list[str] | None, Option(help="Only fixtures with one of these tags.")] = None,
     jobs: Jobs = None,
     shard: Annotated[str | None, Option(metavar="I/N", help="Run one of N equal parts.")] = None,
+    durations: Annotated[
+        str | None, Option(metavar="FILE", help="Make the parts equal in time, by this earlier JSON report.")
+    ] = None,
     max_calls: MaxCalls = None,
     format: ReportFormat = None,
     output: ReportFile = None,
@@ -87,13 +94,18 @@ def run(
         with progress_bar(is_drawn=not (prints or pdb)) as progress:
             report = run_batch(project, groups, options, progress)
         say_afterword(report)
-        emit(project, with_changes(project, groups, report) if changes else report, format, output, verbose)
+        shown = report
+        if changes:
+            from goldentool.review.wording import with_changes
+
+            shown = with_changes(project, groups, report)
+        emit(project, shown, format, output, verbose)
         if not any(group.version for group in groups):
             terminal.say(next_step(report))
         return report
 
     file, mode = outputs_file(outputs, reader, maps, ignored), Mode.LIVE if live else Mode.REPLAY
-    options = BatchOptions(file, mode, repeat, jobs, _shard(shard) if shard else None, max_calls)
+    options = BatchOptions(file, mode, repeat, jobs, _share(shard or None, durations), max_calls)
     if watch:
         from goldentool.cli.watch import watch_fixtures
 

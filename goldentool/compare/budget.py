@@ -32,7 +32,7 @@ class Budget(Check, frozen=True):
         raise NotImplementedError
 
     def violations(self, evidence: Evidence) -> list[Violation]:
-        spent = self.spent(evidence.meter) if evidence.meter else Unmeasured("nothing measured this run")
+        spent = self.spent(evidence.meter()) if evidence.meter else Unmeasured("nothing measured this run")
         if isinstance(spent, Unmeasured):
             if spent.is_excused:
                 raise Excused(spent.why)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from typing import ClassVar, NamedTuple, Self, cast
+from typing import ClassVar, NamedTuple, Self
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -121,7 +121,7 @@ def is_inside(new: tuple[int | None, int | None], old: tuple[int | None, int | N
 
 
 def check_of(entry: Assertion) -> Check:
-    return cast(Check, entry.check)
+    return entry.check  # type: ignore[return-value]
 
 
 def findings_of(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
@@ -148,7 +148,7 @@ def _findings(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
         demand = Demand("violation", check.technique, check.place, entry.requirement, "minor")
         return [demand.broken("$", f"not checked: {why}", figures={"checked": False})]
     path = check.path if isinstance(check, AtPath) else "$"
-    holds = all(violation.advisory for violation in violations)
+    holds = not violations or all(violation.advisory for violation in violations)
     if holds != entry.inverted and (meant := check.as_meant()) and holds == any(meant.violations(evidence)):
         raise NoVerdict(f"{entry.describe()} passes only as it is written; it means {brief(meant.spelt())}")
     if entry.inverted and holds:
@@ -162,6 +162,8 @@ def _findings(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
     if may_be_idle and not wildcards(path) and not evidence.at(path):
         message = "holds only because the output has nothing at this path"
         violations = [Violation(path, message, advisory=True)]
+    if not violations:
+        return []
     technique = f"not {check.technique}" if entry.inverted else check.technique
     findings = []
     for path, message, expected, actual, place, tool, figures, advisory in violations:

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
@@ -98,12 +97,17 @@ class Schema:
         return list(schema_doubts(self._written))
 
     def doubts(self, values: Iterable[Json]) -> list[Doubt]:
-        return [*self._own_doubts, *(doubt for value in values for doubt in unapplied(self.value, value))]
+        found = list(self._own_doubts)
+        for value in values:
+            found += unapplied(self.value, value)
+        return found
 
     def breaches(self, value: Json) -> list[Breach]:
-        with suppress(ValueError):
+        try:
             if self._quick and not (self._is_subtle and is_subtle(value)) and self._quick(value):
                 return []
+        except ValueError:
+            pass  # The thorough one may know what to make of it.
         from referencing.exceptions import Unresolvable
 
         try:

@@ -1,6 +1,6 @@
 """What a check is given: the run, and the ways to all that lies outside it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from msgspec import UNSET
@@ -52,7 +52,7 @@ class Evidence(NamedTuple):
     error_pattern: str | None = None
     before: Mapping[int, Json] = {}
     common_errors: bool | None = None
-    meter: Meter | None = None
+    meter: Callable[[], Meter] | None = None
 
     def at(self, path: str) -> list[tuple[str, Json]]:
         """The nodes of the output at a path, each with its own path."""

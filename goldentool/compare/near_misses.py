@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from goldentool.compare.tool_names import is_named_as_change, is_named_as_lookup, name_parts
 from goldentool.core.paths import find, format_step
@@ -68,7 +68,7 @@ def _bare(name: str) -> str:
 
 
 def finds(path: str, values: Iterable[Json]) -> bool:
-    return any(find(path, value) for value in values)
+    return any(map(partial(find, path), values))
 
 
 def meant_path(path: str, values: Sequence[Json]) -> str | None:

@@ -1,12 +1,15 @@
 """Which compare rule governs which node."""
 
 from collections.abc import Iterable
+from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple, cast
 
 from goldentool.compare.rule import Rule
 from goldentool.compare.rules.exact import Exact
 from goldentool.core.errors import NoVerdict
 from goldentool.core.fixture import Defaults
+from goldentool.core.memo import once_for_each
 from goldentool.core.paths import find, format_path, wildcards
 from goldentool.core.rules import PathRules, RuleList
 from goldentool.core.values import Json, Location
@@ -39,12 +42,16 @@ class Claim(NamedTuple):
 
 
 def claims(ruleset: PathRules | None, fixture: PathRules | None) -> list[Claim]:
-    found: list[Claim] = []
-    for layer, own in ((ruleset, False), (fixture, True)):
-        if layer:
-            found += [Claim(path, path, IGNORE, own) for path in layer.ignore]
-            found += [Claim(path, path, rules_of(rules), own) for path, rules in layer.compare.items()]
-    return found
+    own = _claims_of(fixture, True) if fixture and (fixture.ignore or fixture.compare) else []
+    return [*(_rulesets_claims(ruleset) if ruleset else ()), *own]
+
+
+def _claims_of(layer: PathRules, own: bool = False) -> list[Claim]:
+    ignored = [Claim(path, path, IGNORE, own) for path in layer.ignore]
+    return ignored + [Claim(path, path, rules_of(rules), own) for path, rules in layer.compare.items()]
+
+
+_rulesets_claims = once_for_each(_claims_of)
 
 
 def all_rules(file: Defaults) -> list[Rule]:
@@ -58,7 +65,7 @@ class Plan:
     def __init__(self, all_claims: Iterable[Claim], value: Json) -> None:
         self.at: dict[Location, Claim] = {}
         self.unmatched: list[Claim] = []
-        for claim in sorted(all_claims, key=lambda claim: claim.rank, reverse=True):
+        for claim in sorted(all_claims, key=attrgetter("rank"), reverse=True):
             matches = find(claim.query, value)
             if not matches:
                 self.unmatched.append(claim)
@@ -70,7 +77,10 @@ class Plan:
                         f"two rules tie on {format_path(location)}: {first} and {second}; "
                         "remove one, or make one path more specific"
                     )
-        self.compared_below = {
+
+    @cached_property
+    def compared_below(self) -> set[Location]:
+        return {
             location[:depth]
             for location, claim in self.at.items()
             if claim.rules != IGNORE

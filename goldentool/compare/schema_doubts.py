@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from goldentool.compare.near_misses import meant_key
 from goldentool.compare.schema_relaxations import KEYWORDS, NAMED_SCHEMAS, SUBSCHEMAS, is_schema
@@ -96,26 +95,35 @@ def _idle(schema: dict[str, Json], draft: int) -> Iterator[Doubt]:
                 yield Doubt(cause, "to put it beside 'properties'")
         elif key not in _NOTES and not key.startswith(("x-", "$comment", "$anchor", "$dynamic")):
             bounds = [other for other in own[:2] if other[:3] == key]
+            from difflib import get_close_matches
+
             if isinstance(value, dict) and "type" in value and "properties" not in schema:
                 yield Doubt(idle, "to put it under 'properties'")
             elif near := bounds or get_close_matches(key, KEYWORDS, 1, 0.75):
                 yield Doubt(idle, repr(near[0]))
 
 
+def _only_type(schema: dict[str, Json]) -> str | None:
+    """The one type that its keywords are for, where it does not ask for that type."""
+    if "type" in schema:
+        return None
+    types = {_TYPE_OF.get(key) for key in _ASSERTING.intersection(schema)}
+    return types.pop() if len(types) == 1 else None
+
+
 def unapplied(schema: Json, value: Json) -> Iterator[Doubt]:
     """Where the schema lets this value through without a look at it."""
     if not isinstance(schema, dict):
         return
-    types = {_TYPE_OF.get(key) for key in _ASSERTING.intersection(schema)}
-    if len(types) == 1 and (wanted := types.pop()) and value is not None and wanted != kind(value):
+    if (wanted := _only_type(schema)) and value is not None and wanted != kind(value):
         yield Doubt(f"has keywords only for the type {wanted}, so any {kind(value)} fits", f"type: {wanted}")
     properties = schema.get("properties")
     if isinstance(value, dict) and isinstance(properties, dict):
-        others = value.keys() - properties.keys()
         for name, inner in properties.items():
             if name in value:
-                yield from unapplied(inner, value[name])
-            elif others and (meant := meant_key(name, others)):
+                if type(inner) is dict and ("type" not in inner or type(value[name]) in (dict, list)):
+                    yield from unapplied(inner, value[name])
+            elif (others := value.keys() - properties.keys()) and (meant := meant_key(name, others)):
                 yield Doubt(f"property {name!r} is not in the output, and so checks nothing", repr(meant))
     elif isinstance(value, list) and value:
         yield from unapplied(schema.get("items"), value[0])

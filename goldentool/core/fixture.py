@@ -133,7 +133,7 @@ class FixtureFile(Defaults, frozen=True):
 
     @property
     def sealed(self) -> bool:
-        return SEALED in self.vault
+        return self.source is not None and SEALED in self.source.vault
 
 
 # The parts of a fixture that can be in the vault, besides "documents/NAME".

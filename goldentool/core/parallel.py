@@ -68,6 +68,7 @@ class _Fork:
         cls.work = work
         signal.signal(signal.SIGINT, interrupt)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.signal(signal.SIGHUP, lambda *_: None)  # The parent heeds it, and passes it on as SIGINT.
         util.Finalize(None, finish, exitpriority=0)
         threading.Thread(target=leave_with, args=(parent_process(),), daemon=True).start()
 

@@ -49,7 +49,21 @@ def require_path(path: str) -> None:
     _compile(path)
 
 
+@cache
+def _names(path: str) -> tuple[str, ...] | None:
+    """The steps of a path that has only names, as most have."""
+    steps = _compile(path)
+    names = tuple(step for step in steps if isinstance(step, str)) if isinstance(steps, tuple) else None
+    return names if names == steps else None
+
+
 def find(path: str, value: Json) -> list[tuple[Location, Json]]:
+    if (names := _names(path)) is not None:
+        for name in names:
+            if type(value) is not dict or name not in value:
+                return []
+            value = value[name]
+        return [(names, value)]
     steps = _compile(path)
     if not isinstance(steps, tuple):
         try:

@@ -2,8 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, cast
 
@@ -54,26 +52,36 @@ def require_pattern(pattern: str) -> None:
             raise ValueError(str(error)) from None
 
 
-@contextmanager
-def _timed(pattern: str) -> Iterator["regex.Pattern[str]"]:
-    try:
-        yield _compile(pattern)
-    except TimeoutError:
-        raise NoVerdict(f"the pattern {pattern!r} ran for over {PATTERN_SECONDS:g} s; simplify it") from None
+def _too_slow(pattern: str) -> NoVerdict:
+    return NoVerdict(f"the pattern {pattern!r} ran for over {PATTERN_SECONDS:g} s; simplify it")
 
 
 def find_all(pattern: str, text: str) -> list[str]:
     """Every match: the first group that took part, or else the whole match."""
-    with _timed(pattern) as compiled:
-        matches = compiled.finditer(text, timeout=PATTERN_SECONDS)
+    try:
+        matches = _compile(pattern).finditer(text, timeout=PATTERN_SECONDS)
         return [next((group for group in m.groups() if group is not None), m[0]) for m in matches]
+    except TimeoutError:
+        raise _too_slow(pattern) from None
+
+
+@cache
+def _is_tame(pattern: str) -> bool:
+    """With no group and one repeat, a search takes at worst the square of the text's length."""
+    return "(" not in pattern and sum(map(pattern.count, "*+?{")) <= 1
 
 
 def is_found(pattern: str, text: str) -> bool:
-    with _timed(pattern) as compiled:
-        return compiled.search(text, timeout=PATTERN_SECONDS) is not None
+    # Reading the clock for the limit costs many times what a short search does.
+    limit = None if len(text) < 1000 and _is_tame(pattern) else PATTERN_SECONDS
+    try:
+        return _compile(pattern).search(text, timeout=limit) is not None
+    except TimeoutError:
+        raise _too_slow(pattern) from None
 
 
 def replace(pattern: str, replacement: str, text: str) -> str:
-    with _timed(pattern) as compiled:
-        return compiled.sub(lambda _: replacement, text, timeout=PATTERN_SECONDS)
+    try:
+        return _compile(pattern).sub(lambda _: replacement, text, timeout=PATTERN_SECONDS)
+    except TimeoutError:
+        raise _too_slow(pattern) from None

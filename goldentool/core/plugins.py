@@ -1,6 +1,5 @@
 """Plug-ins: `{use, with}` in a file, and the installed code that it names."""
 
-import logging
 import sys
 import traceback
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from msgspec import UNSET
 
 from goldentool.core.errors import BadFile, GoldenError, NoVerdict
+from goldentool.core.log import debug
 from goldentool.core.record import Text
 from goldentool.core.registry import Registry, Technique
 from goldentool.core.typed import Misfit, parse
@@ -95,7 +95,7 @@ def blaming(name: str, how: str = "crashed") -> Iterator[None]:
     except (Exception, SystemExit) as error:
         # The frames alone: the exception's text may hold a value from the run, and is redacted with it.
         frames = "".join(traceback.format_tb(error.__traceback__))
-        logging.getLogger(__name__).debug("the plug-in %s %s:\n%s", name, how, frames)
+        debug(__name__, "the plug-in %s %s:\n%s", name, how, frames)
         raise NoVerdict(f"the plug-in {name} {how}: {type(error).__name__}: {error}") from None
 
 

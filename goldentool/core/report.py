@@ -108,12 +108,16 @@ class ModelChange(Struct, frozen=True):
     runs: int
 
 
-class Shard(Struct, frozen=True):
-    """`selection` is a digest of all the fixtures that the shards split among them."""
+class Shard(Struct, frozen=True, omit_defaults=True):
+    """`selection` is a digest of all the fixtures that the shards split among them.
+
+    `positions` are those of its own fixtures among them, unless it took every Nth from the Ith on.
+    """
 
     index: int
     count: int
     selection: str
+    positions: tuple[int, ...] = ()
 
 
 class Report(Struct, frozen=True, omit_defaults=True):

@@ -12,6 +12,7 @@ from msgspec import UNSET
 from goldentool.core.limits import NESTING
 from goldentool.core.outcome import ToolCall
 from goldentool.core.paths import format_step
+from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, as_json, includes, json_or_text, nodes, to_json
 
 CALL = "a tool call"
@@ -26,56 +27,56 @@ ARGUMENT_KEYS = (*_SURE_ARGUMENTS, "input", "input_parameters", "inputParameters
 _RESULT_IDS = ("tool_call_id", "tool_use_id", "toolUseId", "toolCallId")
 
 # These match a key as `_spaced` gives it.
-_CALL_KEY = re.compile(
+_CALL_KEY = deferred(
     r" (tools?|functions?|fn|func|mcp) ?(calls?|called|uses?|used|invocations?|invoked|executions?|executed"
     r"|requests?|runs?|trace|history|log) | tool name $| (called|used|invoked|executed) (tools|functions) "
 )
-_LIST_OF_CALLS = re.compile(r" (calls|actions|invocations|steps|trajectory) $")
-_NO_CALL = re.compile(
+_LIST_OF_CALLS = deferred(r" (calls|actions|invocations|steps|trajectory) $")
+_NO_CALL = deferred(
     r" (max|num|parallel|supports?|is|has|tokens?|signatures?) | tools \d+ (?!.*call)"
     r"| (ids?|args|arguments|input|result|output|response|type|index|count|error|limit|mode|behaviou?r) $"
 )
-_NOT_WHAT_HAPPENED = re.compile(r" (expected|definitions?|declarations?|schema|available|allowed|choice) ")
-_ERROR_KEY = re.compile(
+_NOT_WHAT_HAPPENED = deferred(r" (expected|definitions?|declarations?|schema|available|allowed|choice) ")
+_ERROR_KEY = deferred(
     r" (errors?|errored|err|exceptions?|exc|traceback|stack ?trace|crash(ed)?|failed|failure|fatal|aborted"
     r"|timed out|interrupted|cancell?ed) "
 )
-_NO_ERROR = re.compile(
+_NO_ERROR = deferred(
     r" (on|max|rate|ignore|allow|raise|handler?|handling|pattern|retries|threshold|policy|budget|modes?) "
     r"| failed (checks|tests|assertions|criteria) "
 )
-_THROWN = re.compile(r" (exceptions?|traceback|stack ?trace|crash(ed)?) ")
-_SUCCESS_KEY = re.compile(r"( is| was)? (success(ful)?|succeeded|ok) ")
+_THROWN = deferred(r" (exceptions?|traceback|stack ?trace|crash(ed)?) ")
+_SUCCESS_KEY = deferred(r"( is| was)? (success(ful)?|succeeded|ok) ")
 # What a run is about, or what others made of it. Its state is not the run's.
-_OTHER_SUBJECT = re.compile(
+_OTHER_SUBJECT = deferred(
     r"( (order|payment|invoice|refund|ticket|booking|shipment|subscription|account|customer|score|grade|eval"
     r"|evaluation|feedback|annotation|context|document|doc|source|chunk|passage)s?| retries| retrieved)+"
     r"( status| state)? "
 )
-_STATE_KEY = re.compile(r" (status|state|level|outcome|(finish|stop|exit|end) reason|status code) $")
-_BAD_STATE = re.compile(
+_STATE_KEY = deferred(r" (status|state|level|outcome|(finish|stop|exit|end) reason|status code) $")
+_BAD_STATE = deferred(
     r"((status_code|run|task|job|agent|model|llm|api|internal|server|runtime|execution)[_. -]?)?"
     r"(error(ed|[_:].*)?|fail(ed|ure)?|crash(ed)?|exception|fatal|time[d_ -]*out|cancell?ed|aborted"
     r"|interrupted|incomplete|expired|killed|malformed\w*)",
     re.IGNORECASE,
 )
-_CALL_TYPE = re.compile(
+_CALL_TYPE = deferred(
     r"(\w+[-_.])?(tool|function)([-_. ]?(call|use|invocation|start|request)\w*)?|execute_tool|tool-.*",
     re.IGNORECASE,
 )
-_RESULT_TYPE = re.compile(r"tool|.*(result|response|return|output)", re.IGNORECASE)
-_ANSWER_KEY = re.compile(
+_RESULT_TYPE = deferred(r"tool|.*(result|response|return|output)", re.IGNORECASE)
+_ANSWER_KEY = deferred(
     r" (answers?|responses?|reply|completions?|outputs?|results?|final|text|content|generations?|prediction"
     r"|choices|candidates|messages?|transcript|label) $"
 )
-_EXPECTATION_KEY = re.compile(
+_EXPECTATION_KEY = deferred(
     r" (expect\w*|ideal|targets?|references?|ground truth|gold(en)?|checks|assert\w*|rubric|criteria) $"
     r"| (expect\w*|ideal|target|reference|truth|gold(en)?|correct|desired) (\w+ )?"
     r"(answers?|outputs?|responses?|reply|results?|text|label|value|completion|outcome|tools?|calls|facts) $"
 )
 # In a request, `function_call` has one of these.
 _CHOICES = ("", "auto", "none", "required", "any")
-_WORD_OF_A_CALL = re.compile("tool|func|fn|mcp|action_input", re.IGNORECASE)
+_WORD_OF_A_CALL = deferred("tool|func|fn|mcp|action_input", re.IGNORECASE)
 _NOTHING = ("", "false", "none", "null", "no", "0", "ok", "n/a", "nan", "-")
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 from typing import Any, TypeVar
 
 import msgspec
@@ -79,6 +78,8 @@ def _alternatives(kind: Any) -> Iterator[Any]:
 
 
 def _suggest(word: str, model: type, location: Location, what: str) -> str:
+
+    from difflib import get_close_matches
 
     kinds = [msgspec.inspect.type_info(model)]
     for step in location:

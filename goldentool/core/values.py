@@ -46,7 +46,10 @@ def equal(a: Json, b: Json) -> bool:
 
 def _same_booleans(a: Json, b: Json) -> bool:
     if type(a) is dict:
-        return all(_same_booleans(value, b[key]) for key, value in a.items())
+        for key, value in a.items():  # A loop, as this is on every run's way.
+            if type(value) is not str and not _same_booleans(value, b[key]):
+                return False
+        return True
     if type(a) is list:
         return all(map(_same_booleans, a, b))
     return (type(a) is bool) == (type(b) is bool)
@@ -70,6 +73,8 @@ def require_json(value: Json, depth: int = 0) -> None:
                     raise NotJson(f"the key {json.dumps(key, default=str)} is not text; put it in quotes")
                 if not key.isascii():
                     require_json(key)
+            if type(item) is str and item.isascii():
+                continue
             try:
                 require_json(item, depth + 1)
             except NotJson as error:

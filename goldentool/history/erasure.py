@@ -95,7 +95,7 @@ def destroy(project: Project, erased: set[str]) -> Destroyed:
     with transaction.locked(project.state):
         refs = Vault(project.state).erase(erased)
         runs = Runs(project)
-        # The folders are read, and not the results: a killed batch leaves runs that the results lack.
+        # The raw content is read, and not the results: a killed batch leaves runs that the results lack.
         others = (run for run in runs.ids() if run not in erased)
         derived = [r for r in others if not (raw := runs.load(r)) or erased & set(raw.derives_from)]
         removed = runs.remove([*erased.intersection(runs.ids()), *derived])

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -111,9 +110,7 @@ class _Search:
                 self._with_clues.add(run)
         else:
             self._gaps[Obstacle.damaged].add(run)
-            with suppress(OSError):
-                documents["run.json"] = Path(runs.folder, run, "run.json").read_bytes()
-            self._look([run], [], [], documents)
+            self._look([run], [], [], documents | {"run.json": runs.stored(run)})
 
     def _in_vault(self) -> None:
         vault, own = self._catalogue.content.vault, set[str]()

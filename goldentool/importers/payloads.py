@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from goldentool.core.accounting import Account, Fields
 from goldentool.core.signs import is_bad_state, is_definition, is_empty, says_error
 from goldentool.core.values import Json, as_text
-from goldentool.providers.apis.reply import error_text
 from goldentool.providers.calls import CALL_LISTS, label
 from goldentool.providers.finish_reasons import FINISH_KEYS, finish_reason
 from goldentool.providers.messages import Message, Role, is_message, read_message
@@ -85,6 +84,8 @@ def _in_place_of_a_reply(value: Json) -> Message | None:
     """A provider's error, or its word that it blocked the prompt."""
     match value:
         case {"error": {"message": str(), **details}} if details and value.keys() <= _OF_AN_ERROR:
+            from goldentool.providers.apis.reply import error_text
+
             return Message("assistant", error=error_text(value))
         case {"promptFeedback": {"blockReason": str()}} | {"prompt_feedback": {"block_reason": str()}}:
             return Message("assistant", finish="content_filter")
@@ -134,6 +135,8 @@ def _ended(last: Message, wrapper: Fields) -> Message:
     reasons = [d.get("finish_reason") or d.get("reason") for d in details if isinstance(d, dict)]
     finish = next(filter(None, map(label, [wrapper.take(*FINISH_KEYS), *reasons])), last.finish)
     fault, status = wrapper.take("error", "error_message"), wrapper.take("status")
+    from goldentool.providers.apis.reply import error_text
+
     error = error_text(fault) if says_error(fault) else None
     if not error and (is_bad_state(finish) or (is_bad_state(status) and not finish)):
         error = f"the reply ended as {finish or status}"

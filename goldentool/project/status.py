@@ -58,8 +58,15 @@ def project_status(project: Project) -> ProjectStatus:
     if not hooks_are_installed(project):
         notices.append(Notice("warning", "the git hooks are not installed in this clone", "goldentool init"))
     results = Results(project)
-    last = [Summary.of(Counter(results.status_counts(batch.id))) for batch in results.batches()]
-    return ProjectStatus(rulesets, last[0] if last else None, notices)
+    batch = next(iter(results.batches()), None)
+    if batch and results.is_running(batch):
+        notices.append(Notice("note", "the last batch is still running"))
+    elif batch and not batch.finished:
+        notices.append(
+            Notice("warning", "the last batch was cut short, so it lacks results", "goldentool run")
+        )
+    last = Summary.of(Counter(results.status_counts(batch.id))) if batch else None
+    return ProjectStatus(rulesets, last, notices)
 
 
 def status_text(status: ProjectStatus, paint: Paint) -> str:

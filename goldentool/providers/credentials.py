@@ -4,41 +4,45 @@ import base64
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import parse_qsl
 
 from goldentool.core.passwords import is_password, xml_elements
+from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, nodes
 from goldentool.providers.transport import Request, Response
 
 # Names are matched in lower case, without what parts their words.
-_CREDENTIAL = re.compile(
+_CREDENTIAL = deferred(
     r".*(?:(?:api|access|secret|private|subscription|auth|functions|app|application|client|master|license)key"
     r"(?:id)?|secret|passw(?:or)?d|passphrase|signature(?:256)?|credentials?|authorization|authentication|jwt"
     r"|assertion|hmac(?:sha256)?|(?:access|api|auth|refresh|id|security|session|bearer|private|subject|csrf"
     r"|xsrf|user|bot|vault)token|codeverifier)|sig|pwd|(?:set)?cookie|googleaccessid|keypairid|oauth.*"
 )
-_MAYBE_CREDENTIAL = re.compile(r".*(?:key|token|auth|pass|session(?:id)?)|appid")
-_NEVER_CREDENTIAL = re.compile(
+_MAYBE_CREDENTIAL = deferred(r".*(?:key|token|auth|pass|session(?:id)?)|appid")
+_NEVER_CREDENTIAL = deferred(
     r".*(?:(?:page|next|continuation|cursor|sync|skip|delta|start|sort|partition|row|cache|group|project)"
     r"(?:key|token)|thoughtsignature)"
 )
-_SIGN_IN_PATH = re.compile(
+_SIGN_IN_PATH = deferred(
     r"(?i).*/(?:(?:log|sign)[_-]?[io]n|o?auth(?:enticate|entication)?|token)(?:\.\w+)?/?"
 )
-_OF_A_SESSION = re.compile(r".*(?:token|session(?:id|key)?|sessid)|sid|auth")
+_OF_A_SESSION = deferred(r".*(?:token|session(?:id|key)?|sessid)|sid|auth")
 # Webhooks and bots have their token in the path.
-_IN_PATH = re.compile(r"/services/T\w+/B\w+/(\w{20,})|/bot(\d+:[\w-]{30,})|/webhooks/\d+/([\w-]{50,})")
-_IN_URL = re.compile(r"[?&;]([\w-]+)=([^&\s\"'<>]+)")
+_IN_PATH = deferred(r"/services/T\w+/B\w+/(\w{20,})|/bot(\d+:[\w-]{30,})|/webhooks/\d+/([\w-]{50,})")
+_IN_URL = deferred(r"[?&;]([\w-]+)=([^&\s\"'<>]+)")
 
 
 def squeezed(name: str) -> str:
     return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
+@lru_cache(maxsize=1024)
 def is_credential(name: str) -> bool:
     return bool(_CREDENTIAL.fullmatch(word := squeezed(name))) and not _NEVER_CREDENTIAL.fullmatch(word)
 
 
+@lru_cache(maxsize=1024)
 def may_be_credential(name: str) -> bool:
     """`key` may be an API's or a table's. `keyword`, `author` and `page_token` are no credentials."""
     word = squeezed(name)

@@ -1,12 +1,12 @@
 """Chat messages in one form, whichever provider, framework or tracer spelled them."""
 
-import re
 from typing import Literal
 
 from msgspec import UNSET, Struct
 
 from goldentool.core.accounting import OF_A_REPLY, Account, Fields, keys
 from goldentool.core.outcome import Reply
+from goldentool.core.patterns import deferred
 from goldentool.core.signs import ANSWER, CALL, is_bad_state, is_empty, says_error
 from goldentool.core.values import Json, as_text, brief, equal
 from goldentool.providers.calls import (
@@ -36,7 +36,7 @@ ROLES: dict[str, Role] = {
 }
 _SPEAKERS = ("user", "assistant", "system")
 _PYDANTIC_ROLES: dict[str, Role] = {"request": "user", "response": "assistant"}
-_LANGCHAIN_CLASS = re.compile(r"(human|ai|system|tool|function|chat)message(chunk)?")
+_LANGCHAIN_CLASS = deferred(r"(human|ai|system|tool|function|chat)message(chunk)?")
 _HARMLESS = TRIMMINGS | keys(
     "kind model model_name model_id usage usage_metadata example source createdAt created_at stop_sequence "
     "stop_details container context_management instructions run_id conversation_id request_timestamp "

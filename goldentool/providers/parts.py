@@ -8,6 +8,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core.accounting import Account, Fields, keys
+from goldentool.core.patterns import deferred
 from goldentool.core.signs import ANSWER, ERROR, is_empty
 from goldentool.core.values import Json, as_text, brief
 from goldentool.providers.calls import (
@@ -49,7 +50,7 @@ _BESIDE_THE_POINT = keys(
     "document document-url binary blob uri media inlineData inline_data fileData file_data search_result "
     "container_upload step-start source source-url source-document cachePoint cache-point guardContent"
 )
-_BUILT_IN = re.compile(
+_BUILT_IN = deferred(
     r"server_tool_\w+|builtin-tool-\w+|\w+_tool_result|executable_?[cC]ode|code_?[eE]xecution_?[rR]esult"
     r"|(web_search|file_search|code_interpreter|image_generation|tool_search|google_search|google_maps"
     r"|url_context|code_execution)_(call|result|output)"

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, Location, as_text, equal, json_or_text, nodes
 from goldentool.providers.stream_texts import pieces
 
@@ -17,9 +18,9 @@ Change: TypeAlias = Callable[[Json], Json]
 _Text: TypeAlias = list[tuple[int, Location, str]]
 
 # Not str.splitlines, which also splits at characters that JSON text may hold.
-_LINE = re.compile(r"([^\r\n]+|(?=[\r\n]))(\r\n|\r|\n|\Z)")
-_DATA = re.compile(r"\ufeff?data(?:: ?|\Z)")
-_FRAMING = re.compile(r"(?:event: ?[a-z_.]+)?")
+_LINE = deferred(r"([^\r\n]+|(?=[\r\n]))(\r\n|\r|\n|\Z)")
+_DATA = deferred(r"\ufeff?data(?:: ?|\Z)")
+_FRAMING = deferred(r"(?:event: ?[a-z_.]+)?")
 
 
 class _Line(Struct, frozen=True):

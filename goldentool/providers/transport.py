@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -156,6 +155,8 @@ def send_patiently(
 
     With `backs_off`, also for a while where a provider names no time.
     """
+    import random
+
     pauses = iter(_BACK_OFF if backs_off else ())
     while True:
         response = send(base, request, timeout, max_bytes)

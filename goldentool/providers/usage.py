@@ -3,19 +3,20 @@
 import re
 
 from goldentool.core.outcome import TokenCounts
+from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, nodes
 
 USAGE_KEYS = ("usage", "usage_metadata", "usageMetadata", "token_usage", "tokenUsage")
 
 # Protobuf's JSON has a count as text, and a data frame as a float.
-_COUNT = re.compile(r"[0-9]{1,15}(\.0+)?")
+_COUNT = deferred(r"[0-9]{1,15}(\.0+)?")
 # These match the keys on the way to a count, run together in lower case.
-_INPUT = re.compile(r"(input|prompt)(tokens?(count)?)?")
-_OUTPUT = re.compile(r"(output|completion|candidates)(tokens?(count)?)?")
-_TOTAL = re.compile(r"total(tokens?(count)?)?")
-_THOUGHTS_APART = re.compile(r"thoughtstokencount|outputreasoning(tokens)?")
-_CACHE_READ = re.compile(r".*(cacheread|cached(content)?(input)?token).*")
-_CACHE_WRITE = re.compile(r".*cache(write|creation)(input)?(tokens)?")
+_INPUT = deferred(r"(input|prompt)(tokens?(count)?)?")
+_OUTPUT = deferred(r"(output|completion|candidates)(tokens?(count)?)?")
+_TOTAL = deferred(r"total(tokens?(count)?)?")
+_THOUGHTS_APART = deferred(r"thoughtstokencount|outputreasoning(tokens)?")
+_CACHE_READ = deferred(r".*(cacheread|cached(content)?(input)?token).*")
+_CACHE_WRITE = deferred(r".*cache(write|creation)(input)?(tokens)?")
 
 
 def usage_of(counts: Json, model: Json = None) -> TokenCounts | None:

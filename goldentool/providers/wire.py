@@ -1,12 +1,13 @@
 """Between HTTP replies and recorded calls."""
 
 import json
-import re
 from contextlib import suppress
 from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
+from goldentool.core.memo import once_for_each
+from goldentool.core.patterns import deferred
 from goldentool.core.recording import Call
 from goldentool.core.values import Json, parse_json
 from goldentool.providers import event_stream
@@ -16,19 +17,20 @@ from goldentool.providers.credentials import is_credential, may_be_credential
 from goldentool.providers.transport import HOP_HEADERS, Response
 
 # A reply's headers that are of this one moment, or of the very bytes that were sent.
-_PASSING = re.compile(
+_PASSING = deferred(
     r"date|server|via|age|vary|expires|pragma|cache-control|alt-svc|nel|report.*|strict-transport.*|retry-after.*"
     r"|(content-security|referrer|permissions|cross-origin|access-control|server-timing|cf|sec)\b.*|x-amz-(id-2|cf.*)"
     r"|x-(frame|xss|content-type|powered|cache|served|timer|envoy|runtime).*"
     r"|.*(request-?id|trace.*|rate-?limit.*|checksum.*|crc32.*|md5|digest|-hash)"
 )
-_OF_A_MODEL = re.compile(r"x-goog-upload-(url|status)|x-amzn-(errortype|bedrock-.*-count)|location")
+_OF_A_MODEL = deferred(r"x-goog-upload-(url|status)|x-amzn-(errortype|bedrock-.*-count)|location")
 
 
 def _whole_path(call: Call) -> str:
     return f"{call.path}?{urlencode(call.query, doseq=True)}" if call.query else call.path
 
 
+@once_for_each
 def is_for_a_generation(call: Call) -> bool:
     return is_generation(call.method, _whole_path(call), call.request)
 
@@ -121,6 +123,7 @@ def response_of(call: Call) -> Response:
     return Response(call.status, headers | ({"retry-after-ms": "1"} if call.status >= 400 else {}), body)
 
 
+@once_for_each
 def reply_of(call: Call) -> ModelReply | None:
     if call.role == "world":
         return None

@@ -21,8 +21,10 @@ from goldentool.pytest_plugin.sealing import sealed
 from goldentool.pytest_plugin.turns import turn
 from goldentool.pytest_plugin.watching import Mishap, failure
 from goldentool.recording.mode import Mode
+from goldentool.runner.calling import concluded
+from goldentool.runner.endings import Execution
 from goldentool.runner.evaluation import Evaluation, evaluate, load_plugins
-from goldentool.runner.execution import Execution, concluded, look_before, staged
+from goldentool.runner.execution import look_before, staged
 from goldentool.runner.expansion import load_job
 from goldentool.runner.finishing import finished
 from goldentool.runner.jobs import Job, JobContent

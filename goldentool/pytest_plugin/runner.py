@@ -174,7 +174,7 @@ class SessionRunner:
         summary, draws = settle(job, draws)
         # An update changes the files while the controller reads them.
         is_compared = self._worker and not update_reason(self._config)
-        warnings, self._warnings = self._warnings + drift_warnings([job]), []
+        warnings, self._warnings = self._warnings + drift_warnings(job), []
         self._outbox[item] = Delivery(
             root=os.path.relpath(root, self._config.rootpath),
             subject=job.subject,

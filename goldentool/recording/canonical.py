@@ -1,7 +1,5 @@
 """What a request means, whichever client spelt it, and without its credentials."""
 
-import email.parser
-import email.policy
 import gzip
 import re
 from collections.abc import Collection
@@ -12,26 +10,27 @@ from msgspec.structs import replace
 
 from goldentool.core import digest
 from goldentool.core.passwords import is_password
+from goldentool.core.patterns import deferred
 from goldentool.core.recording import Call, Role
 from goldentool.core.values import Json, map_text, parse_json
 from goldentool.providers.credentials import is_credential, looks_random, may_be_credential, squeezed
 from goldentool.providers.transport import HOP_HEADERS, Request
 from goldentool.redaction.redactor import PLACEHOLDER
 
-_ENCODED_FILE = re.compile(r"(data:[\w./+-]+;base64,)?(?=.*[A-Z])[A-Za-z0-9+/_-]{1024,}={0,2}")
+_ENCODED_FILE = deferred(r"(data:[\w./+-]+;base64,)?(?=.*[A-Z])[A-Za-z0-9+/_-]{1024,}={0,2}")
 # Parameters that go with a signature, and change with the clock.
-_OF_A_SIGNATURE = re.compile(r"x(?:amz|goog)(?:date|expires|algorithm|signedheaders)")
-_BESIDE_A_SIGNATURE = re.compile(r"expires|timestamp|nonce|s[etv]|sk[a-z]{1,3}")
+_OF_A_SIGNATURE = deferred(r"x(?:amz|goog)(?:date|expires|algorithm|signedheaders)")
+_BESIDE_A_SIGNATURE = deferred(r"expires|timestamp|nonce|s[etv]|sk[a-z]{1,3}")
 # Headers that say how, when or by which client a request is sent, and nothing of what it asks.
-_INCIDENTAL = re.compile(
+_INCIDENTAL = deferred(
     r"useragent|contentmd5|contentencoding|date|referer|origin|priority|pragma|cachecontrol|baggage|b3|x?b3.*"
     r"|sec.*|xstainless.*|amzsdk.*|xamz(?:date|contentsha256|checksum.*|sdk.*|trailer|decoded.*|n?.*mode)"
     r"|x?(?:datadog|newrelic|forwarded|goog(?:api|gcs)|langsmith).*|mcp.*|lasteventid|.*(?:useragent|telemetry"
     r"|trace(?:id|parent|state|context)?|(?:request|correlation|invocation)id|idempoten.*|nonce|timestamp"
     r"|retry(?:count|num)|(?:client|sdk|lib|library)(?:info|version)|msdate)"
 )
-_PLAIN_HEADERS = re.compile(r"accept.*|content.*|if.*|range|prefer|.*(?:version|target|action|override)")
-_OLD_SECRET_NAME = re.compile(r"(?i)key|token|secret|sig|auth|password|credential|cookie")
+_PLAIN_HEADERS = deferred(r"accept.*|content.*|if.*|range|prefer|.*(?:version|target|action|override)")
+_OLD_SECRET_NAME = deferred(r"(?i)key|token|secret|sig|auth|password|credential|cookie")
 
 
 def asked_call(role: Role, draw: int, endpoint: str, request: Request, secrets: Collection[str] = ()) -> Call:
@@ -144,6 +143,9 @@ def _text_or_digest(data: bytes) -> str:
 
 
 def _parts(kind: str, body: bytes) -> dict[str, Json]:
+    import email.parser
+    import email.policy
+
     parser = email.parser.BytesParser(policy=email.policy.HTTP)
     found: dict[str, list[Json]] = {}
     for part in parser.parsebytes(f"content-type: {kind}\r\n\r\n".encode() + body).iter_parts():

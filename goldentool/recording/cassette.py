@@ -4,7 +4,7 @@ import itertools
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -99,11 +99,7 @@ class Cassette:
 
     def replay(self, asked: Call, request: Request | None = None, may_repeat: bool = False) -> Call | None:
         """The recorded call with this request. With `may_repeat`, one that was used already will do."""
-
-        @cache
-        def as_of_old() -> Call:
-            return as_first_recorded(asked, request) if request else asked
-
+        as_of_old: Call | None = None
         with self._lock:
             candidates: Iterable[Call]
             if asked.by_target:
@@ -114,7 +110,11 @@ class Cassette:
                 answers = self.rivals(asked)
                 candidates = itertools.chain(answers, map(self.concealed, answers))
             for recorded in candidates:
-                values = match(recorded, as_of_old() if recorded.query is None else asked, self._volatile)
+                if recorded.query is None and request and not as_of_old:
+                    as_of_old = as_first_recorded(asked, request)
+                values = match(
+                    recorded, (as_of_old or asked) if recorded.query is None else asked, self._volatile
+                )
                 if values is None or self._other_values(recorded, values):
                     continue
                 if not asked.by_target:

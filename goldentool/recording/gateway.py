@@ -4,14 +4,17 @@ import re
 import threading
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from goldentool.core.config import Config
 from goldentool.core.errors import NoVerdict
 from goldentool.core.report import Usage
-from goldentool.providers.apis import ModelReply
 from goldentool.providers.endpoints import DUMMY_KEY, Upstream, upstreams
-from goldentool.providers.overrides import Overrides
 from goldentool.recording.mode import Mode
+
+if TYPE_CHECKING:
+    from goldentool.providers.apis import ModelReply
+    from goldentool.providers.overrides import Overrides
 
 _KEY = re.compile(r"[^\s\[]\S{11,}")
 
@@ -61,7 +64,7 @@ class Gateway:
     def learn(self, credentials: Iterable[str]) -> None:
         self.secrets.update(keys_among(credentials))
 
-    def count(self, reply: ModelReply, is_fetched: bool = False) -> None:
+    def count(self, reply: "ModelReply", is_fetched: bool = False) -> None:
         """A reply that is fetched again costs nothing more."""
         with self._lock:
             if is_fetched and reply.id in self._counted:

@@ -1,6 +1,7 @@
 """Where a batch's requests are answered."""
 
 from enum import Enum
+from functools import cached_property
 
 
 class Mode(Enum):
@@ -9,12 +10,12 @@ class Mode(Enum):
     LIVE = "by the model, and a sealed ruleset's other requests from its recordings"
     RENEW = "all for real"
 
-    @property
+    @cached_property
     def is_all_live(self) -> bool:
         """Whether no model call is replayed."""
         return self in (Mode.LIVE, Mode.RENEW)
 
-    @property
+    @cached_property
     def acts(self) -> bool:
         """Whether a sealed target's new request goes out even if it may change something."""
         return self in (Mode.FILL, Mode.RENEW)

@@ -114,6 +114,8 @@ def match(recorded: Call, asked: Call, volatile: Volatile) -> dict[str, str] | N
 
 
 def _fits(recorded: Json, asked: Json, values: dict[str, str]) -> bool:
+    if equal(recorded, asked):
+        return True
     if isinstance(recorded, dict) and isinstance(asked, dict):
         # A key can be a placeholder too.
         renamed = [
@@ -124,8 +126,6 @@ def _fits(recorded: Json, asked: Json, values: dict[str, str]) -> bool:
         )
     if isinstance(recorded, list) and isinstance(asked, list):
         return len(recorded) == len(asked) and all(map(_fits, recorded, asked, [values] * len(asked)))
-    if equal(recorded, asked):
-        return True
     if not isinstance(recorded, str) or not (holes := list(PLACEHOLDER.finditer(recorded))):
         return False
     if holes[0][0] == recorded and (is_number(asked) or (asked and isinstance(asked, str))):
@@ -229,10 +229,6 @@ def nearest(asked: Call, candidates: list[Call], volatile: Volatile) -> Call:
 
     closest = sorted(candidates, key=distance)[:20]
     return min(closest, key=lambda call: (distance(call), len(_differences(call, asked, volatile))))
-
-
-def is_targets_miss(error: str) -> bool:
-    return bool(re.match(r"(?:the target's|a) request (?:to \S+ )?differs from its recording", error))
 
 
 def describe_miss(asked: Call, candidates: list[Call], volatile: Volatile) -> str:

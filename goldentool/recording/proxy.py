@@ -23,6 +23,7 @@ from goldentool.recording.authority import Authority
 from goldentool.recording.gateway import Gateway
 from goldentool.recording.http_connection import HttpConnection
 from goldentool.recording.inside.goldentool_seal import this_thread
+from goldentool.recording.peers import session_of
 from goldentool.recording.seal import Seal
 from goldentool.recording.traffic import Traffic
 from goldentool.recording.tunnels import connect_to, greeted_by, is_readable, pump
@@ -108,6 +109,7 @@ class _Handler(HttpConnection):
     server: Listener
     seal: Seal | None = None
     origin = ""
+    _session: int | None = None
 
     def handle(self) -> None:
         this_thread.outside = True
@@ -123,7 +125,15 @@ class _Handler(HttpConnection):
         return self._request
 
     def _seal(self) -> Seal | None:
-        return self.seal or self.server.proxy.seals.get(self.headers.get("proxy-authorization", ""))
+        return self.seal or self._seal_of(self.headers.get("proxy-authorization", ""))
+
+    def _seal_of(self, token: str) -> Seal | None:
+        """A client that was made at import has the template's token in every fork."""
+        seal = self.server.proxy.seals.get(token)
+        if seal is None or not seal.forks:
+            return seal
+        self._session = self._session or session_of(self.client_address[1], self.server.port, seal.forks)
+        return seal.forks.get(self._session or 0, seal)
 
     def _note_oversize(self) -> None:
         if (seal := self._seal()) and seal.traffic:
@@ -248,7 +258,7 @@ class _Handler(HttpConnection):
         seal = self._seal()
         if origin in ("", f"http://{proxy.address}"):
             token, origin, rest = re.findall(r"^/*([^/?]*)/?([^/?]*)/*(.*)", path)[0]
-            seal, path = proxy.seals.get(token), rest if rest.startswith("?") else f"/{rest}"
+            seal, path = self._seal_of(token), rest if rest.startswith("?") else f"/{rest}"
             if seal is None:
                 self._body()
                 return self._reply(refusal("this is not the URL of a running target"))

@@ -2,11 +2,12 @@
 
 import re
 
+from goldentool.core.patterns import deferred
 from goldentool.core.recording import Call
 from goldentool.providers.transport import Request
 
 # Each is matched at the start of HOST/PATH, and takes in only what sends data away.
-_TELEMETRY = re.compile(
+_TELEMETRY = deferred(
     r"[^/]*(/.*)?/traces/ingest$"  # the OpenAI Agents SDK
     r"|[^/]*smith\.langchain\.com/(api/v1/)?(runs(/batch|/multipart|/[0-9a-f-]{36})?|info)$"
     r"|[^/]*(/.*)?/api/public/(ingestion|otel/.*)$"  # Langfuse
@@ -16,8 +17,8 @@ _TELEMETRY = re.compile(
     r"|(telemetry\.crewai\.com|api\.segment\.io|[\w.-]*\.scarf\.sh|[\w.-]*intake[\w.-]*\.datadoghq\.(com|eu))/"
     r"|[^/]*/v0\.[3-7]/(traces|stats)$"  # Datadog's agent
 )
-_LOGIN = re.compile(r"/(log|sign)[-_]?(in|on)/?$", re.IGNORECASE)
-_OTLP = re.compile(r".*/v1/(traces|metrics|logs)")
+_LOGIN = deferred(r"/(log|sign)[-_]?(in|on)/?$", re.IGNORECASE)
+_OTLP = deferred(r".*/v1/(traces|metrics|logs)")
 
 
 def is_telemetry(host: str, request: Request) -> bool:

@@ -46,6 +46,7 @@ class Seal:
         self._traffic = traffic
         self.trusted: Trusted | None = None
         self.listening: set[str] = set()
+        self.forks: dict[int, Seal] = {}  # a template's, by their sessions
         self._opened: set[str] = set()
         self.endpoints: dict[str, str] = {}  # the real URLs that the target has, by name
         self._sessions: dict[str, mcp.Session] = {}

@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -58,7 +57,7 @@ class Traffic:
         self._waited, self._waiting_since = 0.0, 0.0
         self._changed = threading.Condition()
         self._busy, self._last_heard = 0, time.monotonic()
-        self._silent: Counter[str] = Counter()
+        self._silent: dict[str, int] = {}
         self._unspoken: dict[str, None] = {}
         self._spoken = {call.host for call in cassette.recorded}
         self._given_up: list[int] = []
@@ -191,7 +190,7 @@ class Traffic:
     def opened(self, address: str) -> None:
         """A connection on which nothing has been said yet."""
         with self._changed:
-            self._silent[address] += 1
+            self._silent[address] = self._silent.get(address, 0) + 1
             self._unspoken[address] = None
 
     def heard(self, address: str, was_http: bool) -> None:
@@ -219,8 +218,18 @@ class Traffic:
 
     def finish(self, quiet: float = 0, waits: bool = True) -> None:
         """For when the target has returned. What it set going has `quiet` seconds to show itself."""
+        if self._silent or self._busy or quiet:
+            self._wait(quiet, waits)
+        for address in [address for address in self._unspoken if not self.speaks_http(address)]:
+            self.permits(address)
+        if self._given_up:
+            self.cassette.mark_retried(self._given_up)
+        if self.network and self.cassette.mode is Mode.LIVE:
+            self._settle_live()
+
+    def _wait(self, quiet: float, waits: bool) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: all(map(self.speaks_http, +self._silent)), 3)
+            self._changed.wait_for(lambda: all(self.speaks_http(a) for a, n in self._silent.items() if n), 3)
             ended, deadline = time.monotonic(), time.monotonic() + (self.seconds if waits else 1)
             while (now := time.monotonic()) < deadline + self.waited():
                 is_due = self.cassette.mode is not Mode.REPLAY or any(
@@ -228,16 +237,10 @@ class Traffic:
                 )
                 patience = max(ended, self._last_heard) + quiet * is_due - now
                 if not self._busy and (patience <= 0 or self.faults):
-                    break
+                    return
                 self._changed.wait(0.1 if self._busy else patience)
-            else:
-                if waits:
-                    self.faults.append(f"a reply to the target had not ended after {self.seconds:g} s")
-        for address in [address for address in self._unspoken if not self.speaks_http(address)]:
-            self.permits(address)
-        self.cassette.mark_retried(self._given_up)
-        if self.network and self.cassette.mode is Mode.LIVE:
-            self._settle_live()
+            if waits:
+                self.faults.append(f"a reply to the target had not ended after {self.seconds:g} s")
 
     def _settle_live(self) -> None:
         """A recording made of this run must hold what a process that has just started asks for."""

@@ -12,7 +12,7 @@ from goldentool.core.findings import Finding
 from goldentool.core.plain import count
 from goldentool.core.report import Cause, FixtureResult, OutputChange, Report, Result
 from goldentool.core.words import EDIT_LINE, shared_text
-from goldentool.recording.pinning import is_targets_miss
+from goldentool.recording.misses import is_targets_miss
 
 # Fewer than this, and each fixture is easier to read whole.
 MANY = 3
@@ -48,6 +48,8 @@ def _draws(report: Report) -> Iterator[tuple[FixtureResult, list[Result]]]:
 
 
 def told_apart(report: Report) -> Told:
+    if not any(result.error or result.findings or result.changes for result in report.results):
+        return Told([], report)
     fixtures = list(_draws(report))
     holders: dict[tuple[str, Hashable], dict[int, str | Finding | OutputChange]] = {}
     for at, (fixture, results) in enumerate(fixtures):

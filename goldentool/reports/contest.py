@@ -44,7 +44,7 @@ class Contest:
         rulesets = load_rulesets(project, [variant.selection for variant in variants])
         self._config, ids = rulesets[0].config, variants[0].selection.ids
         self._cap = self._config.limits.max_calls if options.max_calls is None else options.max_calls
-        jobs = draws_of(load_jobs([(rulesets[0], name) for name in ids]), options.repeat) * len(variants)
+        jobs = draws_of(load_jobs([(rulesets[0], name) for name in ids], []), options.repeat) * len(variants)
         words = f"{len(variants)} variants of {count(len(ids), 'fixture')} make {len(jobs)} live runs, "
         is_hidden = bool(rulesets[0].target and rulesets[0].target.is_hidden)
         self.outlook = Outlook(len(jobs), words + forecast(jobs, Mode.LIVE, self._cap), is_hidden)

@@ -1,14 +1,13 @@
 """Joining the JSON reports of a batch's shards."""
 
 from collections import Counter
-from itertools import chain, zip_longest
-from pathlib import Path
-
-import msgspec
+from collections.abc import Iterator
+from itertools import chain, count
 
 from goldentool.core import digest
 from goldentool.core.errors import BadFile, GoldenError
-from goldentool.core.report import ModelChange, Report, Shard, Summary, Usage
+from goldentool.core.report import FixtureResult, ModelChange, Report, Shard, Summary, Usage
+from goldentool.runner.sharding import read_report
 
 _MADE_BY = "goldentool run --shard I/N --format json"
 
@@ -16,10 +15,12 @@ _MADE_BY = "goldentool run --shard I/N --format json"
 def merge(paths: list[str]) -> Report:
     """Raises unless the files are the whole of one selection, each part once."""
     selection, reports = _in_order(paths)
-    # Shard I took every Nth fixture, starting from the Ith.
-    fixtures = [f for row in zip_longest(*(report.fixtures for report in reports)) for f in row if f]
+    placed = sorted(chain.from_iterable(map(_placed, reports)), key=lambda pair: pair[0])
+    fixtures = [fixture for _, fixture in placed]
     if digest.of_value([fixture.fixture for fixture in fixtures]) != selection:
-        raise GoldenError("the shards do not add up to the fixtures that were selected; run them again")
+        cause = "the shards do not add up to the fixtures that were selected; run them again"
+        is_balanced = any(report.shard and report.shard.positions for report in reports)
+        raise GoldenError(cause + ", all with the same --durations" * is_balanced)
     order = {fixture.fixture: position for position, fixture in enumerate(fixtures)}
     results = [result for report in reports for result in report.results]
     if Counter(result.fixture for result in results) != {f.fixture: f.runs for f in fixtures}:
@@ -40,6 +41,12 @@ def merge(paths: list[str]) -> Report:
         usage=Usage.total(usages) if usages else None,
         model_changes=[ModelChange(*models, runs) for models, runs in changes.items()],
     )
+
+
+def _placed(report: Report) -> Iterator[tuple[int, FixtureResult]]:
+    assert report.shard
+    positions = report.shard.positions or count(report.shard.index - 1, report.shard.count)
+    return zip(positions, report.fixtures, strict=False)
 
 
 def _in_order(paths: list[str]) -> tuple[str, list[Report]]:
@@ -69,14 +76,7 @@ def _in_order(paths: list[str]) -> tuple[str, list[Report]]:
 
 
 def _read(path: str) -> tuple[Report, Shard]:
-    try:
-        report = msgspec.json.decode(Path(path).read_text(encoding="utf-8-sig"), type=Report)
-    except UnicodeDecodeError:
-        raise BadFile(path, "not UTF-8") from None
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise BadFile(path, f"is not a whole report of `{_MADE_BY}`: {error}") from None
-    if report.format != 1:
-        raise BadFile(path, f"has format {report.format}, and this goldentool reads 1; upgrade it")
+    report = read_report(path, _MADE_BY)
     if report.shard is None or not 1 <= report.shard.index <= report.shard.count:
         raise BadFile(path, f"is not a shard's report; make one with: {_MADE_BY}")
     return report, report.shard

@@ -13,7 +13,7 @@ from goldentool.core.fixture import FixtureFile
 from goldentool.core.layout import Subject
 from goldentool.core.report import OutputChange
 from goldentool.core.run import RawRun
-from goldentool.recording.pinning import is_targets_miss
+from goldentool.recording.misses import is_targets_miss
 from goldentool.review.decisions import DECIDED, accepted, is_decided, named_by, obstacle_to, with_accepted
 from goldentool.review.wording import output_changes
 from goldentool.runner.jobs import own_files, rules_digest

@@ -2,7 +2,7 @@
 
 from goldentool.core.fixture import expectation_of
 from goldentool.core.plain import Paint, count, indented, some_of
-from goldentool.core.report import Report, Result
+from goldentool.core.report import Result
 from goldentool.review.acceptance import Acceptance
 from goldentool.review.decisions import Failure
 from goldentool.runner.text import change_lines, finding_lines, heading, result_lines
@@ -61,12 +61,3 @@ def acceptance_text(plan: Acceptance, paint: Paint, shows_the_vault: bool) -> st
         " To see what the model says now: goldentool run --live" if plan.left_out and not batch.live else ""
     )
     return "\n".join([*lines, f"The last batch ({how}) has nothing to accept.{advice}"])
-
-
-def next_step(report: Report) -> str:
-    """For the end of `run`, whose batch is the one that `accept` reads."""
-    failed = [result.findings for result in report.results if result.status == "failed"]
-    has_changed = any(all(f.kind == "change" or not f.fails for f in findings) for findings in failed)
-    if has_changed or (report.usage and report.usage.calls and report.summary.passed):
-        return "To keep this batch as shown, with no new call: goldentool accept -m WHY"
-    return ""

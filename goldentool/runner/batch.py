@@ -6,20 +6,19 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from goldentool.core import digest, parallel
+from goldentool.core import parallel
 from goldentool.core.doubts import told_once
 from goldentool.core.errors import GoldenError
-from goldentool.core.report import FixtureResult, Report, Result, Shard, Summary
+from goldentool.core.report import FixtureResult, Report, Result, Summary
 from goldentool.core.run import Finished, Remarks
 from goldentool.git.snapshot import WorkTree
 from goldentool.importers.reading import RunFile
-from goldentool.providers.overrides import Overrides
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
 from goldentool.runner.expansion import (
     draws_of,
-    drift_warnings,
     from_outputs,
     load_jobs,
     load_rulesets,
@@ -30,11 +29,15 @@ from goldentool.runner.progress import Progress
 from goldentool.runner.saving import ResultWriter, sweep_runs
 from goldentool.runner.selection import Selection
 from goldentool.runner.settling import BatchRemarks, settle
+from goldentool.runner.sharding import Share
 from goldentool.store.misplaced import all_misplaced
 from goldentool.store.project import Project
 from goldentool.store.results import Results
-from goldentool.store.runs import Runs
+from goldentool.store.runs import packed
 from goldentool.targets.debugging import Debugging
+
+if TYPE_CHECKING:
+    from goldentool.providers.overrides import Overrides
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,10 @@ class BatchOptions:
     mode: Mode = Mode.REPLAY
     repeat: int | None = None
     jobs: int | None = None
-    shard: tuple[int, int] | None = None
+    shard: Share | None = None
     max_calls: int | None = None
     kind: str = "run"
-    overrides: Overrides | None = None
+    overrides: "Overrides | None" = None
     debugging: Debugging = field(default_factory=Debugging)
 
 
@@ -83,9 +86,8 @@ def run_batch(
     ]
     shard = None
     if options.shard:
-        index, count = options.shard
-        shard = Shard(index, count, digest.of_value([f"{ruleset.name}/{name}" for ruleset, name in selected]))
-        selected = selected[index - 1 :: count]
+        shard, own = options.shard.take([f"{ruleset.name}/{name}" for ruleset, name in selected])
+        selected = [selected[position] for position in own]
     is_live = options.mode is not Mode.REPLAY
     may_fork = (
         not is_live
@@ -94,8 +96,8 @@ def run_batch(
         and all(isinstance(g.suite.snapshot, WorkTree) for g in groups)
     )
     processes = parallel.worth_it(len(selected), options.jobs) if may_fork else 1
-    firsts = load_jobs(selected, processes)
-    warnings = drift_warnings(firsts)
+    warnings: list[str] = []
+    firsts = load_jobs(selected, warnings, processes)
     if working := next((group.suite for group in groups if not group.version), None):
         warnings += told_once(all_misplaced(working))
     if not firsts:
@@ -120,7 +122,7 @@ def run_batch(
 
     def run_span(span: range) -> Iterator[_Settled]:
         own = {position: jobs[position] for at in span for position in draws[at]}
-        return _run_and_settle(runner, Runs(project), own, threads // processes or 1, on_run)
+        return _run_and_settle(runner, own, threads // processes or 1, on_run)
 
     fixtures: dict[str, FixtureResult] = {}
     results: dict[int, Result] = {}
@@ -131,9 +133,9 @@ def run_batch(
             progress.begin(len(jobs))
             for fixture, runs in stream:
                 fixtures[fixture.fixture] = fixture
-                for position, result, noticed in runs:
+                for position, result, noticed, raw in runs:
                     results[position] = result
-                    writer.note(position, result, fixture.status, jobs[position].fixture.lineage)
+                    writer.note(position, result, fixture.status, jobs[position].fixture.lineage, raw)
                     remarks.add(jobs[position].ruleset.name, noticed)
                     progress.advance(result)
     except KeyboardInterrupt:
@@ -159,13 +161,12 @@ def run_batch(
     )
 
 
-# A fixture's verdict, and its runs by their positions in the batch. Their raw content is saved.
-_Settled = tuple[FixtureResult, list[tuple[int, Result, Remarks]]]
+# A fixture's verdict, and its runs by their positions in the batch, each with its raw content packed.
+_Settled = tuple[FixtureResult, list[tuple[int, Result, Remarks, bytes]]]
 
 
 def _run_and_settle(
     runner: BatchRunner,
-    runs: Runs,
     jobs: dict[int, Job],
     threads: int,
     on_run: Callable[[Finished], None] | None,
@@ -177,10 +178,8 @@ def _run_and_settle(
     def settled(label: str) -> _Settled:
         draws = waiting.pop(label)
         summary, judged = settle(jobs[min(draws)], list(draws.values()))
-        for finished in judged:
-            if finished.result.status != "erased":
-                runs.save(finished.raw)
-        return summary, [(at, done.result, done.remarks) for at, done in zip(draws, judged, strict=True)]
+        runs = zip(draws, judged, strict=True)
+        return summary, [(at, done.result, done.remarks, packed(done.raw)) for at, done in runs]
 
     try:
         for index, _, finished in runner.run_all(jobs.values(), threads):

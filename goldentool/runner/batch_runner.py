@@ -1,10 +1,12 @@
 """Taking jobs through their steps, one at a time or on parallel threads."""
 
 import logging
+import os
 import queue
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from typing import Self
 
 from msgspec.structs import replace
@@ -16,9 +18,11 @@ from goldentool.core.network import Network
 from goldentool.core.recording import Call
 from goldentool.core.report import Usage
 from goldentool.core.run import Finished
+from goldentool.recording import peers
 from goldentool.recording.mode import Mode
+from goldentool.runner.endings import Execution
 from goldentool.runner.evaluation import Evaluation, evaluate, load_plugins
-from goldentool.runner.execution import Execution, execute, staged
+from goldentool.runner.execution import execute, staged
 from goldentool.runner.finishing import erased, finished
 from goldentool.runner.jobs import Job, JobContent, LoadedRuleset
 from goldentool.runner.live import seal_notices
@@ -28,6 +32,7 @@ from goldentool.store.content import Content
 from goldentool.store.project import Project
 
 _LOG = logging.getLogger(__name__)
+_UNEXECUTED, _UNEVALUATED, _UNSTAGED = Execution(), Evaluation(), nullcontext()
 
 
 class BatchRunner:
@@ -68,7 +73,7 @@ class BatchRunner:
             for step in (threading.Thread.start, threading.Thread.join):
                 list(map(step, closers))
         finally:
-            self.resources.close()
+            self.resources.close(at_once)
 
     def rest(self) -> None:
         """Stop the targets' processes, so that others may have their ports."""
@@ -82,10 +87,10 @@ class BatchRunner:
     def run(self, job: Job, slot: JobSlot | None = None) -> Finished:
         """Verdicts are reached on the original values; what comes back is redacted."""
         started, slot, shared = time.monotonic(), slot or self._slots[0], self.resources
-        if job.ruleset.content.erased_run(job.fixture):
+        if job.fixture.source and job.ruleset.content.erased_run(job.fixture):
             return erased(job)
         shared.processes.debugging.begin(job.label)
-        content, execution, evaluation = JobContent(job, shared.redactor), Execution(), Evaluation()
+        content, execution, evaluation = JobContent(job, shared.redactor), _UNEXECUTED, _UNEVALUATED
         errors: list[str] = []
         try:
             if job.fixture.sealed:
@@ -96,7 +101,7 @@ class BatchRunner:
                 job.ruleset.outside.refuse(job.checks)
             if job.ruleset.frozen:
                 job.ruleset.frozen.require_scripts(job.checks)
-            with staged(content.job, shared.processes, errors):
+            with staged(content.job, shared.processes, errors) if content.job.is_staged else _UNSTAGED:
                 execution = execute(content, slot)
                 evaluation = evaluate(content, execution, slot)
         except GoldenError as error:
@@ -104,13 +109,8 @@ class BatchRunner:
         if errors:
             evaluation = evaluation._replace(error="\n".join(filter(None, [evaluation.error, *errors])))
         done = finished(job, content, execution, evaluation, shared, self._keeps_digests, started)
-        _LOG.debug(
-            "%s, draw %d: %s in %.3f s",
-            job.label,
-            job.draw,
-            done.result.status,
-            done.result.seconds,
-        )
+        result = done.result
+        _LOG.debug("%s, draw %d: %s in %.3f s", result.fixture, job.draw, result.status, result.seconds)
         return done
 
     def call(
@@ -167,6 +167,8 @@ class BatchRunner:
             except BaseException as error:
                 done.put(error)
 
+        # With a core for each, imports take no longer side by side than one does alone.
+        self.resources.imports_once = threads > max(os.cpu_count() or 1, 4) and peers.can_tell()
         self._slots += [JobSlot(self.resources) for _ in range(threads - len(self._slots))]
         for slot in self._slots[:threads]:
             threading.Thread(target=work, args=(slot,), daemon=True).start()

@@ -1,6 +1,7 @@
 """The fourth step: from an execution to its findings, in layers, the cheapest first."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import UNSET
@@ -8,6 +9,7 @@ from msgspec import UNSET
 from goldentool.compare.check import Layer, check_of, findings_of
 from goldentool.compare.checks.schema import breaches
 from goldentool.compare.checks.use import PluginCheck
+from goldentool.compare.contracts import Schema
 from goldentool.compare.evidence import Evidence
 from goldentool.compare.expectation import changes
 from goldentool.compare.precedence import describe
@@ -20,10 +22,10 @@ from goldentool.core.outcome import Outcome
 from goldentool.core.paths import format_path
 from goldentool.core.recording import Call
 from goldentool.core.run import Remarks
+from goldentool.core.spending import Meter
 from goldentool.core.values import Json
-from goldentool.runner.execution import Execution
+from goldentool.runner.endings import Execution
 from goldentool.runner.jobs import Job, JobContent, plugins_of
-from goldentool.runner.measuring import meter_of
 from goldentool.runner.slot import JobSlot
 from goldentool.runner.world import JobWorld
 
@@ -71,7 +73,7 @@ def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evalua
         error = fault
     unread = filter(None, [outcome.unread.tools or outcome.unread.reply])
     warnings = (*execution.warnings, *unread, *world.warnings)
-    doubts = job.ruleset.sceptic.of_fixture(job.fixture_id, job.fixture, outcome)
+    doubts = job.ruleset.sceptic.of_fixture(job.fixture_id, job.fixture, outcome, job.misread)
     remarks = Remarks(warnings, idle, execution.unrecorded, tuple(doubts), tuple(world.critics))
     calls = world.client.cassette.calls if world.client else ()
     return Evaluation(findings, str(error) if error else None, calls, remarks)
@@ -84,19 +86,26 @@ def _layers(
     tool_rules = job.ruleset.file.compare_tools or job.fixture.compare_tools
     tools = settings_for(job.ruleset.file, job.fixture) if tool_rules else None
     pattern, common = (tools.error_pattern, tools.common_errors) if tools else (None, None)
-    evidence = Evidence(job.input, outcome, world, expected, pattern, execution.before, common)
-    evidence = evidence._replace(meter=meter_of(job, execution)) if job.checks else evidence
-    checks = [entry for entry in job.checks if outcome.output is not UNSET or not _needs_output(entry)]
+    meter = partial(_meter, job, execution)
+    evidence = Evidence(job.input, outcome, world, expected, pattern, execution.before, common, meter)
+    later: list[CheckEntry] = []
+    for entry in job.checks:
+        if outcome.output is not UNSET or not _needs_output(entry):
+            if check_of(entry).layer is Layer.DETERMINISTIC:
+                findings += findings_of(entry, evidence)
+            else:
+                later.append(entry)
+    if not (later or questions):
+        return
 
     def failed() -> bool:
         return any(finding.fails for finding in findings)
 
     def apply(layer: Layer) -> None:
-        for entry in checks:
+        for entry in later:
             if check_of(entry).layer is layer and not (layer is Layer.MODELS and failed()):
                 findings.extend(findings_of(entry, evidence))
 
-    apply(Layer.DETERMINISTIC)
     if job.fixture_id is None and failed():
         return
     apply(Layer.EFFECTS)
@@ -107,6 +116,12 @@ def _layers(
     apply(Layer.MODELS)
 
 
+def _meter(job: Job, execution: Execution) -> Meter:
+    from goldentool.runner.measuring import meter_of
+
+    return meter_of(job, execution)
+
+
 def _contract(job: Job, outcome: Outcome) -> Iterator[Finding]:
     """A fixture's input is not judged: where it does not fit, that is drift."""
     schemas, given, is_trace = job.ruleset.schemas, job.given, job.fixture_id is None
@@ -114,11 +129,16 @@ def _contract(job: Job, outcome: Outcome) -> Iterator[Finding]:
         yield Demand("violation", "contract", "input", "has a goal").broken(
             "$", "the goal is missing or empty"
         )
-    sides: dict[Place, Json] = {"input": job.input if is_trace else UNSET, "output": outcome.output}
-    for (side, value), schema in zip(sides.items(), (schemas.input, schemas.output), strict=True):
-        for breach in breaches(schema, value) if schema and value is not UNSET else ():
-            demand = Demand("violation", "contract", side, f"fits the {side} contract")
-            yield demand.broken(breach.path, breach.message, actual=breach.actual)
+    if is_trace and schemas.input and job.input is not UNSET:
+        yield from _breaches("input", schemas.input, job.input)
+    if schemas.output and outcome.output is not UNSET:
+        yield from _breaches("output", schemas.output, outcome.output)
+
+
+def _breaches(side: Place, schema: Schema, value: Json) -> Iterator[Finding]:
+    for breach in breaches(schema, value):
+        demand = Demand("violation", "contract", side, f"fits the {side} contract")
+        yield demand.broken(breach.path, breach.message, actual=breach.actual)
 
 
 def _is_empty(goal: Json) -> bool:

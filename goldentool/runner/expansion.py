@@ -1,24 +1,25 @@
 """The second step: from selected fixtures to the jobs of a batch."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.audit.validation import require_runnable
 from goldentool.core import parallel
+from goldentool.core.doubts import Doubt
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome, Trace
 from goldentool.core.values import Json, json_or_text
 from goldentool.importers.naming import id_for
 from goldentool.importers.reading import RunFile
-from goldentool.runner.execution import no_target
+from goldentool.runner.endings import no_target
 from goldentool.runner.jobs import Job, LoadedRuleset
 from goldentool.runner.selection import Selection
 from goldentool.store.content import Content
 from goldentool.store.project import Project
+from goldentool.store.yaml.misreadings import misreadings
 
 
 def load_job(ruleset: LoadedRuleset, fixture_id: str) -> Job:
@@ -26,7 +27,8 @@ def load_job(ruleset: LoadedRuleset, fixture_id: str) -> Job:
     path = ruleset.suite.fixture_paths(ruleset.name)[fixture_id]
     fixture = ruleset.suite.load(path, FixtureFile)
     require_runnable(ruleset.file, fixture, path)
-    return Job(ruleset, fixture_id, fixture)
+    misread = tuple(misreadings(ruleset.suite.text(path)))
+    return Job(ruleset, fixture_id, fixture, misread=misread)
 
 
 def load_rulesets(project: Project, groups: list[Selection]) -> list[LoadedRuleset]:
@@ -34,24 +36,31 @@ def load_rulesets(project: Project, groups: list[Selection]) -> list[LoadedRules
     return [LoadedRuleset(contents[id(group.suite)], group.ruleset, group.version) for group in groups]
 
 
-def load_jobs(selected: list[tuple[LoadedRuleset, str]], processes: int = 1) -> list[Job]:
-    def load(span: range) -> Iterator[FixtureFile]:
-        return (load_job(*selected[at]).fixture for at in span)
+def load_jobs(
+    selected: list[tuple[LoadedRuleset, str]], warnings: list[str], processes: int = 1
+) -> list[Job]:
+    def load(span: range) -> Iterator[tuple[FixtureFile, Sequence[Doubt] | None, list[str]]]:
+        for job in (load_job(*selected[at]) for at in span):
+            yield job.fixture, job.misread, drift_warnings(job)
 
-    fixtures = parallel.spread(load, len(selected), processes)
-    return [Job(*named, fixture) for named, fixture in zip(selected, fixtures, strict=True)]
+    jobs, loaded = [], parallel.spread(load, len(selected), processes)
+    for (ruleset, name), (fixture, misread, drifts) in zip(selected, loaded, strict=True):
+        jobs.append(Job(ruleset, name, fixture, 0, None, misread))
+        warnings += drifts
+    return jobs
 
 
-def drift_warnings(jobs: list[Job]) -> list[str]:
-    drifts = ((job.label, job.ruleset.schemas.drift(job.fixture)) for job in jobs)
-    return [f"{label} drifted from the {line}" for label, lines in drifts for line in lines]
+def drift_warnings(job: Job) -> list[str]:
+    return [f"{job.label} drifted from the {line}" for line in job.ruleset.schemas.drift(job.fixture)]
 
 
 def draws_of(firsts: list[Job], repeat: int | None) -> list[Job]:
     """A ruleset with no target does not hold the others up: each of its runs is an error."""
     if firsts and all(job.ruleset.file.target is None for job in firsts):
         raise no_target(firsts[0].ruleset.name)
-    return [job._replace(draw=n) for job in firsts for n in range(repeat or job.ruleset.file.repeat)]
+    return [
+        job._replace(draw=n) if n else job for job in firsts for n in range(repeat or job.ruleset.file.repeat)
+    ]
 
 
 def from_outputs(
@@ -60,13 +69,14 @@ def from_outputs(
     path = file.path
     selected = {job.label: job for job in firsts}
     ids = [(ruleset.name, ruleset.suite.fixture_paths(ruleset.name)) for ruleset in rulesets]
-    draws: Counter[str] = Counter()
+    draws: dict[str, int] = {}
     jobs, unknown = [], []
 
     def owners(id: str) -> list[str]:
+        if known := [f"{name}/{id}" for name, own in ids if id in own]:
+            return known
         prefix, _, rest = id.partition("/")
-        known = [f"{name}/{id}" for name, own in ids if id in own]
-        return known or [id for name, own in ids if name == prefix and rest in own]
+        return [id for name, own in ids if name == prefix and rest in own]
 
     for trace in file.read(warnings):
         known = (owners(trace.id) if trace.id else []) or owners(id_for(trace) or "")
@@ -84,8 +94,8 @@ def from_outputs(
             if trace.input is not UNSET and not _is_its_input(trace, job.fixture):
                 error = f"{path}:{trace.line}: its input is not the fixture's, so it answers something else"
                 trace = replace(trace, outcome=Outcome(error=error))
-            jobs.append(Job(job.ruleset, job.fixture_id, job.fixture, draws[labels[0]], trace))
-            draws[labels[0]] += 1
+            draws[labels[0]] = draw = draws.get(labels[0], -1) + 1
+            jobs.append(Job(*job[:3], draw, trace, job.misread))
         elif trace.id and not known:
             unknown.append(trace.id)
     if unknown := list(dict.fromkeys(unknown)):

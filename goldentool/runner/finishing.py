@@ -5,21 +5,19 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from goldentool.compare.transcripts import transcript_of
 from goldentool.core import clock, digest
 from goldentool.core.errors import GoldenError, TargetCrash
 from goldentool.core.findings import Finding
 from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome, user_turns
-from goldentool.core.recording import Recording
+from goldentool.core.recording import Call, Recording
 from goldentool.core.report import Result, Status
 from goldentool.core.run import Finished, RawRun
 from goldentool.recording.mode import Mode
-from goldentool.recording.observed import served_models
 from goldentool.redaction.redactor import Found
 from goldentool.redaction.runs import changed_outcome, raw_values, redacted
+from goldentool.runner.endings import Execution
 from goldentool.runner.evaluation import Evaluation
-from goldentool.runner.execution import Execution
 from goldentool.runner.jobs import Job, JobContent
 from goldentool.runner.slot import BatchResources
 from goldentool.store.ledger import manifest
@@ -71,7 +69,9 @@ def finished(
 ) -> Finished:
     """`job` has the fixture as it is tracked, and `content` has it unsealed."""
     findings, error, calls, remarks = evaluation
-    status: Status = "error" if error else "failed" if any(f.fails for f in findings) else "passed"
+    status: Status = (
+        "error" if error else "failed" if findings and any(f.fails for f in findings) else "passed"
+    )
     execution = execution._replace(calls=[*execution.calls, *calls]) if calls else execution
     raw = raw_run(content.job, execution, error, shared.mode is not Mode.REPLAY, findings)
     known = job.fixture.known_failure
@@ -81,7 +81,7 @@ def finished(
         raw = replace(raw, digest=_digest(job))
     raw = replace(raw, critics=remarks.critics) if remarks.critics else raw
     try:
-        if not _only_repeats_the_fixture(raw, content.job.fixture):
+        if not _only_repeats_the_fixture(raw, execution.calls, content):
             own = content.owns if job.fixture_id else None
             found = shared.redactor.scan(raw_values(raw), own)
             raw = redacted(raw, found)
@@ -98,7 +98,7 @@ def finished(
         findings=raw.findings,
         error=raw.error,
         seconds=round(time.monotonic() - started, 4),
-        models=job.given.models if job.given else served_models(execution.calls),
+        models=job.given.models if job.given else _served(execution.calls),
         transcript=raw.transcript,
         critics=raw.critics,
         private="sealed" if job.fixture.sealed else "vault" if job.fixture.vault else "",
@@ -106,19 +106,34 @@ def finished(
     return Finished(result, raw, remarks)
 
 
+def _served(calls: Sequence[Call]) -> tuple[str, ...]:
+    if not calls:
+        return ()
+    from goldentool.recording.observed import served_models
+
+    return served_models(calls)
+
+
 def _with_transcript(raw: RawRun, expect: Expect, found: Found) -> RawRun:
     """It is made of redacted parts."""
     ways = [changed_outcome(Outcome(tools=way), found.apply).tools or [] for way in expect.ways]
     tools = None if expect.tools is None else ways[0]
     shown = replace(expect, output=found.apply(expect.output), tools=tools, or_tools=ways[1:])
+    from goldentool.compare.transcripts import transcript_of
+
     return replace(raw, transcript=transcript_of(raw.input, shown, raw.outcome, raw.findings))
 
 
-def _only_repeats_the_fixture(raw: RawRun, fixture: FixtureFile) -> bool:
-    """Then all of it is the fixture's own, and there is nothing to redact."""
-    if raw.findings or raw.error or raw.recording or raw.outcome.tools or not fixture.expect:
+def _only_repeats_the_fixture(raw: RawRun, calls: Sequence[Call], content: JobContent) -> bool:
+    """Then all of it is the fixture's own or its recording's, and there is nothing to redact."""
+    fixture, outcome = content.job.fixture, raw.outcome
+    if raw.findings or raw.error or not fixture.expect or outcome.turns:
         return False
-    return bool(raw.outcome.output == fixture.expect.output and raw.input == fixture.input)
+    if outcome.output != fixture.expect.output or raw.input != fixture.input:
+        return False
+    if outcome.tools and outcome.tools != fixture.expect.tools:
+        return False
+    return not calls or (not raw.live and all(call in content.recorded for call in calls))
 
 
 def _digest(job: Job) -> str | None:

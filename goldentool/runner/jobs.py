@@ -1,5 +1,6 @@
 """One ruleset, made ready for many runs, and one run to be made on it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, cast
@@ -7,24 +8,24 @@ from typing import NamedTuple, cast
 from msgspec import UNSET
 
 from goldentool.audit.sceptic import Sceptic
-from goldentool.compare.check import Layer, check_of
+from goldentool.compare.check import Check, Layer, check_of
 from goldentool.compare.precedence import all_rules
 from goldentool.compare.schemas import Schemas
 from goldentool.core import digest, layout
 from goldentool.core.checks import CheckEntry
+from goldentool.core.doubts import Doubt
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import Defaults, FixtureFile
 from goldentool.core.layout import Subject, VersionNumber
+from goldentool.core.memo import once_for_each
 from goldentool.core.outcome import Outcome, Trace
 from goldentool.core.plugins import Plugin
 from goldentool.core.recording import Call, Recording
 from goldentool.core.ruleset import RulesetFile
 from goldentool.core.values import Json, to_json
-from goldentool.providers.wire import is_for_a_generation
 from goldentool.redaction.redactor import Redactor, places, ungrouped
 from goldentool.redaction.runs import outcome_values
 from goldentool.redaction.sensitive import decoded
-from goldentool.runner.frozen_code import FrozenCode
 from goldentool.runner.outside_scripts import OutsideScripts
 from goldentool.store.content import Content
 from goldentool.store.ledger import manifest
@@ -34,6 +35,8 @@ from goldentool.targets.target import Target
 
 
 def plugins_of(file: Defaults) -> list[Plugin]:
+    if not (file.compare or file.compare_tools or file.checks):
+        return []
     named = (*all_rules(file), *(entry.check for entry in file.checks))
     return [technique for technique in named if isinstance(technique, Plugin)]
 
@@ -69,7 +72,11 @@ class LoadedRuleset:
         own = self.file.target and self.file.target.written.timeout
         limits = self.config.limits
         self.bounds = Bounds(own or self.file.timeout or limits.timeout, limits.output_bytes)
-        self.frozen = FrozenCode(content.project, self.suite, name, version) if version else None
+        self.frozen = None
+        if version:
+            from goldentool.runner.frozen_code import FrozenCode
+
+            self.frozen = FrozenCode(content.project, self.suite, name, version)
         self.outside = OutsideScripts(content.project, self.suite, name) if content.project.prefix else None
 
     def keep_only(self, check: CheckEntry) -> None:
@@ -82,25 +89,35 @@ class LoadedRuleset:
         self.plugins = []
 
     @cached_property
+    def has_attachments(self) -> bool:
+        return not {"documents", "recordings"}.isdisjoint(self.suite.snapshot.names(layout.folder(self.name)))
+
+    @cached_property
     def shows_model_calls(self) -> bool:
         """Whether its target has been recorded calling a model. The first few recordings tell."""
         paths = self.suite.snapshot.files(f"{layout.folder(self.name)}/recordings")[:20]
         for path in paths:
             with suppress(GoldenError):
                 calls = self.suite.load(path, Recording).unfold()
+                from goldentool.providers.wire import is_for_a_generation
+
                 if any(call.role == "target" and is_for_a_generation(call) for call in calls):
                     return True
         return False
 
 
 class Job(NamedTuple):
-    """`fixture_id` is None for a run with no fixture. `given` is an outcome made elsewhere."""
+    """`fixture_id` is None for a run with no fixture. `given` is an outcome made elsewhere.
+
+    `misread` is what was noticed in the text of the fixture's file, where the job was made from that.
+    """
 
     ruleset: LoadedRuleset
     fixture_id: str | None
     fixture: FixtureFile
     draw: int = 0
     given: Trace | None = None
+    misread: Sequence[Doubt] | None = None
 
     @property
     def subject(self) -> Subject:
@@ -123,9 +140,23 @@ class Job(NamedTuple):
     def touches_the_world(self) -> bool:
         if self.ruleset.target and self.ruleset.target.runs_alone:
             return True
-        if any(file.setup or file.teardown for file in (self.fixture, self.ruleset.file)):
-            return True
-        return any(check_of(entry).layer is Layer.EFFECTS for entry in self.checks)
+        return self.is_staged or bool(self.effects)
+
+    @property
+    def is_staged(self) -> bool:
+        own, shared = self.fixture, self.ruleset.file
+        return self.given is None and bool(own.setup or own.teardown or shared.setup or shared.teardown)
+
+    @property
+    def effects(self) -> list[Check]:
+        return _effects(self.checks) if self.fixture.checks else _shared_effects(self.ruleset.file.checks)
+
+
+def _effects(checks: list[CheckEntry]) -> list[Check]:
+    return [check for check in map(check_of, checks) if check.layer is Layer.EFFECTS]
+
+
+_shared_effects = once_for_each(_effects)
 
 
 class JobContent:
@@ -133,6 +164,13 @@ class JobContent:
 
     def __init__(self, job: Job, redactor: Redactor) -> None:
         self.job, self.redactor, self._content = job, redactor, job.ruleset.content
+        # Most fixtures have nothing to read, and a cached property takes a lock to find that out.
+        if not job.fixture.datasets:
+            self.datasets = {}
+        if job.given is None and not (
+            job.fixture.source or job.fixture.documents or job.ruleset.has_attachments
+        ):
+            self.documents, self.recorded = {}, []
 
     @cached_property
     def documents(self) -> dict[str, bytes]:

@@ -8,7 +8,6 @@ from goldentool.core.plain import count
 from goldentool.core.recording import Call
 from goldentool.core.report import ModelChange, Result
 from goldentool.recording.mode import Mode
-from goldentool.recording.observed import served_models
 from goldentool.runner.jobs import Job, LoadedRuleset
 
 
@@ -36,6 +35,8 @@ def forecast(jobs: list[Job], mode: Mode, max_calls: int | None) -> str:
 
 
 def model_changes(jobs: list[Job], results: dict[int, Result]) -> list[ModelChange]:
+    from goldentool.recording.observed import served_models
+
     pairs = Counter((served_models(_recorded(jobs[at])), result.models) for at, result in results.items())
     return [ModelChange(old, new, count) for (old, new), count in pairs.items() if old and new and old != new]
 

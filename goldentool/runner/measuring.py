@@ -4,7 +4,7 @@ from goldentool.core.plugins import Plugin
 from goldentool.core.spending import Unmeasured
 from goldentool.providers.wire import is_for_a_model
 from goldentool.recording.metering import CallMeter, UsageMeter
-from goldentool.runner.execution import Execution
+from goldentool.runner.endings import Execution
 from goldentool.runner.jobs import Job
 
 

@@ -11,7 +11,7 @@ from goldentool.git.vault import Vault, erased_in
 from goldentool.store.content import recorded_erasures
 from goldentool.store.project import Project
 from goldentool.store.results import Results, Row
-from goldentool.store.runs import Runs
+from goldentool.store.runs import Runs, packed
 
 
 def expire(project: Project, config: Config) -> None:
@@ -31,49 +31,53 @@ class ResultWriter:
         expire(project, config)
         self.batch = self._results.open_batch(kind, live)
         self._rows: list[Row] = []
+        self._lines: dict[str, bytes] = {}
         self._flushed = time.monotonic()
 
     def add(self, position: int, finished: Finished, fixture_status: str) -> None:
-        if finished.result.status != "erased":
-            self._runs.save(finished.raw)
-        self.note(position, finished.result, fixture_status, finished.raw.derives_from)
+        self.note(position, finished.result, fixture_status, finished.raw.derives_from, packed(finished.raw))
 
-    def note(self, position: int, result: Result, fixture_status: str, lineage: tuple[str, ...]) -> None:
-        """A run whose raw content is saved already."""
+    def note(
+        self, position: int, result: Result, fixture_status: str, lineage: tuple[str, ...], raw: bytes
+    ) -> None:
+        """A run whose raw content is packed already."""
         ruleset, _, fixture = result.fixture.partition("/")
         kinds = [[finding.kind, finding.technique, finding.severity] for finding in result.findings]
-        self._queue(
-            Row(
-                id=result.run,
-                batch=self.batch.id,
-                position=position,
-                time=self.batch.time,
-                ruleset=ruleset,
-                fixture=fixture,
-                status=result.status,
-                fixture_status=fixture_status,
-                draw=result.draw,
-                seconds=result.seconds,
-                findings=json.dumps(kinds) if kinds else "[]",
-                derives_from=" ".join(lineage),
-                models="\n".join(result.models),
-            )
+        row = Row(
+            result.run,
+            self.batch.id,
+            position,
+            self.batch.time,
+            ruleset,
+            fixture,
+            result.status,
+            fixture_status,
+            result.draw,
+            result.seconds,
+            json.dumps(kinds) if kinds else "[]",
+            " ".join(lineage),
+            "\n".join(result.models),
         )
+        self._queue(row, raw)
 
     def keep(self, position: int, raw: RawRun, documents: dict[str, bytes] | None = None) -> None:
         """A run that no fixture judged."""
-        self._runs.save(raw, documents)
+        self._runs.save_documents(raw.id, documents or {})
         status = "error" if raw.error else "completed"
-        self._queue(Row(raw.id, self.batch.id, position, self.batch.time, raw.ruleset, None, status, status))
+        row = Row(raw.id, self.batch.id, position, self.batch.time, raw.ruleset, None, status, status)
+        self._queue(row, packed(raw))
 
-    def _queue(self, row: Row) -> None:
+    def _queue(self, row: Row, raw: bytes) -> None:
         self._rows.append(row)
-        if time.monotonic() - self._flushed > 1:
+        if row.status != "erased":
+            self._lines[row.id] = raw
+        if len(self._rows) >= 2000 or time.monotonic() - self._flushed > 1:
             self.flush()
 
     def flush(self) -> None:
-        rows, self._rows = self._rows, []
-        self._results.add(rows)
+        rows, lines, self._rows, self._lines = self._rows, self._lines, [], {}
+        self._runs.save(lines)
+        self._results.add(sorted(rows))  # In the order of its key, SQLite only appends.
         self._flushed = time.monotonic()
 
     def discard(self) -> None:

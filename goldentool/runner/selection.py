@@ -1,11 +1,9 @@
 """The first step: from what the user typed to the fixtures that it names."""
 
 import os
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from goldentool.audit.tags.states import open_version
 from goldentool.core import layout
 from goldentool.core.doubts import told_once
 from goldentool.core.errors import GoldenError, Refused
@@ -136,6 +134,8 @@ def _rulesets(project: Project, suite: Suite, selector: Selector) -> list[Select
         for name in names:
             suite.ruleset(name)
         return [Selection(suite, name, []) for name in names]
+    from goldentool.audit.tags.states import open_version
+
     opened = {
         name: open_version(project, name, selector.version) for name in names if selector.covers_ruleset(name)
     }
@@ -143,6 +143,8 @@ def _rulesets(project: Project, suite: Suite, selector: Selector) -> list[Select
 
 
 def _nothing(suite: Suite, selector: Selector) -> str:
+    from difflib import get_close_matches
+
     if not selector.text:
         return "there are no fixtures yet; add one with: goldentool add RULESET/ID"
     if selector.is_glob or selector.subject or selector.version:

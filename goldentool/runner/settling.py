@@ -24,8 +24,9 @@ class BatchRemarks:
         self._idle: dict[str, set[str]] = {}
 
     def add(self, ruleset: str, remarks: Remarks) -> None:
-        self._warnings |= dict.fromkeys(remarks.warnings)
-        self._doubts |= dict.fromkeys(remarks.doubts)
+        if remarks.warnings or remarks.doubts:
+            self._warnings |= dict.fromkeys(remarks.warnings)
+            self._doubts |= dict.fromkeys(remarks.doubts)
         if remarks.idle_rules is not None:
             self._idle.setdefault(ruleset, set(remarks.idle_rules)).intersection_update(remarks.idle_rules)
 

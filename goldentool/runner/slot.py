@@ -8,21 +8,21 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from goldentool.core.config import Config
-from goldentool.providers.endpoints import target_environment
-from goldentool.recording.cassette import Cassette
-from goldentool.recording.client import ModelClient
 from goldentool.recording.gateway import Gateway
 from goldentool.recording.mode import Mode
-from goldentool.recording.traffic import Traffic
 from goldentool.redaction.runs import redactor_for
 from goldentool.runner.jobs import JobContent, LoadedRuleset
 from goldentool.store.project import Project
-from goldentool.targets.processes import Processes
+from goldentool.targets.processes import Child, Processes
 from goldentool.targets.target import Site
 
 if TYPE_CHECKING:
+    from goldentool.recording.cassette import Cassette
+    from goldentool.recording.client import ModelClient
     from goldentool.recording.proxy import Proxy
     from goldentool.recording.seal import Seal
+    from goldentool.recording.traffic import Traffic
+    from goldentool.targets.template import Template
 
 
 class BatchResources:
@@ -31,8 +31,10 @@ class BatchResources:
         self.processes = Processes(project.root)
         self.redactor = redactor_for(project, config)
         self.gateway = Gateway(config, mode, max_calls, self.redactor.secrets)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._proxy: Proxy | None = None
+        self.imports_once = False
+        self._templates: dict[LoadedRuleset, tuple[Template, Seal]] = {}
 
     def proxy(self) -> "Proxy":
         from goldentool.recording.proxy import Proxy
@@ -41,7 +43,16 @@ class BatchResources:
             self._proxy = self._proxy or Proxy()
             return self._proxy
 
-    def client_for(self, content: JobContent) -> ModelClient:
+    def template(self, ruleset: LoadedRuleset) -> "tuple[Template, Seal]":
+        with self._lock:
+            if ruleset not in self._templates:
+                self._templates[ruleset] = JobSlot(self).as_template(ruleset)
+            return self._templates[ruleset]
+
+    def client_for(self, content: JobContent) -> "ModelClient":
+        from goldentool.recording.cassette import Cassette
+        from goldentool.recording.client import ModelClient
+
         job = content.job
         cassette = Cassette(
             content.recorded,
@@ -53,8 +64,10 @@ class BatchResources:
         )
         return ModelClient(self.gateway, cassette)
 
-    def close(self) -> None:
-        self.processes.close()
+    def close(self, at_once: bool = False) -> None:
+        self.processes.close(at_once)
+        for template, _ in self._templates.values():
+            template.close()
         if self._proxy:
             self._proxy.close()
 
@@ -77,6 +90,8 @@ class JobSlot:
 
     def environment(self, ruleset: LoadedRuleset, own: Mapping[str, str] | None) -> dict[str, str]:
         """For the target, whose `own` variables go on top; or with None, for a process that is not sealed."""
+        from goldentool.providers.endpoints import target_environment
+
         shared, (seal, base, url, login) = self.resources, self._registered(ruleset)
         is_live, is_sealed = shared.mode is not Mode.REPLAY, own is not None and seal.network is not None
         env = target_environment(shared.gateway.upstreams, base, is_live, is_sealed) | dict(own or {})
@@ -90,11 +105,32 @@ class JobSlot:
         if ruleset not in self._sites:
             shared, environment = self.resources, partial(self.environment, ruleset)
             self._sites[ruleset] = Site(ruleset.schemas, shared.project, shared.processes, environment)
+            if shared.imports_once:
+                self._sites[ruleset].fork = partial(self._fork, ruleset)
         return self._sites[ruleset]
 
+    def _fork(self, ruleset: LoadedRuleset) -> Child | None:
+        template, shared = self.resources.template(ruleset)
+        if child := template.fork(self.site(ruleset).env):
+            shared.forks[child.pid] = self._registered(ruleset)[0]
+        return child
+
+    def as_template(self, ruleset: LoadedRuleset) -> "tuple[Template, Seal]":
+        """No run is ever under way here, so any request that it makes is refused."""
+        from goldentool.targets.kinds.python import PythonFunction
+        from goldentool.targets.template import Template
+
+        assert isinstance(ruleset.target, PythonFunction)
+        shared, heard = self.resources, threading.Event()
+        self._seals[ruleset] = shared.proxy().open_seal(shared.gateway, ruleset.file.seal, heard.set)
+        template = Template(self.site(ruleset), ruleset.target.function, ruleset.bounds, heard.is_set)
+        return template, self._seals[ruleset][0]
+
     @contextmanager
-    def carrying(self, ruleset: LoadedRuleset, cassette: Cassette) -> Iterator[Traffic]:
+    def carrying(self, ruleset: LoadedRuleset, cassette: "Cassette") -> "Iterator[Traffic]":
         """Meanwhile, what the ruleset's target sends is this run's."""
+        from goldentool.recording.traffic import Traffic
+
         traffic = Traffic(self.resources.gateway, cassette, ruleset.file.seal, ruleset.bounds.seconds)
         self._traffic[ruleset] = traffic
         try:

@@ -7,7 +7,7 @@ from goldentool.core.checks import SEVERITIES
 from goldentool.core.findings import Finding
 from goldentool.core.origins import UNMARKED, counted_apart
 from goldentool.core.plain import Paint, count, indented, one_line, some_of
-from goldentool.core.report import Cause, FixtureResult, OutputChange, Result, Summary
+from goldentool.core.report import Cause, FixtureResult, OutputChange, Report, Result, Summary
 from goldentool.core.values import brief
 from goldentool.core.words import change_text
 
@@ -152,3 +152,12 @@ def rate_text(fixture: FixtureResult) -> str:
     known = len(fixture.pass_k)
     text += "".join(f", pass^{k} {fixture.pass_k[k - 1]:.2f}" for k in sorted({2, known}) if 1 < k <= known)
     return text + (f"; needs {fixture.min_pass_rate:.0%}" if fixture.min_pass_rate else "")
+
+
+def next_step(report: Report) -> str:
+    """For the end of `run`, whose batch is the one that `accept` reads."""
+    failed = [result.findings for result in report.results if result.status == "failed"]
+    has_changed = any(all(f.kind == "change" or not f.fails for f in findings) for findings in failed)
+    if has_changed or (report.usage and report.usage.calls and report.summary.passed):
+        return "To keep this batch as shown, with no new call: goldentool accept -m WHY"
+    return ""

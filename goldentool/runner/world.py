@@ -1,6 +1,7 @@
 """Answering what a run's rules and checks ask of models and processes."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 
@@ -11,25 +12,25 @@ from goldentool.core.recording import Call
 from goldentool.core.report import CriticVerdict
 from goldentool.core.ruleset import Critic, Embedding, Judge
 from goldentool.core.values import Json
-from goldentool.judges.critic import critique
-from goldentool.judges.judge import extract_values, grade, rule_on
-from goldentool.judges.similarity import cosine
 from goldentool.providers.model_names import floats
-from goldentool.recording.client import ModelClient
 from goldentool.recording.mode import Mode
-from goldentool.recording.observed import actor_models
 from goldentool.runner.jobs import JobContent
 from goldentool.runner.slot import JobSlot
-from goldentool.targets.interpreter import Worker
 from goldentool.targets.processes import how_it_ended
 from goldentool.targets.target import Site
+
+if TYPE_CHECKING:
+    from goldentool.recording.client import ModelClient
+    from goldentool.targets.interpreter import Worker
 
 # PYTHONOPTIMIZE strips every `assert`, and the check that is left passes.
 _KEEP_ASSERTS = {"PYTHONOPTIMIZE": ""}
 
 
-def _checker(site: Site) -> Worker:
+def _checker(site: Site) -> "Worker":
     """The process for `python` checks. It is not the target's, whose state a check must not share."""
+    from goldentool.targets.interpreter import Worker
+
     return Worker(site, site.environment(None) | _KEEP_ASSERTS)
 
 
@@ -47,7 +48,7 @@ class JobWorld:
         self.warnings: list[str] = []
         self.critics: list[CriticVerdict] = []
 
-    def _client(self) -> ModelClient:
+    def _client(self) -> "ModelClient":
         self.client = self.client or self._slot.resources.client_for(self._content)
         return self.client
 
@@ -89,9 +90,13 @@ class JobWorld:
         return answer["value"]
 
     def similarity(self, embedding: Embedding, a: str, b: str) -> float:
+        from goldentool.judges.similarity import cosine
+
         return cosine(self._client(), embedding, *(self._outgoing([a, b]) if embedding.endpoint else (a, b)))
 
     def judge(self, name: str, approved: str, actual: str, path: str) -> Ruling:
+        from goldentool.judges.judge import rule_on
+
         judge = self._judge(name)
         values = self._outgoing({"approved": approved, "actual": actual, "input": self._job.input})
         return rule_on(self._client(), judge, name, values | {"path": path})
@@ -102,14 +107,21 @@ class JobWorld:
         return bool(self._job.fixture_id) or self._ruleset.config.redaction.allow_remote
 
     def grade(self, judge: str, rubric: str, text: str, input: Json) -> tuple[Ruling, float]:
+        from goldentool.judges.judge import grade
+
         parts = ({} if input is UNSET else {"input": input}) | {"output": text, "requirement": rubric}
         return grade(self._client(), self._judge(judge), self._outgoing(parts), self._may_send)
 
     def extract(self, judge: str, question: str, schema: dict[str, Json], text: str) -> list[Json]:
+        from goldentool.judges.judge import extract_values
+
         asked = self._judge(judge), question, self.folder.get(schema)
         return extract_values(self._client(), *asked, self._outgoing(text), self._may_send)
 
     def critique(self, name: str, run: dict[str, Json]) -> Critique:
+        from goldentool.judges.critic import critique
+        from goldentool.recording.observed import actor_models
+
         critic = self.folder.named("critics", name, Critic)
         self._note_floating("critic", name, critic.model)
         target, given = self._ruleset.file.target, self._job.given

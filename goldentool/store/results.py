@@ -1,9 +1,12 @@
 """Results, kept for good in SQLite. They hold no value, path or message from a run."""
 
+import errno
+import fcntl
 import logging
 import os
 import sqlite3
 import weakref
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -123,9 +126,23 @@ class Results:
 
     def open_batch(self, kind: str, live: bool = False) -> Batch:
         batch = Batch(clock.new_id(), clock.now(), kind, live, False)
+        self._claim(batch)
         values = batch.id, batch.time, self._worktree, kind, live
         self._query("INSERT INTO batches (id, time, worktree, kind, live) VALUES (?, ?, ?, ?, ?)", *values)
         return batch
+
+    def _claim(self, batch: Batch) -> bool:
+        """The batch's own byte of a file. The system frees it when its holder dies."""
+        file = open(os.path.join(os.path.dirname(self._path), "running"), "ab")  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(batch.id.encode()))
+        except OSError as error:
+            return error.errno not in (errno.EACCES, errno.EAGAIN)
+        return True
+
+    def is_running(self, batch: Batch) -> bool:
+        return not batch.finished and not self._claim(batch)
 
     def finish_batch(self, batch: str) -> None:
         self._query("UPDATE batches SET finished = 1 WHERE id = ?", batch)

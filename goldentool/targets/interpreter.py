@@ -1,16 +1,18 @@
 """A process of the project's own interpreter, in which its functions are called."""
 
-import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 
+import msgspec
+
 from goldentool.core import layout, python_values
 from goldentool.core.errors import NoVerdict, TargetCrash
-from goldentool.core.values import Json, parse_json
+from goldentool.core.values import Json
+from goldentool.store.json_values import parse_line
 from goldentool.targets.processes import Bounds, Child, crash_of
 from goldentool.targets.target import Site
 
@@ -18,7 +20,10 @@ from goldentool.targets.target import Site
 @cache
 def _source(python: str) -> str:
     """That interpreter need not have goldentool, so the worker and its converters are handed to it."""
-    files = Path(python_values.__file__), *map(Path(__file__).with_name, ("arguments.py", "worker.py"))
+    files = (
+        Path(python_values.__file__),
+        *map(Path(__file__).with_name, ("arguments.py", "forking.py", "worker.py")),
+    )
     if os.path.isabs(python) and os.path.realpath(python) == os.path.realpath(sys.executable):
         # This one is sure to see our files, and their bytecode saves it a fifth of its start.
         lines = (f"exec(_Loader('worker', {str(file)!r}).get_code('worker'))\n" for file in files)
@@ -37,14 +42,22 @@ def interpreter(root: str, chosen: str | None) -> str:
 class Worker(AbstractContextManager["Worker"]):
     """It lives from run to run, so that imports are paid once, and is replaced when it dies."""
 
-    def __init__(self, site: Site, env: dict[str, str], program: Sequence[str] = ()) -> None:
-        self._processes, self._env = site.processes, env
+    def __init__(
+        self,
+        site: Site,
+        env: dict[str, str],
+        program: Sequence[str] = (),
+        fork: Callable[[], Child | None] | None = None,
+    ) -> None:
+        self._processes, self._env, self._fork = site.processes, env, fork
         python = interpreter(site.root, site.settings.interpreter if site.ruleset.target else None)
         self._argv = [python, *(program or ["-c", _source(python), layout.folder(site.folder.ruleset)])]
         self._child: Child | None = None
         self._ruleset, self._may_stop = site.folder.ruleset, site.processes.debugging.pdb and not program
 
     def _start(self) -> Child:
+        if self._fork and (child := self._fork()):
+            return child
         lent = [os.dup(0), os.dup(2)] if self._may_stop else []
         try:
             told = {"GOLDENTOOL_PDB": " ".join(map(str, lent))} if lent else {}
@@ -64,7 +77,7 @@ class Worker(AbstractContextManager["Worker"]):
             self.close(patience=0)  # It died after its last answer, which is no fault of this run.
         child = self._child = self._child or self._start()
         try:
-            line = child.exchange(json.dumps(message).encode() + b"\n", bounds)
+            line = child.exchange(msgspec.json.encode(message) + b"\n", bounds)
         except NoVerdict as error:
             self.close(patience=0)
             raise NoVerdict(f"{name} {error}") from None
@@ -73,7 +86,7 @@ class Worker(AbstractContextManager["Worker"]):
             child.kill_all()
             raise crash_of(name, child.stop(), child.log)
         try:
-            answer: dict[str, Json] = parse_json(line.decode())
+            answer: dict[str, Json] = parse_line(line.decode())
         except ValueError as error:
             raise NoVerdict(f"{name} returned what JSON cannot hold: {error}") from None
         if debugging.imports is not None:

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import IO, NamedTuple, Protocol
 
 from goldentool.core.errors import NoVerdict, TargetCrash
 from goldentool.git.repo import outside_environment
@@ -33,13 +33,25 @@ class Ended(NamedTuple):
     log: str
 
 
+class Process(Protocol):
+    """As `subprocess.Popen` has it."""
+
+    pid: int
+    stdin: IO[bytes] | None
+    stdout: IO[bytes] | None
+    stderr: IO[bytes] | None
+
+    def poll(self) -> int | None: ...
+    def wait(self, timeout: float | None = None) -> int: ...
+
+
 class Processes:
     """All children of one batch."""
 
     def __init__(self, root: str) -> None:
         self.root, self.debugging = root, Debugging()
         self._env = outside_environment()
-        self._batch = os.urandom(8).hex()
+        self._batch, self._owner = os.urandom(8).hex(), os.getpid()
         self._children: set[Child] = set()
         self._started = 0
         self._closed = False
@@ -52,11 +64,7 @@ class Processes:
 
     def start(self, argv: Sequence[str], env: Mapping[str, str], lent: Sequence[int] = ()) -> "Child":
         """`lent` are file descriptors that it keeps. It may then wait for a person, so it has no deadline."""
-        with self._lock:
-            if self._closed:
-                raise NoVerdict("the batch was stopped")
-            self._started += 1
-            mark = f"{self._mark}{self._started}."
+        mark = self._next_mark()
         try:
             process = subprocess.Popen(
                 argv,
@@ -71,7 +79,22 @@ class Processes:
             )
         except (OSError, ValueError) as error:
             raise NoVerdict(f"cannot start {argv[0]}: {getattr(error, 'strerror', error)}") from None
-        child = Child(process, mark, self._children.discard, self.debugging, bool(lent))
+        return self._minded(process, mark, bool(lent))
+
+    def adopt(self, make: "Callable[[dict[str, str]], Process]") -> "Child":
+        """A process that `make` has another start, with these further variables."""
+        mark = self._next_mark()
+        return self._minded(make({_MARK: mark}), mark, False)
+
+    def _next_mark(self) -> str:
+        with self._lock:
+            if self._closed:
+                raise NoVerdict("the batch was stopped")
+            self._started += 1
+            return f"{self._mark}{self._started}."
+
+    def _minded(self, process: Process, mark: str, is_attended: bool) -> "Child":
+        child = Child(process, mark, self._children.discard, self.debugging, is_attended)
         self._children.add(child)
         if self._closed:
             child.kill()
@@ -93,11 +116,14 @@ class Processes:
             code = child.stop(keep_children)
         return Ended(code, output, child.log)
 
-    def close(self) -> None:
+    def close(self, at_once: bool = False) -> None:
+        """`at_once` also ends the children of the batch's forks, which may have been killed."""
         self._closed = True
         for child in list(self._children):
             child.kill()
-        if self._started:
+        if at_once and os.getpid() == self._owner:
+            _kill_marked(f"{self._batch}-")
+        elif self._started:
             _kill_marked(self._mark)
 
 
@@ -126,7 +152,7 @@ def _carries(pid: str, needle: bytes) -> bool:
 class Child:
     def __init__(
         self,
-        process: "subprocess.Popen[bytes]",
+        process: Process,
         mark: str,
         forget: Callable[["Child"], None],
         debugging: Debugging,
@@ -144,6 +170,10 @@ class Child:
             self._selector.register(pipe, selectors.EVENT_READ)
 
     @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
     def log(self) -> str:
         """The last whole lines on its stderr. A part of a line could be a part of a secret."""
         tail = self._log if len(self._log) < self._tail else self._log.partition(b"\n")[2]
@@ -158,7 +188,7 @@ class Child:
         stdin, stdout, _ = self._pipes
         deadline = math.inf if self._is_attended else time.monotonic() + bounds.seconds
         unsent, output, self._log = memoryview(input), bytearray(), b""
-        pause = 0.0005
+        pause, has_waited = 0.0005, False
         while until_exit or not output.endswith(b"\n"):
             if unsent:
                 try:
@@ -168,8 +198,8 @@ class Child:
             if until_exit and not unsent:
                 stdin.close()
             # Its pipes may stay open in a process that it forked, so their end is not what is waited for.
-            ended = self.has_ended
-            ready = self._selector.select(0 if ended else 0.0005 if unsent else pause)
+            ended = has_waited and self.has_ended
+            ready, has_waited = self._selector.select(0 if ended else 0.0005 if unsent else pause), True
             pause = min(pause * 4, 0.05) if self._selector.get_map() else min(pause, 0.001)
             for key, _ in ready:
                 data = os.read(key.fd, 2**16)

@@ -1,9 +1,8 @@
 """What a kind of target is, and what it is given."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
@@ -16,8 +15,7 @@ from goldentool.core.stopwatch import Stopwatch
 from goldentool.core.values import Json, equal, to_json
 from goldentool.store.project import Project
 from goldentool.store.suite import RulesetFolder
-from goldentool.targets.outputs import coded_failure, printed, utf8
-from goldentool.targets.processes import Bounds, Processes, crash_of
+from goldentool.targets.processes import Bounds, Child, Processes, crash_of
 
 if TYPE_CHECKING:
     from goldentool.recording.client import ModelClient
@@ -44,6 +42,7 @@ class Site:
         )
         self.ruleset, self._project = folder.suite.ruleset(folder.ruleset), project
         self.reports_calls = False  # the target has been seen to take a list for its tool calls
+        self.fork: Callable[[], Child | None] | None = None  # gives a worker with the target imported
         self._kept: dict[object, Any] = {}
         self._open = ExitStack()
 
@@ -52,7 +51,7 @@ class Site:
         assert self.ruleset.target
         return self.ruleset.target.written
 
-    @property
+    @cached_property
     def is_conversation(self) -> bool:
         return self.ruleset.is_conversation
 
@@ -72,6 +71,8 @@ class Site:
 
     def run(self, argv: Sequence[str], call: "TargetCall", input: bytes = b"") -> Outcome:
         """A command's outcome, with all that a `command` target has: recordings, limits and documents."""
+        from goldentool.targets.outputs import coded_failure, printed, utf8
+
         data = {"GOLDENTOOL_DATASETS": call.datasets, "GOLDENTOOL_TOOL_RESULTS": call.tool_results()}
         data["GOLDENTOOL_CONTEXT"] = call.context
         files = {name: to_json(value).encode() for name, value in data.items() if value}
@@ -89,12 +90,14 @@ class Site:
             return failure
         raise crash_of("the target", ended.code, ended.log)
 
-    @contextmanager
-    def laid_out(self, files: Mapping[str, bytes]) -> Iterator[dict[str, str]]:
+    def laid_out(self, files: Mapping[str, bytes]) -> AbstractContextManager[dict[str, str]]:
         """Copies, while the run lasts: a target cannot alter the originals, nor keep vault content."""
-        if not files:
-            yield {}
-            return
+        return self._copies(files) if files else nullcontext({})
+
+    @contextmanager
+    def _copies(self, files: Mapping[str, bytes]) -> Iterator[dict[str, str]]:
+        import tempfile
+
         with tempfile.TemporaryDirectory(dir=self._project.state_folder("scratch")) as folder:
             for name, data in files.items():
                 Path(folder, name).write_bytes(data)

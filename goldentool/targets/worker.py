@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     # Their source is run just before this file's.
     from goldentool.core.python_values import json_value
     from goldentool.targets.arguments import BadArgument, converted, for_a_turn, wanted_types
+    from goldentool.targets.forking import Forker
 
 
 class ToolResults(list):  # type: ignore[type-arg]
@@ -99,16 +100,22 @@ def types_for(name: str) -> dict[str, Any]:
     return wanted_types(*load(name))
 
 
-def bind(name: str, value: Any, extras: dict[str, Any], spread: bool) -> tuple[list[Any], dict[str, Any]]:
-    """An extra named `NAME?` gives the reason why `NAME` cannot be had."""
-    parameters, kinds = load(name)[1], types_for(name)
+@lru_cache(maxsize=None)
+def signature_of(name: str) -> tuple[dict[str, inspect.Parameter], str, set[str], bool]:
+    """The parameters that can be named, the first, those that are required, and whether it takes any."""
+    parameters = load(name)[1]
     named = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
-    first = parameters[0].name if parameters else ""
-    wanted = {key: item for key, item in extras.items() if key in named and (spread or key != first)}
     required = {
         p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
     }
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    return named, parameters[0].name if parameters else "", required, takes_any
+
+
+def bind(name: str, value: Any, extras: dict[str, Any], spread: bool) -> tuple[list[Any], dict[str, Any]]:
+    """An extra named `NAME?` gives the reason why `NAME` cannot be had."""
+    (named, first, required, takes_any), kinds = signature_of(name), types_for(name)
+    wanted = {key: item for key, item in extras.items() if key in named and (spread or key != first)}
 
     def typed(key: str, item: Any) -> Any:
         may_be_none = key == "expected" or (key in named and named[key].default is None)
@@ -144,7 +151,7 @@ def invoke(name: str, value: Any, extras: dict[str, Any], spread: bool) -> Any:
 
 
 def whole_run() -> Any:
-    if "GOLDENTOOL_SEAL" not in os.environ:
+    if not IS_SEALED:
         return nullcontext()
     background = importlib.import_module("goldentool_background")
     return background.finishing(lambda: event_loop.cache_info().currsize and event_loop())
@@ -258,7 +265,7 @@ def main() -> None:
         os.path.join(ROOT, "src"),
         os.path.join(ROOT, sys.argv.pop()),
     ]
-    if "GOLDENTOOL_SEAL" in os.environ:
+    if IS_SEALED:
         # An interpreter may be one that passes over PYTHONPATH.
         sys.path.append(json.loads(os.environ["GOLDENTOOL_SEAL"])["folder"])
         importlib.import_module("goldentool_seal").install(os.environ["GOLDENTOOL_SEAL"])
@@ -270,11 +277,31 @@ def main() -> None:
     loader: Any = importlib.machinery.SourceFileLoader
     write = loader.set_data
     loader.set_data = lambda self, path, *a, **k: is_the_projects(path) or write(self, path, *a, **k)
+    serve(questions, answers)
+
+
+def attend() -> int:
     # Not a `threading.Thread`: gevent cannot patch a process that has a second one.
     _thread.start_new_thread(leave_with, (os.getppid(),))
-    me = os.getpid()
+    return os.getpid()
+
+
+def serve(questions: Any, answers: Any) -> None:
+    me, forker = attend(), None
     for line in questions:
-        result = answer(message := json.loads(line))
+        message = json.loads(line.decode())
+        if "fork" in message and forker:
+            result: dict[str, Any] = {
+                "pid": forker.fork(message["fork"], questions.fileno(), answers.fileno())
+            }
+            if not result["pid"]:
+                me = attend()
+                continue
+        elif "template" in message:
+            forker = Forker()
+            result = {**answer(message), "is_fit": forker.is_fit}
+        else:
+            result = answer(message)
         if message.get("imports"):
             result["imports"] = imported()
         if os.getpid() != me:
@@ -287,7 +314,7 @@ def main() -> None:
         answers.flush()
 
 
-ROOT = os.getcwd()
+ROOT, IS_SEALED = os.getcwd(), "GOLDENTOOL_SEAL" in os.environ
 STOPS: list[int] = []  # Under --pdb, the descriptors of the terminal, until the user quits.
 
 if __name__ == "__main__":

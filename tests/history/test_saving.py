@@ -98,7 +98,7 @@ def test_raw_content_goes_after_the_window_and_results_stay(triage):
     assert listed(triage, "list")[0]["raw"] == "kept"
     triage.set("golden/goldentool.yaml", retention={"days": 0})
     triage("run")
-    assert not (triage.root / ".git/goldentool/runs" / run).exists()
+    assert triage.sh("grep", "-r", run, ".git/goldentool/runs", code=1).out == ""
     assert listed(triage, "list")[0].items() >= {"status": "passed", "raw": "purged"}.items()
 
 

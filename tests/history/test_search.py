@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from goldentool.store.project import Project
+from goldentool.store.runs import Runs
 from tests.history.test_saving import call
 
 PERSON = {
@@ -39,8 +41,10 @@ def test_a_redacted_person_is_found_by_any_part_in_any_spelling(triage, imported
 
 def test_it_names_the_runs_that_are_purged_damaged_or_kept_by_an_earlier_release(triage, imported):
     ann, other = imported
-    stored = triage.root / f".git/goldentool/runs/{ann}/run.json"
-    stored.write_text(json.dumps({k: v for k, v in json.loads(stored.read_text()).items() if k != "clues"}))
+    stored, runs = triage.root / f".git/goldentool/runs/{ann}/run.json", Runs(Project(str(triage.root)))
+    old = {key: value for key, value in json.loads(runs.stored(ann)).items() if key != "clues"}
+    runs.remove([ann])
+    triage.write(stored, json.dumps(old))
     triage("runs", "purge", other)
     assert find(triage, "mcleod") == ([], {"whole_values_only": [ann], "purged": [other]})
     assert find(triage, "Ann McLeod")[0] == find(triage, "+44 (7700) 900-123")[0] == [ann]
@@ -70,7 +74,7 @@ def test_it_names_what_the_vault_hides_from_this_clone(reader, tmp_path):
 def test_it_names_a_file_that_it_cannot_read_and_goes_on(triage, imported):
     ann, other = imported
     folder = triage.root / f".git/goldentool/runs/{other}/documents"
-    folder.mkdir()
+    folder.mkdir(parents=True)
     (folder / "scan.pdf").write_bytes(b"%PDF-1.7 \x00\xff")
     (folder / "list.csv").write_bytes("Quillon".encode("utf-16"))
     triage.write("golden/rulesets/triage/fixtures/broken.yaml", "input: [")

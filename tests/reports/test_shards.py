@@ -59,3 +59,27 @@ def test_shards_merged_give_the_verdicts_of_a_single_process(triage, tmp_path):
             merge(files)
     (tmp_path / "2.json").write_text(original, encoding="utf-8-sig")
     assert len(merge(files).fixtures) == 5
+
+
+def test_an_earlier_report_makes_the_shards_equal_in_time(triage, tmp_path):
+    seconds = {"a": 6, "b": 1, "c": 5, "d": 1, "e": 4, "f": 1}
+    for name in (*seconds, "new"):
+        triage.write(FIXTURE.replace("double-charge", name), triage.read(FIXTURE))
+    (triage.root / FIXTURE).unlink()
+    single = triage.report("-j1")
+    results = [
+        r | {"seconds": seconds[name]} for r in single["results"] if (name := r["fixture"][7:]) in seconds
+    ]
+    earlier = triage.write(tmp_path / "earlier.json", json.dumps(single | {"results": results}))
+    one, two, plain = (tmp_path / f"{name}.json" for name in ("one", "two", "plain"))
+    for index, file in enumerate((one, two), 1):
+        triage("run", "-j1", "--shard", f"{index}/2", "--durations", earlier, "-o", file)
+    shares = [[f["fixture"][7:] for f in json.loads(file.read_text())["fixtures"]] for file in (one, two)]
+    assert [sum(seconds.get(name, 2.5) for name in share) for share in shares] == [10.5, 10]
+    assert verdicts(triage("report", "--merge", two, one, "--format", "json").json) == verdicts(single)
+
+    triage("run", "-j1", "--shard", "2/2", "-o", plain)
+    assert "all with the same --durations" in triage("report", "--merge", one, plain, code=2).err
+    assert "only one shard's" in triage.refuses("run", "--shard", "1/2", "--durations", one)
+    assert "not a whole report" in triage.refuses("run", "--shard", "1/2", "--durations", "app.py")
+    assert "parts of --shard" in triage.refuses("run", "--durations", earlier)

@@ -54,7 +54,7 @@ def test_the_json_report_has_the_promised_form(triage):
     }
     database = sqlite3.connect(triage.root / ".git/goldentool/results.sqlite")
     assert "Charged" not in "".join(database.iterdump())
-    assert "Charged twice" in triage.read(f".git/goldentool/runs/{report['results'][0]['run']}/run.json")
+    assert "Charged twice" in triage("runs", "show", report["results"][0]["run"]).out
 
 
 def test_nothing_to_run_is_exit_2_with_the_cause(triage):

@@ -160,8 +160,13 @@ def test_the_first_release_and_this_one_take_turns(triage, released):
     released(triage, "run")
     runs = triage(*listing).json["runs"]
     assert [run["status"] for run in runs] == ["passed"] * 3
-    assert released(triage, *listing).json["runs"] == runs
+    assert [run["raw"] for run in runs] == ["kept"] * 3
+    # It cannot read a pack, and does destroy one.
+    unread = runs[1] | {"raw": "purged", "why_not": "its raw content was purged"}
+    assert released(triage, *listing).json["runs"] == [runs[0], unread, runs[2]]
     assert version(triage) == CURRENT
+    released(triage, "runs", "erase", runs[1]["run"], "-m", "asked for", "--yes")
+    triage.sh("grep", "-r", runs[1]["run"], ".git/goldentool/runs", code=1)
 
 
 def test_the_first_release_uses_a_database_that_this_one_made(triage, released):

@@ -5,13 +5,14 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from email.utils import formatdate
 from types import SimpleNamespace
 
 import pytest
 
 from goldentool.providers import transport
-from tests.lab import is_gone
+from tests.lab import HOME, is_gone
 from tests.service import Reply, chat
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are looked up in /proc")
@@ -45,6 +46,7 @@ def run(how):
 if __name__ == "__main__":
     print(run(json.load(sys.stdin)))
 """
+PYTHON, COMMAND = {"python": "app:run"}, {"command": [sys.executable, "app.py"]}
 ERRORS = {
     "hangs": "timed out after 3 s",
     "chatters": "timed out after 3 s",
@@ -58,7 +60,7 @@ def pids(lab):
     return (lab.root.parent / "pids").read_text().split()
 
 
-@pytest.mark.parametrize("target", [{"python": "app:run"}, {"command": [sys.executable, "app.py"]}])
+@pytest.mark.parametrize("target", [PYTHON, COMMAND])
 def test_each_takes_only_its_own_run_and_leaves_no_process(lab, target):
     lab.config(limits={"output_bytes": 100_000})
     lab.app(UNRULY, target=target | {"timeout": 3}, checks=[{"not": {"contains": "oops"}}])
@@ -81,23 +83,63 @@ def test_a_worker_that_dies_between_runs_costs_no_run(lab):
     lab.run()
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_batch_keeps_its_results_and_leaves_no_process(lab, stop):
-    lab.app(UNRULY)
+@contextmanager
+def hanging(lab, target, *flags, heeded=(signal.SIGINT, signal.SIGHUP), **options):
+    """A batch whose last run has begun, and hangs."""
+    lab.app(UNRULY, target=target)
     lab.fixture("a", "fine", "ok")
-    lab.fixture("b", "hangs", "ok")
-    before = lab.checkout.files()
+    lab.fixture("z", "hangs", "ok")
+    lab.files = lab.checkout.files()
     with subprocess.Popen(
-        ["goldentool", "run", "--jobs", "1"],
-        stdout=subprocess.PIPE,
+        ["goldentool", "run", *(flags or ("--jobs", "1"))],
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        start_new_session=True,
+        preexec_fn=lambda: [
+            signal.signal(each, signal.SIG_DFL if each in heeded else signal.SIG_IGN)
+            for each in (signal.SIGINT, signal.SIGHUP)
+        ],
+        **{"stdout": subprocess.PIPE} | options,
     ) as batch:
         while batch.poll() is None and not (os.path.exists("../pids") and pids(lab)):
             time.sleep(0.05)
+        yield batch
+
+
+@pytest.mark.parametrize(
+    ("stop", "target"), [(signal.SIGINT, PYTHON), (signal.SIGTERM, PYTHON), (signal.SIGHUP, COMMAND)]
+)
+def test_an_interrupted_batch_keeps_its_results_and_leaves_no_process(lab, stop, target):
+    with hanging(lab, target) as batch:
         batch.send_signal(stop)
         assert "Interrupted: 1 passed" in batch.communicate()[0] and batch.returncode == 130
-    assert all(map(is_gone, pids(lab))) and lab.checkout.files() == before
+    assert all(map(is_gone, pids(lab))) and lab.checkout.files() == lab.files
+    assert "the last batch was cut short" in lab("status").out
+
+
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGTERM])
+def test_a_batch_of_several_processes_leaves_none_when_its_terminal_is_gone(lab, stop):
+    for number in range(800):
+        lab.write(f"{HOME}/fixtures/f{number}.yaml", "input: fine\nexpect: {output: ok}\n")
+    window, terminal = os.openpty()
+    with hanging(lab, PYTHON, "--jobs", "2", stdout=terminal, stderr=terminal) as batch:
+        list(map(os.close, (window, terminal)))
+        os.killpg(batch.pid, stop)
+    assert all(map(is_gone, pids(lab)))
+    assert stop == signal.SIGTERM or batch.returncode == 130
+
+
+def test_status_tells_a_batch_that_runs_on_under_nohup_from_one_that_was_killed(lab):
+    with hanging(lab, PYTHON, heeded=()) as batch:
+        batch.send_signal(signal.SIGHUP)
+        said = lab("status").out
+        batch.kill()
+    assert batch.returncode == -9 and "still running" in said and "cut short" not in said
+    notices = lab("status", "--format", "json").json["notices"]
+    assert "the last batch was cut short, so it lacks results" in [notice["message"] for notice in notices]
+    assert is_gone(pids(lab)[0])
+    os.kill(int(pids(lab)[2]), signal.SIGKILL)  # It left its group, and nobody is there to look for it.
+    lab.run("bot/a")
+    assert "the last batch" not in lab("status").out
 
 
 def test_gits_hook_variables_do_not_reach_a_target(lab):

@@ -102,4 +102,6 @@ def _holds(value: Json, needle: Json, settings: Contains) -> bool:
     if isinstance(value, list) and settings.value is not UNSET:
         return any(equal(item, needle) for item in value)
     fold = str.casefold if settings.ignore_case else str
+    if isinstance(value, str):
+        return fold(as_text(needle)) in fold(value)
     return any(fold(as_text(needle)) in fold(text) for text in texts_in(value))

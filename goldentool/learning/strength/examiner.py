@@ -117,7 +117,9 @@ class Examiner:
                 aside.append((entry, f"the check {entry.requirement}: {why}"))
             elif not (_is_calls_alone(fixture) and check_of(entry).needs_output):
                 checks.append(entry)
-        usable = Job(self._loaded(job.ruleset, ruleset), job.fixture_id, self._usable(fixture, checks))
+        usable = Job(
+            self._loaded(job.ruleset, ruleset), job.fixture_id, self._usable(fixture, checks), misread=()
+        )
         return Examination(usable, aside, self._slot)
 
 

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from goldentool.core.plain import Paint
 from goldentool.core.report import Report
-from goldentool.reports.comparison import BatchComparison, Point
+
+if TYPE_CHECKING:
+    from goldentool.reports.comparison import BatchComparison, Point
 
 # name: the suffix of its files
 FORMATS = {"text": ".txt", "json": ".json", "junit": ".xml", "markdown": ".md", "html": ".html"}
@@ -20,8 +23,8 @@ class Context:
     verbose: bool = False
     links: bool = False
     read: Callable[[str], str | None] = lambda path: None
-    history: Callable[[], Sequence[Point]] = tuple
-    comparison: BatchComparison | None = None
+    history: "Callable[[], Sequence[Point]]" = tuple
+    comparison: "BatchComparison | None" = None
 
 
 def render_report(report: Report, format: str, context: Context) -> str:

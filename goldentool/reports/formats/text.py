@@ -1,16 +1,26 @@
 """The report for a terminal."""
 
+from msgspec.structs import replace
+
 from goldentool.core.plain import count, one_line
 from goldentool.core.report import Report
-from goldentool.recording.pinning import is_targets_miss
+from goldentool.recording.misses import is_targets_miss
 from goldentool.reports.causes import live_command, told_apart
 from goldentool.reports.formats import Context
 from goldentool.reports.formats.verdicts import STATUSES, model_change_text, verdicts
 from goldentool.runner.text import cause_text, origins_text, summary_text, unsent_advice
 
 
+def _without_quiet_passes(report: Report) -> Report:
+    """Most of a large batch, of which there is nothing to tell."""
+    names = {r.fixture for r in report.results if r.status != "passed" or r.draw or r.findings or r.changes}
+    fixtures = [fixture for fixture in report.fixtures if fixture.fixture in names]
+    return replace(report, fixtures=fixtures, results=[r for r in report.results if r.fixture in names])
+
+
 def render(report: Report, context: Context) -> str:
     causes, rest = ([], report) if context.verbose else told_apart(report)
+    rest = rest if context.verbose else _without_quiet_passes(rest)
     listed = [verdict for verdict in verdicts(rest) if context.verbose or not verdict.is_plain_pass]
     # The failures come last, where a terminal leaves them in sight.
     told = [(verdict.fixture.status, verdict.text(context.paint)) for verdict in listed]

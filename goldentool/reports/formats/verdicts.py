@@ -10,7 +10,6 @@ from goldentool.core.report import FixtureResult, ModelChange, OutputChange, Rep
 from goldentool.core.transcript import Transcript
 from goldentool.core.values import brief
 from goldentool.reports.formats import Context
-from goldentool.reports.lines import line_for
 from goldentool.runner.text import HEADINGS, fixture_text, place_of, sentence
 
 STATUSES = {status: status.replace("_", " ") for status in HEADINGS}
@@ -63,6 +62,8 @@ class JudgedFixture(NamedTuple):
 
     def line(self, context: Context) -> int | None:
         """Slow: it parses the fixture's file."""
+        from goldentool.reports.lines import line_for
+
         finding = self.gravest
         text = context.read(self.fixture.file) if finding and self.fixture.file else None
         return line_for(text, finding) if text and finding else None

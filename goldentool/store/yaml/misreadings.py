@@ -24,7 +24,10 @@ _BEFORE_A_HASH = deferred(
 _GOES_ON = deferred(r" ?#(?: ?\d+\s*$|[\w-]*\d|(?!(?i:todo|fixme|noqa)\b)[\w-]+\s*$)")
 _SETTINGS = {"severity", "unit", "order", "mode", "python", "judge", "critic", "model", "path", "description"}
 _NUMBER = deferred(
-    r"(?<=[ \[,])(?:\+\d+|0\d+|0[xo][\da-fA-F]+|\d+[eE]\d+|\d+\.\d+0)(?=[ \t]*(?:$|[,\]}]| #))", re.MULTILINE
+    # The search is quick only for a pattern that starts with a character, so the looks back come after that.
+    r"[+0-9](?<=[ \[,].)(?:(?<=\+)\d+|(?<=0)(?:\d+|[xo][\da-fA-F]+)|(?<=\d)\d*(?:[eE]\d+|\.\d+0))"
+    r"(?=[ \t]*(?:$|[,\]}]| #))",
+    re.MULTILINE,
 )
 _NAMES_A_LABEL = deferred(r"(?i)version|release|section|phone|prefix|code")
 _MARK = 7_310_000_000_000_000
@@ -35,7 +38,8 @@ def misreadings(text: str) -> Iterator[Doubt]:
     text = text.replace("\r", "\n")
     if " #" in text:
         yield from _cut_at_a_hash(text)
-    yield from _numbers(text)
+    if _NUMBER.search(text):
+        yield from _numbers(text)
     if "{" in text:
         yield from _cut_at_a_comma(text)
 

@@ -27,7 +27,7 @@ _ALIASES = yaml_rs.AliasLimits(max_total_replayed_events=ALIAS_EXPANSION)
 
 def decode(data: bytes, path: str) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise BadFile(path, "is not UTF-8; save it as UTF-8", data.count(b"\n", 0, error.start) + 1) from None
 
@@ -52,10 +52,12 @@ def parse_yaml(text: str, path: str) -> Json:
         value = yaml_rs.loads(text, parse_datetime=False, alias_limits=_ALIASES)
     except (yaml_rs.YAMLDecodeError, ValueError, TypeError) as error:
         raise _explain(str(error), text, path) from None
-    if any(mark in text and pattern.search(text) for mark, pattern in _DOUBTFUL):
-        from goldentool.store.yaml.positions import outline
+    for mark, pattern in _DOUBTFUL:
+        if mark in text and pattern.search(text):
+            from goldentool.store.yaml.positions import outline
 
-        outline(text, path)
+            outline(text, path)
+            break
     try:
         require_json(value)
     except NotJson as error:

@@ -1,26 +1,34 @@
 """A Python function, run in a worker process under the project's own interpreter."""
 
+from typing import TYPE_CHECKING
+
 from goldentool.core.outcome import Outcome
 from goldentool.core.record import FunctionName
-from goldentool.targets.interpreter import Worker
-from goldentool.targets.outputs import reported_tools, returned
 from goldentool.targets.target import Site, Target, TargetCall
 
+if TYPE_CHECKING:
+    from goldentool.targets.interpreter import Worker
 
-def _worker(site: Site) -> Worker:
-    return Worker(site, site.env)
+
+def _worker(site: Site) -> "Worker":
+    from goldentool.targets.interpreter import Worker
+
+    return Worker(site, site.env, fork=site.fork)
 
 
 class PythonFunction(Target, frozen=True):
     function: FunctionName
 
     def call(self, site: Site, call: TargetCall) -> Outcome:
+        from goldentool.targets.outputs import reported_tools, returned
+
         with call.watch.paused():
             worker, cassette = site.kept(_worker), call.client.cassette
-            if not worker.is_running and (site.ruleset.seal or cassette.mode.is_all_live):
+        if (site.ruleset.seal or cassette.mode.is_all_live) and not worker.is_running:
+            with call.watch.paused():
                 worker.ask({"function": self.function}, call.bounds)
-                if site.ruleset.seal:
-                    cassette.mark_start_up()
+            if site.ruleset.seal:
+                cassette.mark_start_up()
         with site.laid_out(call.documents) as documents:
             message = {
                 "function": self.function,
