@@ -18,6 +18,7 @@ _LINK = f"is a symbolic link; {ROOT}/ holds only real files"
 _OUTSIDE = "leads outside the repository"
 _TOO_LARGE = f"is over the limit of {FILE_BYTES >> 20} MiB for one file"
 _FEW_FILES = 300
+_KEPT_OBJECTS, _KEPT_BYTES = 1000, 2**14
 
 # Each file's mode and object id, by its path.
 _Listing: TypeAlias = dict[str, tuple[str, str]]
@@ -145,6 +146,7 @@ class Objects:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._few: dict[str, _Listing | None] = {}
+        self._blobs: dict[str, bytes] = {}
 
     def few_files(self, tree: str) -> _Listing | None:
         """All of golden/ in a tree, if that is small. It costs no more on a large one."""
@@ -165,6 +167,13 @@ class Objects:
     def read(self, name: str, label: str) -> bytes | None:
         found = self.find(name, label)
         return found.data if found and found.kind == "blob" else None
+
+    def blob(self, oid: str, label: str) -> bytes | None:
+        """The sides of a change have most files in common, and each is read for several ends."""
+        data = self._blobs.get(oid) or self.read(oid, label)
+        if data and len(data) < _KEPT_BYTES and len(self._blobs) < _KEPT_OBJECTS:
+            self._blobs[oid] = data
+        return data
 
     def find(self, name: str, label: str) -> GitObject | None:
         """`label` is what a message calls it."""
@@ -250,11 +259,13 @@ class Tree:
         return list(self._entries(parent))
 
     def read(self, path: str) -> bytes | None:
-        mode, name = self._blobs.get(path, ("", f"{self.name}:{self._objects.repo.prefix}{path}"))
+        if path not in self._blobs:
+            return self._objects.read(f"{self.name}:{self._objects.repo.prefix}{path}", path)
+        mode, name = self._blobs[path]
         if mode in ("120000", "160000"):
             raise BadFile(path, _LINK if mode == "120000" else "is a submodule, which cannot be checked")
-        data = self._objects.read(name, path)
-        if data is None and mode:
+        data = self._objects.blob(name, path)
+        if data is None:
             raise GoldenError(f"{path}: its object {name} is missing from this clone; fetch it first")
         return data
 
