@@ -237,10 +237,12 @@ class Teamwork:
         is_plain = act == self.edit and f"/{case.name}" not in touched
         expected = (SETTLED if is_edited else ACCEPTED) if is_plain else None
         way = self.random.choice(["merge", "rebase", "as verify says"])
+        # A rebase drops the branch's merges, and with them the entries that settled those.
+        has_merges = way == "rebase" and git("rev-list", "--merges", "main..").out
         if way == "rebase" and not git("rebase", "-q", "main", code=None).code:
             self.note("rebase")
             self.revertible = []
-            return self.verify(expected)
+            return self.verify(None if has_merges else expected)
         git("rebase", "--abort", code=None)
         if way == "as verify says" and not git("merge-tree", "--write-tree", "main", "topic", code=None).code:
             self.note("behind main")
