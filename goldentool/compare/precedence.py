@@ -87,6 +87,10 @@ class Plan:
             for depth in range(len(location))
         }
 
+    @cached_property
+    def claimed_below(self) -> set[Location]:
+        return {location[:depth] for location in self.at for depth in range(len(location))}
+
     def governing(self, location: Location) -> Claim | None:
         for depth in range(len(location), -1, -1):
             if claim := self.at.get(location[:depth]):

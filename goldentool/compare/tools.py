@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.pattern_doubts import pattern_doubt
 from goldentool.compare.precedence import EXACT, Claim, claims
+from goldentool.compare.rule import Rule
 from goldentool.compare.tool_names import is_named_as_lookup, name_parts
 from goldentool.compare.walk import Comparison, Spot, Walk
 from goldentool.core.checks import Severity
@@ -19,7 +20,7 @@ from goldentool.core.outcome import ToolCall
 from goldentool.core.paths import find
 from goldentool.core.patterns import deferred, is_found
 from goldentool.core.rules import CompareTools
-from goldentool.core.values import Json, brief, json_or_text
+from goldentool.core.values import Json, Location, brief, json_or_text
 from goldentool.store.yaml.writing import flow
 
 # "ValueError: …", "Error executing tool …", a traceback, and the wrappers that frameworks put round them.
@@ -156,12 +157,19 @@ def _compare(
     out = Comparison(unmatched=walk.unmatched())
     extras = {location for path in settings.may_add for location, _ in find(_rooted(path), given_all)}
 
-    def between(left: int, right: int) -> Comparison:
+    def rules_of_call(left: int) -> tuple[Rule, ...]:
         claim = walk.approved_plan.at.get((left,))
+        return claim.rules if claim else EXACT
+
+    def musts(left: int) -> Iterator[tuple[Location, Json]]:
+        yield ("name",), approved[left].name
+        yield from walk.musts(wanted_all[left]["args"], (left,), rules_of_call(left), ("args",))
+
+    def between(left: int, right: int) -> Comparison:
         old, new = wanted_all[left]["args"], given_all[right]["args"]
         if extras and isinstance(old, dict) and isinstance(new, dict):
             new = {key: item for key, item in new.items() if key in old or (right, "args", key) not in extras}
-        return walk.compare(Spot(old, new, (left, "args"), (right, "args")), claim.rules if claim else EXACT)
+        return walk.compare(Spot(old, new, (left, "args"), (right, "args")), rules_of_call(left))
 
     def distance(left: int, right: int) -> int | None:
         return len(between(left, right).findings) if approved[left].name == actual[right].name else None
@@ -184,7 +192,7 @@ def _compare(
 
     pairs = dict(zip(wanted, given, strict=False))
     if len(wanted) != len(given) or any(distance(left, right) != 0 for left, right in pairs.items()):
-        pairs = pair_up(wanted, given, lambda left, right: distance(left, right) == 0)
+        pairs = pair_up(wanted, given, lambda left, right: distance(left, right) == 0, musts)
         pairs = with_closest(pairs, wanted, given, distance)
     for left, call_json in wanted.items():
         name = approved[left].name

@@ -1,6 +1,6 @@
 """Holding a value against the approved one, node by node."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from goldentool.compare.check import quoting_hint
-from goldentool.compare.matching import pair_up, with_closest
+from goldentool.compare.matching import Tries, pair_up, with_closest
 from goldentool.compare.precedence import EXACT, IGNORE, Claim, Plan
 from goldentool.compare.rule import Difference, ModelRule, Pair, Rule
 from goldentool.compare.rules.unordered import Unordered
@@ -140,13 +140,17 @@ class Walk:
     def _ordered(self, out: Comparison, spot: Spot, rules: tuple[Rule, ...]) -> None:
         if len(rules) == 1 and rules[0].shape_only and spot.approved and spot.actual:
             # A list of another length has the same shape, if each item is shaped like an approved one.
+            models, tries = range(len(spot.approved)), Tries(len(spot.actual))
             for index in range(len(spot.actual)):
-                attempts = []
-                for model in sorted(range(len(spot.approved)), key=lambda model: model != index):
-                    attempts.append(self.compare(spot.item(model, index), rules))
-                    if not attempts[-1].findings:
+                best = self.compare(spot.item(first := index if index in models else 0, index), rules)
+                for model in models:
+                    if not best.findings or not tries.allow():
                         break
-                out.extend(min(attempts, key=lambda attempt: len(attempt.findings)))
+                    if model != first:
+                        other = self.compare(spot.item(model, index), rules)
+                        best = other if len(other.findings) < len(best.findings) else best
+                tries.has_failed |= bool(best.findings)
+                out.extend(best)
             return
         for index in range(max(len(spot.approved), len(spot.actual))):
             self._node(out, spot.item(index, index), rules)
@@ -163,12 +167,13 @@ class Walk:
 
         wanted = {i: item for i, item in enumerate(approved) if not self._skips(self.approved_plan, here, i)}
         given = {i: item for i, item in enumerate(actual) if not self._skips(self.actual_plan, there, i)}
-        ruled = rules != EXACT or any(
-            len(location) > len(root) and location[: len(root)] == root
-            for plan, root in ((self.approved_plan, here), (self.actual_plan, there))
-            for location in plan.at
+        ruled = (
+            rules != EXACT
+            or here in self.approved_plan.claimed_below
+            or there in self.actual_plan.claimed_below
         )
-        pairs = pair_up(wanted, given, (lambda i, j: not between(i, j).findings) if ruled else None)
+        fits = (lambda left, right: not between(left, right).findings) if ruled else None
+        pairs = pair_up(wanted, given, fits, lambda left: self.musts(wanted[left], (*here, left), rules))
         pairs = with_closest(pairs, wanted, given, distance)
         for left, item in wanted.items():
             if left in pairs:
@@ -178,6 +183,21 @@ class Walk:
         for right in sorted(given.keys() - pairs.values()):
             message = f"unexpected item: {brief(actual[right])}"
             self._report(out, _UNORDERED, Spot(UNSET, actual[right], here, (*there, right)), message)
+
+    def musts(
+        self, approved: Json, here: Location, inherited: tuple[Rule, ...], within: Location = ()
+    ) -> Iterator[tuple[Location, Json]]:
+        """Some of the scalars that only an equal one passes for, each with its place below `here`."""
+        claim = self.approved_plan.at.get((*here, *within))
+        rules = claim.rules if claim else inherited
+        if rules == IGNORE or any(rule.applies_to is None or rule.shape_only for rule in rules):
+            return
+        below = tuple(rule for rule in rules if rule.applies_to != "array") or EXACT
+        if isinstance(approved, dict | list):
+            for step, item in approved.items() if isinstance(approved, dict) else enumerate(approved):
+                yield from self.musts(item, here, below, (*within, step))
+        elif all(rule.applies_to != kind(approved) for rule in below):
+            yield within, approved
 
     @staticmethod
     def _skips(plan: Plan, parent: Location, index: int) -> bool:

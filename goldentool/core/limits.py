@@ -6,3 +6,6 @@ NESTING = 100
 ALIAS_EXPANSION = 1_000_000
 ZIP_EXPANSION = 200
 PATTERN_SECONDS = 2.0
+PAIRING_TRIES = 50_000  # for one list, and ten more for each of its items
+PROSE_CHARACTERS = 2_000_000
+TOOL_SPANS = 5_000  # of one trace

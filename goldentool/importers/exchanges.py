@@ -1,7 +1,8 @@
 """HTTP exchanges that another tool recorded, as runs with their calls."""
 
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -11,6 +12,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.core.accounting import Account
+from goldentool.core.digest import canonical
 from goldentool.core.limits import FILE_BYTES
 from goldentool.core.outcome import Outcome, ToolCall, Trace
 from goldentool.core.recording import Call
@@ -35,6 +37,7 @@ from goldentool.recording.purposes import is_login, is_sign_in
 
 _HISTORIES = ("messages", "contents", "input", "prompt")
 _BESIDE_A_REPLY = ("usage", "usageMetadata", "tool_choice", "tool_usage")
+_WORD = re.compile(r"\w+")
 _TELLING = 12  # A shorter text may be part of another by chance.
 
 
@@ -129,12 +132,20 @@ def traces_of(exchanges: list[Exchange], line: int, account: Account) -> Iterato
     runs: list[list[_Step]] = []
     run: list[_Step] = []
     waiting: list[_Step] = []
+    known: dict[Hashable, set[int]] = {}
     for exchange in exchanges:
         step = _step(exchange, secrets, account)
         waiting += [] if step.call.role == "world" and exchange.host in account.ignored else [step]
         if step.reply:
-            run = next((run for run in reversed(runs) if _continues(step, run, run is runs[-1])), [])
-            runs += [] if run else [run]
+            near = {len(runs) - 1, *(at for key in _sought(step) for at in known.get(key, ()))} - {-1}
+            fitting = (
+                at for at in sorted(near, reverse=True) if _continues(step, runs[at], at == len(runs) - 1)
+            )
+            if (at := next(fitting, len(runs))) == len(runs):
+                runs.append([])
+            for key in _left_open(step):
+                known.setdefault(key, set()).add(at)
+            run = runs[at]
             run += waiting
             waiting = []
         elif step.call.role == "world":
@@ -181,6 +192,23 @@ def _step(exchange: Exchange, secrets: set[str], account: Account) -> _Step:
         model_messages(said, "assistant", account, f"{place}.response")  # for its unknown parts
     # A client hangs up on a stream that it has read to the end, and a browser calls that a failure.
     return _Step(exchange, call, history, replace(reply, error=fault) if fault and reply.error else reply)
+
+
+def _left_open(step: _Step) -> Iterator[Hashable]:
+    """By what a later step can carry this one's run on, once that is no longer the latest."""
+    assert step.reply
+    yield tuple(step.turns)
+    yield from _WORD.findall(step.reply.id or "")[-1:]
+    if step.reply.error or step.reply.pending:
+        yield "again", canonical(step.call.request)
+
+
+def _sought(step: _Step) -> Iterator[Hashable]:
+    turns = tuple(step.turns)
+    if len(step.history) > 1:
+        yield from (turns[:size] for size in range(1, len(turns) + 1))
+    yield from set(_WORD.findall(f"{step.call.path} {as_text(step.call.request)}"))
+    yield "again", canonical(step.call.request)
 
 
 def _continues(step: _Step, run: list[_Step], is_latest: bool) -> bool:

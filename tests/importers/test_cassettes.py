@@ -239,3 +239,14 @@ def test_a_cassettes_calls_count_against_a_budget(lab):
     lab.ruleset(checks=[{"model_calls": 0}])
     (lab.root.parent / "calls.yaml").write_text(vcr_yaml([call([user("Hi")], chat("Hello"))]))
     assert "1 failed" in lab("traces", "check", "bot", "../calls.yaml", code=1).out
+
+
+def test_a_call_is_held_only_against_the_runs_that_it_could_continue(read, monkeypatch):
+    tried, continues = [], exchanges._continues
+    monkeypatch.setattr(exchanges, "_continues", lambda *args: tried.append(1) or continues(*args))
+    first = [call([user(f"ask {n}")], chat(f"say {n}")) for n in range(100)]
+    said = (
+        [user(f"ask {n}"), {"role": "assistant", "content": f"say {n}"}, user("more")] for n in range(100)
+    )
+    runs = read(vcr_json([*first, *(call(messages, chat("Done")) for messages in said)]))
+    assert [len(run.calls) for run in runs] == [2] * 100 and len(tried) < 400

@@ -278,3 +278,9 @@ def test_real_exports_import_and_pass_against_themselves(lab, shared_data, name,
     assert "warning" not in lab("import", "bot", path, "-m", "approved runs").err
     assert [result["status"] for result in lab.run("--outputs", path).values()] == ["passed"] * runs
     assert len(list(RunFile(str(path)).read(warnings := []))) == runs and not warnings
+
+
+def test_a_trace_with_more_tool_calls_than_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr("goldentool.importers.spans.calls.TOOL_SPANS", 0)
+    with pytest.raises(BadFile, match="one trace has 1 spans of tool calls, and the limit is 0"):
+        read(json.dumps(FILES["otlp"][0]))

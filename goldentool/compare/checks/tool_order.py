@@ -10,10 +10,10 @@ from goldentool.compare.check import Check, Violation
 from goldentool.compare.evidence import Evidence
 from goldentool.compare.scope import DoubtScope
 from goldentool.compare.tools import has_failed, is_named
+from goldentool.core.digest import canonical
 from goldentool.core.doubts import Doubt
 from goldentool.core.outcome import ToolCall
 from goldentool.core.record import Record, Text
-from goldentool.core.values import equal
 
 
 class Precondition(Record, frozen=True):
@@ -39,15 +39,15 @@ class ToolOrder(Check, frozen=True):
         calls = evidence.outcome.seen_tools()
         found = []
         for order in self._steps:
-            done: list[ToolCall] = []
+            done: set[str] = set()
             for index, call in enumerate(calls):
-                if is_named(call.name, [order.after]) and not any(_agree(order, call, c) for c in done):
+                if is_named(call.name, [order.after]) and _same(order, call) not in done:
                     same = f" for the same {', '.join(order.same)}" if order.same else ""
                     message = f"{call.name} was called with no successful {order.before}{same} before it"
                     found.append(Violation(f"$[{index}]", message, order.before, call.name, tool=call.name))
                 failed = has_failed(call, evidence.error_pattern, evidence.common_errors)
-                if is_named(call.name, [order.before]) and not failed:
-                    done.append(call)
+                if is_named(call.name, [order.before]) and not failed and (key := _same(order, call)):
+                    done.add(key)
         return found
 
     def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:
@@ -61,6 +61,7 @@ class ToolOrder(Check, frozen=True):
         return set(other._steps[0].same) <= set(self._steps[0].same) and all(name in later for name in old)
 
 
-def _agree(order: Precondition, a: ToolCall, b: ToolCall) -> bool:
-    left, right = (call.args if isinstance(call.args, dict) else {} for call in (a, b))
-    return all(key in left and key in right and equal(left[key], right[key]) for key in order.same)
+def _same(order: Precondition, call: ToolCall) -> str | None:
+    """What two calls must agree on. None for a call that lacks some of it, and so agrees with none."""
+    args = call.args if isinstance(call.args, dict) else {}
+    return canonical([args[key] for key in order.same]) if args.keys() >= set(order.same) else None

@@ -13,6 +13,8 @@ from goldentool.compare.text.negation import reversals
 from goldentool.compare.text.refusal import became_refusal, ceased_to_refuse
 from goldentool.compare.text.sentences import WORD
 from goldentool.core.doubts import Doubt
+from goldentool.core.errors import NoVerdict
+from goldentool.core.limits import PROSE_CHARACTERS
 from goldentool.core.record import Count, Text
 from goldentool.core.values import Json, brief
 from goldentool.store.yaml.writing import flow
@@ -37,6 +39,8 @@ class Prose(Rule, frozen=True):
     def differences(self, pair: Pair) -> list[Difference]:
         if pair.approved == pair.actual and not self.keep and not self.mention:
             return []
+        if (size := max(len(pair.approved), len(pair.actual))) > PROSE_CHARACTERS:
+            raise NoVerdict(f"the text has {size} characters, and `prose` reads {PROSE_CHARACTERS}")
         if gone := emptied_or_refused(pair):
             return [gone]
         found = [Difference(f"lost the {f.kind} {f.text}", {"lost": f.text}) for f in self.lost(pair)]

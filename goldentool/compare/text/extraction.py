@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from functools import lru_cache
 
 from goldentool.compare.text import dates, identifiers, marks, quantities
 from goldentool.compare.text.fact import Fact
+from goldentool.core.memo import for_recent_texts
 from goldentool.core.patterns import deferred
 from goldentool.core.values import Json, is_number, nodes
 
@@ -36,7 +36,7 @@ def _take(pattern: re.Pattern[str], read: _Reader, text: str, found: list[Fact])
     return pattern.sub(hide, text)
 
 
-@lru_cache(maxsize=2048)
+@for_recent_texts
 def _by_reader(paragraph: str) -> list[list[Fact]]:
     """No fact spans two paragraphs, and texts that are compared share most of theirs."""
     found: list[list[Fact]] = [[] for _ in _READERS]
@@ -45,7 +45,7 @@ def _by_reader(paragraph: str) -> list[list[Fact]]:
     return found
 
 
-@lru_cache(maxsize=2048)
+@for_recent_texts
 def facts(text: str) -> tuple[Fact, ...]:
     """Each fact once, in its first spelling."""
     if not text.isascii():

@@ -1,11 +1,12 @@
 """English statements that come back with the opposite sense."""
 
 import re
+import sys
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from goldentool.compare.text.numerals import CARDINALS
+from goldentool.core.memo import for_recent_texts
 from goldentool.core.patterns import deferred
 
 
@@ -61,8 +62,8 @@ _CANDIDATES = 40
 
 class _Clause(NamedTuple):
     text: str
-    words: frozenset[str]
-    bounds: frozenset[str]
+    words: tuple[str, ...]  # sorted, and each once: a set takes four times the memory
+    bounds: tuple[str, ...]
     denied: str | None
 
 
@@ -81,14 +82,15 @@ def _clause(text: str) -> _Clause | None:
                 continue
         word = _OPPOSITES.get(token) or token.partition("'")[0]
         if word not in _FILLERS and word not in _CARRIERS and word not in _BOUNDS:
-            words.append(_stem(word))
+            words.append(sys.intern(_stem(word)))
     if not words:
         return None
     denied = words[min(negations[0], len(words) - 1)] if len(negations) % 2 else None
-    return _Clause(text.strip(" \t*-.!"), frozenset(words), _BOUNDS.intersection(tokens), denied)
+    bounds = tuple(sorted(_BOUNDS.intersection(tokens)))
+    return _Clause(text.strip(" \t*-.!"), tuple(sorted(set(words))), bounds, denied)
 
 
-@lru_cache(maxsize=2048)
+@for_recent_texts
 def _clauses_of(sentence: str) -> dict[str, _Clause]:
     return {part: clause for part in _CLAUSE.split(sentence) if (clause := _clause(part))}
 
@@ -99,16 +101,16 @@ def _clauses(text: str) -> list[_Clause]:
 
 
 def _likeness(a: _Clause, b: _Clause) -> float:
-    return 2 * len(a.words & b.words) / (len(a.words) + len(b.words))
+    return 2 * len(set(a.words).intersection(b.words)) / (len(a.words) + len(b.words))
 
 
 def _contradict(a: _Clause, b: _Clause) -> bool:
     if (a.denied is None) == (b.denied is None) or a.bounds != b.bounds:
         return False
-    shared = a.words & b.words
+    shared = set(a.words).intersection(b.words)
     return (a.denied or b.denied) in shared and (
         _likeness(a, b) >= 0.7
-        or (len(shared) >= 2 and shared in (a.words, b.words) and _likeness(a, b) >= 0.5)
+        or (len(shared) >= 2 and len(shared) in (len(a.words), len(b.words)) and _likeness(a, b) >= 0.5)
     )
 
 
@@ -118,15 +120,15 @@ class _Index:
         for clause in clauses:
             for word in clause.words:
                 self._holding.setdefault(word, []).append(clause)
-        self._senses = {(clause.words, clause.denied is None) for clause in clauses}
+        self._senses = [{c.words for c in clauses if (c.denied is None) == sense} for sense in (False, True)]
 
     def near(self, clause: _Clause) -> list[_Clause]:
-        postings = sorted(filter(None, map(self._holding.get, sorted(clause.words))), key=len)
+        postings = sorted(filter(None, map(self._holding.get, clause.words)), key=len)
         return list(dict.fromkeys(other for posting in postings[:4] for other in posting[:_CANDIDATES]))
 
     def agrees(self, clause: _Clause, likeness: float) -> bool:
         """Whether a clause of the same sense is at least this much like it."""
-        return (clause.words, clause.denied is None) in self._senses or any(
+        return clause.words in self._senses[clause.denied is None] or any(
             (other.denied is None) == (clause.denied is None) and _likeness(clause, other) >= likeness
             for other in self.near(clause)
         )

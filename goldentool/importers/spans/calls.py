@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
+from goldentool.core.limits import TOOL_SPANS
 from goldentool.core.outcome import ToolCall
 from goldentool.core.values import Json, as_text, equal
 from goldentool.importers.conversations import joined
@@ -22,6 +23,9 @@ def ancestors(step: Step, steps: dict[str, Step]) -> Iterator[Step]:
 
 def calls_of(steps: dict[str, Step]) -> list[ToolCall]:
     """`steps` is in the order of their starts."""
+    if (made_here := sum(bool(step.call) for step in steps.values())) > TOOL_SPANS:
+        # Each may have to be held against every call that a model asked for.
+        raise ValueError(f"one trace has {made_here} spans of tool calls, and the limit is {TOOL_SPANS}")
     log, times = _requested(steps)
     tools = _with_executions(log, times, steps)
     # A span around the others, or a later request, may tell of a call that no span shows being asked for.
