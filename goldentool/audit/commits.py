@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from goldentool.audit.notice import Notice, Remedy, exit_code
 from goldentool.audit.release_lines import release_line
 from goldentool.audit.rule import JUSTIFY, Guard, at_fault
-from goldentool.audit.subfolders import departure, located
+from goldentool.audit.subfolders import departure, located, merging_once
 from goldentool.core import layout
 from goldentool.core.layout import Kind, Role, Subject, roles_of
 from goldentool.git.snapshot import Tree
@@ -132,7 +132,7 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
 def check_branches(project: Project, base: str, head: str) -> list[Notice]:
     """The same, in every suite."""
     suites = all_suites(project, list(map(project.repo.require_commit, (base, head))))
-    return [notice for suite in suites for notice in located(suite, check_branch(suite, base, head))]
+    return merging_once([n for suite in suites for n in located(suite, check_branch(suite, base, head))])
 
 
 def inherited(suite: Suite, found: list[Notice]) -> list[Notice]:

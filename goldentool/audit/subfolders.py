@@ -1,5 +1,6 @@
 """What the guard says of a suite, to someone who may stand in another."""
 
+import re
 import shlex
 from collections.abc import Iterable
 
@@ -7,6 +8,8 @@ from goldentool.audit.notice import Notice
 from goldentool.core import layout
 from goldentool.store.project import Project
 from goldentool.store.subfolders import is_suite_at
+
+_MERGE = re.compile(r"git merge --no-commit \S+ && ")
 
 
 def located(project: Project, notices: list[Notice]) -> list[Notice]:
@@ -24,6 +27,13 @@ def located(project: Project, notices: list[Notice]) -> list[Notice]:
         return notice._replace(message=message, fix=fix, path=notice.path and prefix + notice.path)
 
     return list(map(placed, notices))
+
+
+def merging_once(notices: list[Notice]) -> list[Notice]:
+    """Several suites may need the same merge. It goes first, before a fix has staged anything."""
+    first = next((notice.fix for notice in notices if _MERGE.search(notice.fix or "")), None)
+    later = (n._replace(fix=n.fix and _MERGE.sub("", n.fix)) for n in notices if n.fix != first)
+    return [*(notice for notice in notices if notice.fix == first), *later] if first else notices
 
 
 def departure(project: Project, new: str, published: Iterable[str]) -> list[Notice] | None:

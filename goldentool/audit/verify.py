@@ -2,7 +2,7 @@
 
 from goldentool.audit.commits import check_branch, check_work_tree
 from goldentool.audit.notice import Notice
-from goldentool.audit.subfolders import located
+from goldentool.audit.subfolders import located, merging_once
 from goldentool.audit.tags.states import tag_notices
 from goldentool.audit.tags.trust import trusted, trusted_for_branch
 from goldentool.core import layout
@@ -18,7 +18,7 @@ def verify_project(project: Project, base: str | None, signer_files: list[bytes]
     notices = [notice for suite in suites for notice in located(suite, _verify(suite, base, signer_files))]
     if base is None:
         notices.append(Notice("note", "history was not checked; for that, name a base: verify --base REV"))
-    return notices
+    return merging_once(notices)
 
 
 def _verify(project: Project, base: str | None, signer_files: list[bytes]) -> list[Notice]:

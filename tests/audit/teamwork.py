@@ -47,7 +47,7 @@ class Teamwork:
     def __init__(self, repo, seed):
         self.repo, self.random, self.seed = repo, random.Random(seed), seed
         self.steps, self.drawn, self.names = [], Counter(), (f"n{number}" for number in itertools.count())
-        self.revertible = []
+        self.revertible, self.uncommitted, self.stashed = [], [], []
 
     def play(self, steps):
         """One branch, from its start to its landing."""
@@ -88,6 +88,7 @@ class Teamwork:
 
     def edit(self, case, key="topic"):
         self.command(case, "edit", "--output", self.changed(case, key))
+        self.uncommitted.append((case, self.value(case)))
         return ACCEPTED
 
     def move(self, case):
@@ -101,7 +102,8 @@ class Teamwork:
     def hand_edit(self, case):
         self.by_hand(case)
         self.repo.git("add", case.file())
-        return REASON
+        # The reason for this very value may be waiting in a stash.
+        return REJECTED if (case, self.value(case)) in self.stashed else REASON
 
     def hand_edit_after_a_command(self, case):
         self.edit(case)
@@ -125,9 +127,9 @@ class Teamwork:
         return REASON
 
     def partial_staging(self, case):
-        self.hand_edit(case)
+        expected = self.hand_edit(case)
         self.by_hand(case, "extra")
-        return REASON
+        return expected
 
     def unstaged_edit(self, case):
         self.by_hand(case)
@@ -145,6 +147,7 @@ class Teamwork:
 
     def stash_half(self, case):
         self.edit(case)
+        self.stashed += self.uncommitted  # A stash holds the whole index.
         self.repo.git("stash", "push", "-q", self.random.choice([case.file(), case.file("audit", "")]))
         return SETTLED
 
@@ -173,7 +176,7 @@ class Teamwork:
             act = self.random.choice(acts)
             self.note(act.__name__, *case)
             expected[case] = act(case)
-        verdict = next((v for v in (REASON, SETTLED) if v in expected.values()), ACCEPTED)
+        verdict = next((v for v in (REASON, REJECTED, SETTLED) if v in expected.values()), ACCEPTED)
         if self.random.random() < 0.25:
             self.note("--no-verify")
             self.commit()
@@ -285,6 +288,7 @@ class Teamwork:
         self.tidy()
 
     def tidy(self):
+        self.uncommitted = []
         self.repo.sh("sh", "-c", "git reset -q --hard && git clean -qfd")
 
     def fixtures(self):
@@ -326,8 +330,9 @@ class Teamwork:
         if verdict == ACCEPTED:
             return False
         before = self.fixtures()
-        self.follow([fix for fix in fixes if " -m " not in fix])
-        fixes = [fix for fix in fixes if " -m " in fix]
+        if "git merge" not in done.text:
+            self.follow([fix for fix in fixes if " -m " not in fix])
+            fixes = [fix for fix in fixes if " -m " in fix]
         if fixes and "git merge" not in done.text:
             self.follow([fix.replace(' -m "why this changed"', "") for fix in fixes], code=None)
             said = self.again(done)

@@ -113,7 +113,8 @@ def test_every_unexplained_change_is_rejected_and_every_explained_one_accepted(t
         history.round()
 
 
-# Between them these draw most kinds of step. `python -m benchmarks.histories` plays more.
-@pytest.mark.parametrize("seed", [3, 5, 9, 33])
+# Between them these draw most kinds of step, and the last has two suites that need one merge.
+# `python -m benchmarks.histories` plays more.
+@pytest.mark.parametrize("seed", [3, 5, 9, 33, 1858])
 def test_the_printed_fix_always_ends_in_an_accepted_commit(empty, set_up_once, seed):
     Teamwork(set_up_once(empty, "teamwork", lambda: set_up(empty)), seed).play(3)
