@@ -72,7 +72,7 @@ class Guard:
             yield from self._doubts
             self._doubts.clear()
 
-        found = list(parallel.spread(judge, len(subjects), processes))
+        found = parallel.spread(judge, len(subjects), processes)
         notices = [notice for notice in found if isinstance(notice, Notice)]
         doubts = [doubt for doubt in found if isinstance(doubt, Misgiving)]
         notices += self._clashes(s for s in subjects if self._head.holding(s).content)

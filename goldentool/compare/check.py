@@ -55,6 +55,8 @@ class Check(Technique, frozen=True):
     place: ClassVar[Place] = "output"
     needs_output: ClassVar[bool] = True
     layer: ClassVar[Layer] = Layer.DETERMINISTIC
+    # Also where it is not inverted, its `doubts` look at what the values say, and not only at keys and types.
+    doubts_values: ClassVar[bool] = False
 
     def violations(self, evidence: Evidence) -> Iterable[Violation]:
         """Empty where it holds. Raises NoVerdict if it cannot tell."""

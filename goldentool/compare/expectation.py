@@ -79,7 +79,7 @@ def can_fail(ruleset: RulesetFile, fixture: FixtureFile) -> bool:
     expect = fixture.expected
     if fixture.known_failure and fixture.known_failure.crash:
         return True
-    if expect.failure or any(check.severity != "minor" for check in ruleset.checks_for(fixture)):
+    if expect.failure or {check.severity for check in ruleset.checks_for(fixture)} - {"minor"}:
         return True
     if expect.tools is not None and "*" not in settings_for(ruleset, fixture).free:
         return True

@@ -39,6 +39,8 @@ class Rule(Technique, frozen=True):
     judges_equal_values: ClassVar[bool] = False
     # Values of other types pass, and so does a list of another length.
     shape_only: ClassVar[bool] = False
+    # Its `doubts` look at what the values say, and not only at their keys and types.
+    doubts_values: ClassVar[bool] = False
 
     def differences(self, pair: Pair) -> Iterable[Difference]:
         """Empty where the actual value is acceptable. Raises NoVerdict if it cannot tell."""

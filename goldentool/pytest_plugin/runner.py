@@ -1,7 +1,6 @@
 """Running collected fixtures, in the only pytest process or in an xdist worker."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Generator
 from contextlib import nullcontext
 from pathlib import Path
@@ -25,7 +24,7 @@ from goldentool.pytest_plugin.turns import turn
 from goldentool.pytest_plugin.unused import unused_goldens
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.expansion import drift_warnings, from_outputs
+from goldentool.runner.expansion import draws_in, drift_warnings, jobs_of
 from goldentool.runner.jobs import Job
 from goldentool.runner.live import seal_notices
 from goldentool.runner.settling import settle
@@ -107,10 +106,9 @@ class SessionRunner:
             return lambda job: [job._replace(draw=n) for n in range(repeat or job.ruleset.file.repeat)]
         rulesets = [each for checkout in self._checkouts.values() for each in checkout.rulesets.values()]
         file = RunFile(option.golden_outputs, option.golden_as, option.golden_map, option.golden_ignore_part)
-        given = defaultdict(list)
-        for job in from_outputs(file, rulesets, firsts, self._warnings):
-            given[job.label].append(job)
-        return lambda job: given[job.label]
+        labels = list(dict.fromkeys(job.label for job in firsts))
+        given = dict(zip(labels, draws_in(file, rulesets, labels, self._warnings), strict=True))
+        return lambda job: list(jobs_of(job, given[job.label], file).values())
 
     def _runner(self, root: Path, mode: Mode) -> BatchRunner:
         if (root, mode) not in self._runners:

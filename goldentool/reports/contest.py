@@ -10,7 +10,7 @@ from goldentool.core.run import Finished
 from goldentool.recording.mode import Mode
 from goldentool.reports.scoreboard import Contender, Spent
 from goldentool.runner.batch import BatchOptions, run_batch
-from goldentool.runner.expansion import draws_of, load_jobs, load_rulesets
+from goldentool.runner.expansion import draws_of, jobs_of, load_job, load_rulesets
 from goldentool.runner.live import forecast
 from goldentool.runner.progress import Progress
 from goldentool.runner.variants import Variant
@@ -44,7 +44,9 @@ class Contest:
         rulesets = load_rulesets(project, [variant.selection for variant in variants])
         self._config, ids = rulesets[0].config, variants[0].selection.ids
         self._cap = self._config.limits.max_calls if options.max_calls is None else options.max_calls
-        jobs = draws_of(load_jobs([(rulesets[0], name) for name in ids], []), options.repeat) * len(variants)
+        [draws] = draws_of(rulesets[:1], options.repeat)
+        firsts = (load_job(rulesets[0], name) for name in ids)
+        jobs = [job for first in firsts for job in jobs_of(first, draws).values()] * len(variants)
         words = f"{len(variants)} variants of {count(len(ids), 'fixture')} make {len(jobs)} live runs, "
         is_hidden = bool(rulesets[0].target and rulesets[0].target.is_hidden)
         self.outlook = Outlook(len(jobs), words + forecast(jobs, Mode.LIVE, self._cap), is_hidden)

@@ -14,7 +14,7 @@ from goldentool.compare.evidence import Evidence
 from goldentool.compare.expectation import changes
 from goldentool.compare.precedence import describe
 from goldentool.compare.tools import settings_for
-from goldentool.compare.walk import Comparison, Question
+from goldentool.compare.walk import Question
 from goldentool.core.checks import CheckEntry
 from goldentool.core.errors import GoldenError, NoVerdict
 from goldentool.core.findings import Demand, Finding, Place
@@ -26,6 +26,7 @@ from goldentool.core.spending import Meter
 from goldentool.core.values import Json
 from goldentool.runner.endings import Execution
 from goldentool.runner.jobs import Job, JobContent, plugins_of
+from goldentool.runner.lookalikes import Noticed
 from goldentool.runner.slot import JobSlot
 from goldentool.runner.world import JobWorld
 
@@ -59,22 +60,31 @@ def evaluate(content: JobContent, execution: Execution, slot: JobSlot) -> Evalua
     job, outcome = content.job, execution.outcome
     world = JobWorld(content, slot, outcome, execution.calls)
     findings = list(execution.findings)
-    error, idle = execution.error, None
+    error, idle, lookalikes = execution.error, None, job.ruleset.lookalikes
+    key = lookalikes.key(job.fixture, outcome) if job.misread == () and not error else None
+    noticed = lookalikes.get(key)
     try:
         if not error and (outcome.output is not UNSET or outcome.failure):
             findings += _contract(job, outcome)
-            rules = job.ruleset.file
-            comparison = changes(rules, job.fixture, outcome, job.input) if job.fixture_id else Comparison()
-            findings += comparison.findings
-            if job.fixture.expect and not job.fixture.expect.failure and not outcome.failure:
-                idle = tuple(map(describe, comparison.unmatched))
-            _layers(job, execution, comparison.questions, world, findings)
+            questions: list[Question] = []
+            if job.fixture_id and not noticed:
+                comparison = changes(job.ruleset.file, job.fixture, outcome, job.input)
+                findings += comparison.findings
+                questions = comparison.questions
+                if job.fixture.expect and not job.fixture.expect.failure and not outcome.failure:
+                    idle = tuple(map(describe, comparison.unmatched))
+            _layers(job, execution, questions, world, findings)
     except GoldenError as fault:
         error = fault
-    unread = filter(None, [outcome.unread.tools or outcome.unread.reply])
-    warnings = (*execution.warnings, *unread, *world.warnings)
-    doubts = job.ruleset.sceptic.of_fixture(job.fixture_id, job.fixture, outcome, job.misread)
-    remarks = Remarks(warnings, idle, execution.unrecorded, tuple(doubts), tuple(world.critics))
+    if not noticed:
+        doubts = job.ruleset.sceptic.of_fixture(job.fixture_id, job.fixture, outcome, job.misread)
+        noticed = Noticed(idle, tuple(doubts))
+        lookalikes.note(None if idle is None else key, noticed)
+    unread = outcome.unread.tools or outcome.unread.reply
+    warnings = (*execution.warnings, *([unread] if unread else ()), *world.warnings)
+    remarks = Remarks(
+        warnings, noticed.idle_rules, execution.unrecorded, noticed.doubts, tuple(world.critics)
+    )
     calls = world.client.cassette.calls if world.client else ()
     return Evaluation(findings, str(error) if error else None, calls, remarks)
 

@@ -1,13 +1,12 @@
 """The second step: from selected fixtures to the jobs of a batch."""
 
-from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from goldentool.audit.validation import require_runnable
-from goldentool.core import parallel
-from goldentool.core.doubts import Doubt
 from goldentool.core.errors import GoldenError
 from goldentool.core.fixture import FixtureFile
 from goldentool.core.outcome import Outcome, Trace
@@ -36,41 +35,32 @@ def load_rulesets(project: Project, groups: list[Selection]) -> list[LoadedRules
     return [LoadedRuleset(contents[id(group.suite)], group.ruleset, group.version) for group in groups]
 
 
-def load_jobs(
-    selected: list[tuple[LoadedRuleset, str]], warnings: list[str], processes: int = 1
-) -> list[Job]:
-    def load(span: range) -> Iterator[tuple[FixtureFile, Sequence[Doubt] | None, list[str]]]:
-        for job in (load_job(*selected[at]) for at in span):
-            yield job.fixture, job.misread, drift_warnings(job)
-
-    jobs, loaded = [], parallel.spread(load, len(selected), processes)
-    for (ruleset, name), (fixture, misread, drifts) in zip(selected, loaded, strict=True):
-        jobs.append(Job(ruleset, name, fixture, 0, None, misread))
-        warnings += drifts
-    return jobs
-
-
 def drift_warnings(job: Job) -> list[str]:
     return [f"{job.label} drifted from the {line}" for line in job.ruleset.schemas.drift(job.fixture)]
 
 
-def draws_of(firsts: list[Job], repeat: int | None) -> list[Job]:
-    """A ruleset with no target does not hold the others up: each of its runs is an error."""
-    if firsts and all(job.ruleset.file.target is None for job in firsts):
-        raise no_target(firsts[0].ruleset.name)
-    return [
-        job._replace(draw=n) if n else job for job in firsts for n in range(repeat or job.ruleset.file.repeat)
-    ]
+class Draw(NamedTuple):
+    """One run of a fixture. `given` is its outcome, if that was made elsewhere."""
+
+    position: int
+    given: Trace | None = None
 
 
-def from_outputs(
-    file: RunFile, rulesets: list[LoadedRuleset], firsts: list[Job], warnings: list[str]
-) -> list[Job]:
-    path = file.path
-    selected = {job.label: job for job in firsts}
+def draws_of(rulesets: list[LoadedRuleset], repeat: int | None) -> list[list[Draw]]:
+    """`rulesets` has each fixture's. One with no target does not hold the others up: its runs are errors."""
+    if rulesets and all(ruleset.file.target is None for ruleset in rulesets):
+        raise no_target(rulesets[0].name)
+    positions = count()
+    return [[Draw(next(positions)) for _ in range(repeat or ruleset.file.repeat)] for ruleset in rulesets]
+
+
+def draws_in(
+    file: RunFile, rulesets: list[LoadedRuleset], labels: list[str], warnings: list[str]
+) -> list[list[Draw]]:
+    """For each of these fixtures. They are in the file's order, and then come those that it lacks."""
+    path, positions, unknown = file.path, count(), []
+    draws: dict[str, list[Draw]] = {label: [] for label in labels}
     ids = [(ruleset.name, ruleset.suite.fixture_paths(ruleset.name)) for ruleset in rulesets]
-    draws: dict[str, int] = {}
-    jobs, unknown = [], []
 
     def owners(id: str) -> list[str]:
         if known := [f"{name}/{id}" for name, own in ids if id in own]:
@@ -85,24 +75,30 @@ def from_outputs(
                 "this run has no id, and no fixture was imported from its input; runs match fixtures by id"
             )
             raise GoldenError(f"{path}:{trace.line}: {cause}")
-        labels = [label for label in known if label in selected]
-        if len(labels) > 1:
-            both = " and ".join(labels)
+        selected = list(filter(draws.__contains__, known))
+        if len(selected) > 1:
+            both = " and ".join(selected)
             raise GoldenError(f"{path}:{trace.line}: {trace.id!r} is both {both}; select one ruleset")
-        if labels:
-            job = selected[labels[0]]
-            if trace.input is not UNSET and not _is_its_input(trace, job.fixture):
-                error = f"{path}:{trace.line}: its input is not the fixture's, so it answers something else"
-                trace = replace(trace, outcome=Outcome(error=error))
-            draws[labels[0]] = draw = draws.get(labels[0], -1) + 1
-            jobs.append(Job(*job[:3], draw, trace, job.misread))
+        if selected:
+            draws[selected[0]].append(Draw(next(positions), trace))
         elif trace.id and not known:
             unknown.append(trace.id)
     if unknown := list(dict.fromkeys(unknown)):
         more = f", and {len(unknown) - 50} more" if len(unknown) > 50 else ""
         warnings.append(f"{path} has ids that match no fixture: {', '.join(unknown[:50])}{more}")
     missing = Trace(0, None, UNSET, Outcome(error=f"{path} has no output for this fixture"))
-    return jobs + [job._replace(given=missing) for label, job in selected.items() if label not in draws]
+    return [own or [Draw(next(positions), missing)] for own in draws.values()]
+
+
+def jobs_of(first: Job, draws: list[Draw], file: RunFile | None = None) -> dict[int, Job]:
+    """By their positions. `file` is where the outcomes that are given come from."""
+    jobs = {}
+    for number, (position, given) in enumerate(draws):
+        if file and given and given.input is not UNSET and not _is_its_input(given, first.fixture):
+            error = f"{file.path}:{given.line}: its input is not the fixture's, so it answers something else"
+            given = replace(given, outcome=Outcome(error=error))
+        jobs[position] = Job(*first[:3], number, given, first.misread) if number or given else first
+    return jobs
 
 
 def _is_its_input(trace: Trace, fixture: FixtureFile) -> bool:

@@ -26,6 +26,7 @@ from goldentool.core.values import Json, to_json
 from goldentool.redaction.redactor import Redactor, places, ungrouped
 from goldentool.redaction.runs import outcome_values
 from goldentool.redaction.sensitive import decoded
+from goldentool.runner.lookalikes import Lookalikes
 from goldentool.runner.outside_scripts import OutsideScripts
 from goldentool.store.content import Content
 from goldentool.store.ledger import manifest
@@ -67,6 +68,7 @@ class LoadedRuleset:
         _ = self.schemas.contract_files
         self.digest = None if version else rules_digest(self.suite, name)
         self.sceptic = Sceptic(self.schemas)
+        self._lookalikes: Lookalikes | None = None
         self.target = cast(Target, self.file.target.kind) if self.file.target else None
         self.plugins = plugins_of(self.file)
         own = self.file.target and self.file.target.written.timeout
@@ -87,6 +89,12 @@ class LoadedRuleset:
         )
         self.schemas.input = self.schemas.output = None
         self.plugins = []
+
+    @property
+    def lookalikes(self) -> Lookalikes:
+        if self._lookalikes is None or self._lookalikes.file is not self.file:
+            self._lookalikes = Lookalikes(self.file)
+        return self._lookalikes
 
     @cached_property
     def has_attachments(self) -> bool:

@@ -34,7 +34,7 @@ def forecast(jobs: list[Job], mode: Mode, max_calls: int | None) -> str:
     return f"expecting {expected}" + ("" if cap is None else f"; at most {cap}")
 
 
-def model_changes(jobs: list[Job], results: dict[int, Result]) -> list[ModelChange]:
+def model_changes(jobs: dict[int, Job], results: dict[int, Result]) -> list[ModelChange]:
     from goldentool.recording.observed import served_models
 
     pairs = Counter((served_models(_recorded(jobs[at])), result.models) for at, result in results.items())

@@ -30,6 +30,8 @@ class Extract(Record, frozen=True):
 class FactCheck(AtPath, frozen=True):
     """A value found by pattern, by a model, or else the field at `path` itself."""
 
+    doubts_values = True
+
     pattern: Text | None = None
     extract: Extract | None = None
     equals: Json = UNSET

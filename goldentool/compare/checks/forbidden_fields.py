@@ -24,6 +24,8 @@ _QUOTED_KEY = re.compile(r"""["']([\w.-]{1,80})["']\s*:""")
 class ForbiddenFields(Check, frozen=True):
     needs_output = False
 
+    doubts_values = True
+
     names: Texts
 
     def __post_init__(self) -> None:

@@ -24,6 +24,8 @@ _UNSPACED = deferred("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 class Length(AtPath, frozen=True):
     """Items of a list or object; characters, words or lines of a text."""
 
+    doubts_values = True
+
     min: Count | None = None
     max: Count | None = None
     unit: Literal["characters", "words", "lines"] | UnsetType = UNSET

@@ -1,6 +1,7 @@
 """`matches`: a pattern is found in every value at the path."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Self
 
 from msgspec.structs import replace
@@ -36,7 +37,7 @@ class Matches(AtPath, frozen=True, kw_only=True):
         return [
             Violation(where, f"does not match {self.pattern}", self.pattern, value)
             for where, value in found
-            if not any(is_found(self.pattern, text) for text in texts_in(value))
+            if not any(map(partial(is_found, self.pattern), texts_in(value)))
         ]
 
     def doubts(self, scope: DoubtScope) -> Iterator[Doubt]:

@@ -16,6 +16,7 @@ from goldentool.core.values import Json, is_number
 class Within(Rule, frozen=True):
     requirement = "is close to the approved number"
     applies_to = "number"
+    doubts_values = True
 
     amount: Annotated[float, Meta(ge=0)] | str
 

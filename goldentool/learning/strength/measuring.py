@@ -130,7 +130,7 @@ def measure_strength(project: Project, groups: list[Selection], measure: Measure
     may_fork = all(isinstance(group.suite.snapshot, WorkTree) for group in groups)
     processes = parallel.worth_it(len(jobs), None) if may_fork else 1
     with closing(resources), closing(slot):
-        found = list(parallel.spread(work, len(jobs), processes, resources.close))
+        found = parallel.spread(work, len(jobs), processes, resources.close)
     fates = [fate for own in found if isinstance(own, list) for fate in own]
     return Strength(fates, [own for own in found if isinstance(own, LeftOut)], measure.seed)
 
