@@ -6,7 +6,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
@@ -67,9 +66,9 @@ def measure(
     return Measured(float(seconds), int(kilobytes) / 1024, output)
 
 
-def typical(times: int, once: Callable[[], Measured]) -> Measured:
-    runs = [once() for _ in range(times)]
-    return Measured(median(run.seconds for run in runs), max(run.megabytes for run in runs), runs[-1].output)
+def side_by_side(times: int, *contenders: Callable[[], Measured]) -> list[Measured]:
+    """The best of each. They take turns, so that a slow minute of the machine's is slow for all."""
+    return list(map(min, zip(*([once() for once in contenders] for _ in range(times)), strict=True)))
 
 
 def new_repository(folder: Path) -> Path:

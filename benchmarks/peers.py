@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.measuring import Measured, measure
 from benchmarks.workload import PATTERN, SCHEMA, SUBSTRING
 
-_PRELUDE = f"""\
+PRELUDE = f"""\
 import json, os, re
 import jsonschema
 
@@ -54,19 +54,18 @@ print(sum(not all(a.value for a in case.assertions.values()) for case in report.
 
 
 def install(tools: Path) -> None:
-    if not (tools / "py/bin/pytest").exists():
+    if not list(tools.glob("py/lib/*/site-packages/vcr")):
         tools.mkdir(parents=True, exist_ok=True)
         measure(tools, sys.executable, "-m", "venv", "py")
-        measure(
-            tools, tools / "py/bin/pip", "install", "-q", "syrupy", "pydantic-evals", "jsonschema", "pytest"
-        )
+        wanted = "syrupy", "pydantic-evals", "jsonschema", "pytest", "pytest-recording", "vcrpy", "openai"
+        measure(tools, tools / "py/bin/pip", "install", "-q", *wanted)
     if not (tools / "node_modules/.bin/promptfoo").exists():
         measure(tools, "npm", "install", "--silent", "--prefix", tools, "promptfoo@0.121.20")
 
 
 def versions(tools: Path) -> str:
     listing = measure(tools, tools / "py/bin/pip", "freeze").output
-    found = re.findall(r"(?m)^(syrupy|pydantic[-_]evals)==(\S+)", listing)
+    found = re.findall(r"(?m)^(syrupy|pydantic[-_]evals|vcrpy|openai)==(\S+)", listing)
     found.append(
         ("promptfoo", json.loads((tools / "node_modules/promptfoo/package.json").read_text())["version"])
     )
@@ -79,7 +78,7 @@ def failures(measured: Measured) -> int:
 
 
 def write_snapshots(tools: Path, folder: Path) -> Measured:
-    (folder / "test_tickets.py").write_text(_PRELUDE + _SYRUPY)
+    (folder / "test_tickets.py").write_text(PRELUDE + _SYRUPY)
     return measure(folder, tools / "py/bin/pytest", "-q", "--snapshot-update", env={"OUTPUTS": "cases.jsonl"})
 
 
@@ -88,7 +87,7 @@ def syrupy(tools: Path, folder: Path) -> Measured:
 
 
 def pydantic_evals(tools: Path, folder: Path) -> Measured:
-    (folder / "evals.py").write_text(_PRELUDE + _PYDANTIC_EVALS)
+    (folder / "evals.py").write_text(PRELUDE + _PYDANTIC_EVALS)
     return measure(folder, tools / "py/bin/python", "evals.py", env={"OUTPUTS": "outputs.jsonl"})
 
 

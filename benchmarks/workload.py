@@ -65,14 +65,15 @@ def write_cases(folder: Path, count: int, faulty: bool = False) -> None:
                 file.write(json.dumps(row) + "\n")
 
 
-def golden_project(folder: Path, count: int, faulty: bool = False) -> float:
+def golden_project(folder: Path, count: int, faulty: bool = False, app: str = _APP, **rules: Any) -> float:
     """Returns the seconds that the import took."""
     write_cases(new_repository(folder), count, faulty)
     ruleset = folder / "golden/rulesets/triage"
     ruleset.mkdir(parents=True)
-    (ruleset / "ruleset.yaml").write_text(json.dumps(_RULES))
+    (ruleset / "ruleset.yaml").write_text(json.dumps(_RULES | rules))
     (ruleset / "schema.json").write_text(json.dumps(SCHEMA))
-    (folder / "app.py").write_text(_APP)
+    (ruleset / "prompt.md").write_text("{{ ticket }}")
+    (folder / "app.py").write_text(app)
     measure(folder, "goldentool", "justify", "-m", "The rules.")
     seconds = measure(folder, "goldentool", "import", "triage", "cases.jsonl", "-m", "Approved.").seconds
     measure(folder, "git", "add", "app.py", "outputs.jsonl")

@@ -22,7 +22,10 @@ def json_value(value: Any) -> Any:
     if isinstance(value, (set, frozenset)):
         return _sorted(value, map(json_value, value), repr)
     if isinstance(value, dict):
-        found = {key if type(key) is str else _key(key): json_value(item) for key, item in value.items()}
+        found = {
+            key if type(key) is str else _key(key): item if type(item) is str else json_value(item)
+            for key, item in value.items()
+        }
         if len(found) < len(value):
             raise ValueError("two keys of a mapping are the same as text")
         return found

@@ -1,8 +1,6 @@
 """Timing a run without the start of its target."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 
 class Stopwatch:
@@ -13,10 +11,16 @@ class Stopwatch:
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        so_far = self.seconds
-        try:
-            yield
-        finally:
-            self._started = time.monotonic() - so_far
+    def paused(self) -> "_Pause":
+        return _Pause(self)
+
+
+class _Pause:
+    def __init__(self, watch: Stopwatch) -> None:
+        self._watch = watch
+
+    def __enter__(self) -> None:
+        self._so_far = self._watch.seconds
+
+    def __exit__(self, *_: object) -> None:
+        self._watch._started = time.monotonic() - self._so_far

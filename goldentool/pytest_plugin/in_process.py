@@ -21,7 +21,7 @@ from goldentool.pytest_plugin.sealing import sealed
 from goldentool.pytest_plugin.turns import turn
 from goldentool.pytest_plugin.watching import Mishap, failure
 from goldentool.recording.mode import Mode
-from goldentool.runner.calling import concluded
+from goldentool.runner.calling import concluded, traffic_of
 from goldentool.runner.endings import Execution
 from goldentool.runner.evaluation import Evaluation, evaluate, load_plugins
 from goldentool.runner.execution import look_before, staged
@@ -74,7 +74,8 @@ class InProcessRun:
                 stack.enter_context(turn(alone=True))
             stack.enter_context(staged(job, shared.processes, self._errors))
             self._before = look_before(self._content, self._slot)
-            self._traffic = stack.enter_context(self._slot.carrying(job.ruleset, cassette))
+            self._traffic = traffic_of(job, self._slot, cassette)
+            stack.callback(self._slot.carry, job.ruleset, None)
             self._environment = self._slot.environment(job.ruleset, {})
             self._open = stack.pop_all()
 

@@ -59,7 +59,7 @@ class Cassette:
     @property
     def calls(self) -> list[Call]:
         """Not yet redacted."""
-        return [call for _, (call, _) in sorted(self._made.items())]
+        return [call for _, (call, _) in sorted(self._made.items())] if self._made else []
 
     def calls_between(self, start: int, end: int) -> list[Call]:
         """Of two places that `turn` gave."""

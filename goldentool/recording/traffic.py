@@ -62,7 +62,8 @@ class Traffic:
         self._spoken = {call.host for call in cassette.recorded}
         self._given_up: list[int] = []
         # `live` may have come to list a request since it was recorded.
-        cassette.excuse(self._is_listed)
+        if network and cassette.recorded:
+            cassette.excuse(self._is_listed)
         for call in cassette.unused:
             if network and "://" in call.endpoint and not call.optional and network.allows(call.host):
                 raise NoVerdict(

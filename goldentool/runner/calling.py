@@ -49,6 +49,13 @@ def call_target(content: JobContent, slot: JobSlot) -> Execution:
     return execution
 
 
+def traffic_of(job: Job, slot: JobSlot, cassette: Cassette) -> Traffic:
+    """The slot carries it until it is told otherwise."""
+    traffic = Traffic(slot.resources.gateway, cassette, job.ruleset.file.seal, job.ruleset.bounds.seconds)
+    slot.carry(job.ruleset, traffic)
+    return traffic
+
+
 def observed(
     job: Job,
     slot: JobSlot,
@@ -58,7 +65,8 @@ def observed(
 ) -> Execution:
     """What `call` gives, and what it did on the network meanwhile."""
     outcome, error, bounds, is_timed = NOTHING, None, job.ruleset.bounds, cassette.mode.is_all_live
-    with slot.carrying(job.ruleset, cassette) as traffic:
+    traffic = traffic_of(job, slot, cassette)
+    try:
         if is_timed:
             warm_up()
         watch = Stopwatch()
@@ -68,6 +76,8 @@ def observed(
             error = fault
         latency = round(watch.seconds - traffic.waited(), 4) if is_timed else None
         traffic.finish(0 if error else lingers, waits=error is None)
+    finally:
+        slot.carry(job.ruleset, None)
     execution = concluded(job, traffic, outcome, error)
     return execution._replace(latency=latency) if is_timed else execution
 

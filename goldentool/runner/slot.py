@@ -2,8 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,6 @@ from goldentool.targets.processes import Child, Processes
 from goldentool.targets.target import Site
 
 if TYPE_CHECKING:
-    from goldentool.recording.cassette import Cassette
     from goldentool.recording.client import ModelClient
     from goldentool.recording.proxy import Proxy
     from goldentool.recording.seal import Seal
@@ -79,7 +77,7 @@ class JobSlot:
         self.resources = resources
         self._sites: dict[LoadedRuleset, Site] = {}
         self._seals: dict[LoadedRuleset, tuple[Seal, str, str, str]] = {}
-        self._traffic: dict[LoadedRuleset, Traffic] = {}
+        self._traffic: dict[LoadedRuleset, Traffic | None] = {}
 
     def _registered(self, ruleset: LoadedRuleset) -> "tuple[Seal, str, str, str]":
         if ruleset not in self._seals:
@@ -126,17 +124,9 @@ class JobSlot:
         template = Template(self.site(ruleset), ruleset.target.function, ruleset.bounds, heard.is_set)
         return template, self._seals[ruleset][0]
 
-    @contextmanager
-    def carrying(self, ruleset: LoadedRuleset, cassette: "Cassette") -> "Iterator[Traffic]":
-        """Meanwhile, what the ruleset's target sends is this run's."""
-        from goldentool.recording.traffic import Traffic
-
-        traffic = Traffic(self.resources.gateway, cassette, ruleset.file.seal, ruleset.bounds.seconds)
+    def carry(self, ruleset: LoadedRuleset, traffic: "Traffic | None") -> None:
+        """From now on, what the ruleset's target sends is this run's."""
         self._traffic[ruleset] = traffic
-        try:
-            yield traffic
-        finally:
-            del self._traffic[ruleset]
 
     def close(self, keeping: LoadedRuleset | None = None) -> None:
         """Its processes start again if they are needed."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import warnings
@@ -38,6 +39,9 @@ class Forker:
     @property
     def is_fit(self) -> bool:
         """Whether a fork is as good as a process that has imported the application itself."""
+        gc.unfreeze()
+        gc.collect()  # A file that is garbage is not held.
+        gc.freeze()
         return not self._made_files and self._holdings() <= self._before and "gevent" not in sys.modules
 
     def fork(self, order: dict[str, Any], questions: int, answers: int) -> int:

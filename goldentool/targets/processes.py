@@ -2,7 +2,7 @@
 
 import math
 import os
-import selectors
+import select
 import signal
 import subprocess
 import threading
@@ -163,11 +163,11 @@ class Child:
         self._pipes = process.stdin, process.stdout, process.stderr
         self._log, self._tail = b"", _LONG_LOG_TAIL if debugging.tracebacks else _LOG_TAIL
         self._echo, self._is_attended = debugging.echo, is_attended
-        self._selector = selectors.PollSelector()
+        self._poll, self._open = select.poll(), {pipe.fileno() for pipe in self._pipes[1:]}
         for pipe in self._pipes:
             os.set_blocking(pipe.fileno(), False)
-        for pipe in self._pipes[1:]:
-            self._selector.register(pipe, selectors.EVENT_READ)
+        for descriptor in self._open:
+            self._poll.register(descriptor, select.POLLIN)
 
     @property
     def pid(self) -> int:
@@ -188,7 +188,7 @@ class Child:
         stdin, stdout, _ = self._pipes
         deadline = math.inf if self._is_attended else time.monotonic() + bounds.seconds
         unsent, output, self._log = memoryview(input), bytearray(), b""
-        pause, has_waited = 0.0005, False
+        pause, has_waited = 1, False  # in milliseconds
         while until_exit or not output.endswith(b"\n"):
             if unsent:
                 try:
@@ -199,15 +199,13 @@ class Child:
                 stdin.close()
             # Its pipes may stay open in a process that it forked, so their end is not what is waited for.
             ended = has_waited and self.has_ended
-            ready, has_waited = self._selector.select(0 if ended else 0.0005 if unsent else pause), True
-            pause = min(pause * 4, 0.05) if self._selector.get_map() else min(pause, 0.001)
-            for key, _ in ready:
-                data = os.read(key.fd, 2**16)
-                if not data:
-                    self._selector.unregister(key.fileobj)
-                elif key.fileobj is stdout:
+            ready, has_waited = self._poll.poll(0 if ended else 1 if unsent else pause), True
+            pause = min(pause * 4, 50) if self._open else 1
+            for descriptor, _ in ready:
+                data = self._read(descriptor)
+                if descriptor == stdout.fileno():
                     output += data
-                else:
+                elif data:
                     self._heard(data)
             if ended and not ready:
                 break
@@ -217,6 +215,12 @@ class Child:
                 limit = f"put out more than {bounds.output_bytes} bytes (limits.output_bytes)"
                 raise NoVerdict(limit if flooded else f"timed out after {bounds.seconds:g} s")
         return bytes(output)
+
+    def _read(self, descriptor: int) -> bytes:
+        if not (data := os.read(descriptor, 2**16)):
+            self._poll.unregister(descriptor)
+            self._open.remove(descriptor)
+        return data
 
     def _heard(self, data: bytes) -> None:
         self._log = (self._log + data)[-self._tail :]
@@ -240,7 +244,7 @@ class Child:
                 self._process.wait(patience)
         if not keep_children or not self.has_ended:
             self.kill()
-        if keep_children and self._selector.get_map():
+        if keep_children and self._open:
             self.keep_reading()
         else:
             self._release()
@@ -262,12 +266,10 @@ class Child:
 
     def _drain(self) -> None:
         """A server that a set-up started still logs to these pipes, and would die of a closed one."""
-        while self._selector.get_map():
-            for key, _ in self._selector.select():
-                if data := os.read(key.fd, 2**16):
+        while self._open:
+            for descriptor, _ in self._poll.poll():
+                if data := self._read(descriptor):
                     self._heard(data)
-                else:
-                    self._selector.unregister(key.fileobj)
         self._release()
 
     def _release(self) -> None:

@@ -123,6 +123,8 @@ class TargetCall(NamedTuple):
 
     def tool_results(self) -> list[Json]:
         """The expected calls. Those that earlier turns made come last, to answer only a repeat."""
+        if not self.expected_tools:
+            return []
         waiting, used = list(self.expected_tools), []
         for made in self.tools_so_far:
             same = (

@@ -6,6 +6,7 @@ One JSON message a line comes in on stdin, and one answer a line goes out on std
 from __future__ import annotations
 
 import _thread
+import gc
 import importlib
 import importlib.machinery
 import importlib.util
@@ -77,9 +78,17 @@ FROZEN = FrozenModules()
 @lru_cache(maxsize=None)
 def load(name: str) -> tuple[Any, list[inspect.Parameter]]:
     module, _, attributes = name.partition(":")
-    function: Any = importlib.import_module(
-        module[:-3].replace("/", ".") if module.endswith(".py") else module
-    )
+    # What an import makes stays alive, and an SDK makes so much that collecting would add to its time.
+    usual, rare = gc.get_threshold(), (1_000_000, 10, 10)
+    gc.set_threshold(*rare)
+    try:
+        function: Any = importlib.import_module(
+            module[:-3].replace("/", ".") if module.endswith(".py") else module
+        )
+    finally:
+        if gc.get_threshold() == rare:
+            gc.set_threshold(*usual)
+    gc.freeze()
     for attribute in attributes.split("."):
         function = getattr(function, attribute)
     return function, list(inspect.signature(function).parameters.values())
@@ -93,6 +102,11 @@ def event_loop() -> Any:
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     return loop
+
+
+@lru_cache(maxsize=None)
+def names_of(name: str) -> list[str]:
+    return [parameter.name for parameter in load(name)[1]]
 
 
 @lru_cache(maxsize=None)
@@ -174,7 +188,7 @@ def answer(message: dict[str, Any]) -> dict[str, Any]:
         return {}
     if not is_target and sys.flags.optimize:
         return {"error": f"would lose every `assert`, since {sys.executable} is started with -O"}
-    takes = [parameter.name for parameter in load(message["function"])[1]]
+    takes = names_of(message["function"])
     try:
         given = message["input"]
         if "turn" in message:
