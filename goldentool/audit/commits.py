@@ -33,10 +33,13 @@ def check_work_tree(project: Project) -> list[Notice]:
     return _remedied(project, Guard(suite).whole_tree(), suite, Remedy())
 
 
-def check_staged(project: Project, staged: list[str], whole_tree: bool, remedy: Remedy) -> list[Notice]:
+def check_staged(
+    project: Project, staged: list[str], whole_tree: bool, remedy: Remedy, tree: str | None = None
+) -> list[Notice]:
+    """`tree` is the index's, if it has been written already."""
     found, judged = [], []
     for suite, paths in suites_touched(project, staged, [INDEX, "HEAD"]) if staged else ():
-        found += located(suite, _staged(suite, paths, whole_tree, remedy))
+        found += located(suite, _staged(suite, paths, whole_tree, remedy, tree))
     for suite in all_suites(project, [INDEX]) if whole_tree else ():
         judged += located(suite, check_work_tree(suite))
     known = {notice.message for notice in found}
@@ -49,10 +52,12 @@ def _main_tips(project: Project) -> Iterator[str]:
     ]
 
 
-def _staged(project: Project, staged: list[str], whole_tree: bool, remedy: Remedy) -> list[Notice]:
+def _staged(
+    project: Project, staged: list[str], whole_tree: bool, remedy: Remedy, tree: str | None
+) -> list[Notice]:
     if (gone := departure(project, INDEX, _main_tips(project))) is not None:
         return gone
-    head, index = project.head(), project.index()
+    head, index = project.head(), project.at(tree) if tree else project.index()
     roles = roles_of(staged)
     published = _published(project, head, index, roles)
     found = Guard(index, head).change(staged, published)

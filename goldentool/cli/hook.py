@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 
 from goldentool.core.errors import GoldenError
 from goldentool.git.repo import Repo
@@ -24,7 +25,9 @@ def run_hook(name: str, arguments: list[str]) -> int:
     env = os.environ
     span = env.get("PRE_COMMIT_FROM_REF"), env.get("PRE_COMMIT_TO_REF")
     staged: list[str] = []
-    whole_tree = False
+    whole_tree, trees = False, list[str | None]()
+    # On a large index git takes a good part of the time that the imports below do, so the two go together.
+    writing = threading.Thread(target=lambda: trees.append(Repo(".").maybe("write-tree")))
     if name.endswith("commit") and not all(span):
         staged = Repo(".").staged_paths()
         # git sets GIT_INDEX_FILE for a commit. Without one, a check of the index would pass on anything.
@@ -32,6 +35,8 @@ def run_hook(name: str, arguments: list[str]) -> int:
         matters = any(map(_may_matter, staged))
         if not whole_tree and not matters:
             return 0
+        if staged:
+            writing.start()
 
     from goldentool.audit import commits
     from goldentool.audit.notice import Remedy, exit_code
@@ -47,7 +52,9 @@ def run_hook(name: str, arguments: list[str]) -> int:
             # `commit -a` and `commit PATH` take the work tree's files, through an index of their own.
             index = os.path.basename(env.get("GIT_INDEX_FILE", ""))
             remedy = Remedy(staged=not index.endswith(".lock"), named=index.startswith("next-index"))
-            notices = commits.check_staged(project, staged, whole_tree, remedy)
+            if staged:
+                writing.join()
+            notices = commits.check_staged(project, staged, whole_tree, remedy, *trees)
     else:
         from goldentool.audit import pushes
 

@@ -7,7 +7,7 @@ from goldentool.core.report import FixtureResult, Result
 from goldentool.core.run import Finished, Remarks
 from goldentool.importers.reading import RunFile
 from goldentool.runner.batch_runner import BatchRunner
-from goldentool.runner.expansion import Draw, drift_warnings, jobs_of, load_job
+from goldentool.runner.expansion import Planned, drift_warnings, jobs_of, load_job
 from goldentool.runner.jobs import Job, LoadedRuleset
 from goldentool.runner.settling import settle
 from goldentool.store.runs import packed
@@ -31,7 +31,7 @@ class BatchSteps:
         self,
         runner: BatchRunner,
         selected: list[tuple[LoadedRuleset, str]],
-        draws: list[list[Draw]],
+        draws: list[list[Planned]],
         outputs: RunFile | None,
         on_run: Callable[[Finished], None] | None,
     ) -> None:

@@ -39,27 +39,27 @@ def drift_warnings(job: Job) -> list[str]:
     return [f"{job.label} drifted from the {line}" for line in job.ruleset.schemas.drift(job.fixture)]
 
 
-class Draw(NamedTuple):
+class Planned(NamedTuple):
     """One run of a fixture. `given` is its outcome, if that was made elsewhere."""
 
     position: int
     given: Trace | None = None
 
 
-def draws_of(rulesets: list[LoadedRuleset], repeat: int | None) -> list[list[Draw]]:
+def draws_of(rulesets: list[LoadedRuleset], repeat: int | None) -> list[list[Planned]]:
     """`rulesets` has each fixture's. One with no target does not hold the others up: its runs are errors."""
     if rulesets and all(ruleset.file.target is None for ruleset in rulesets):
         raise no_target(rulesets[0].name)
     positions = count()
-    return [[Draw(next(positions)) for _ in range(repeat or ruleset.file.repeat)] for ruleset in rulesets]
+    return [[Planned(next(positions)) for _ in range(repeat or ruleset.file.repeat)] for ruleset in rulesets]
 
 
 def draws_in(
     file: RunFile, rulesets: list[LoadedRuleset], labels: list[str], warnings: list[str]
-) -> list[list[Draw]]:
+) -> list[list[Planned]]:
     """For each of these fixtures. They are in the file's order, and then come those that it lacks."""
     path, positions, unknown = file.path, count(), []
-    draws: dict[str, list[Draw]] = {label: [] for label in labels}
+    draws: dict[str, list[Planned]] = {label: [] for label in labels}
     ids = [(ruleset.name, ruleset.suite.fixture_paths(ruleset.name)) for ruleset in rulesets]
 
     def owners(id: str) -> list[str]:
@@ -80,17 +80,17 @@ def draws_in(
             both = " and ".join(selected)
             raise GoldenError(f"{path}:{trace.line}: {trace.id!r} is both {both}; select one ruleset")
         if selected:
-            draws[selected[0]].append(Draw(next(positions), trace))
+            draws[selected[0]].append(Planned(next(positions), trace))
         elif trace.id and not known:
             unknown.append(trace.id)
     if unknown := list(dict.fromkeys(unknown)):
         more = f", and {len(unknown) - 50} more" if len(unknown) > 50 else ""
         warnings.append(f"{path} has ids that match no fixture: {', '.join(unknown[:50])}{more}")
     missing = Trace(0, None, UNSET, Outcome(error=f"{path} has no output for this fixture"))
-    return [own or [Draw(next(positions), missing)] for own in draws.values()]
+    return [own or [Planned(next(positions), missing)] for own in draws.values()]
 
 
-def jobs_of(first: Job, draws: list[Draw], file: RunFile | None = None) -> dict[int, Job]:
+def jobs_of(first: Job, draws: list[Planned], file: RunFile | None = None) -> dict[int, Job]:
     """By their positions. `file` is where the outcomes that are given come from."""
     jobs = {}
     for number, (position, given) in enumerate(draws):

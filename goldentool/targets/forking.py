@@ -2,11 +2,27 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
+import importlib
+import io
 import os
 import sys
 import warnings
+from contextlib import suppress
 from typing import Any
+
+# What the SDKs import only at their first call, which every fork would do again.
+_DEFERRED = (
+    "encodings.idna",
+    "openai.resources.chat.completions",
+    "openai.resources.responses.responses",
+    "anthropic.resources.messages",
+)
+
+
+def _open_files() -> list[Any]:
+    return [each for each in gc.get_objects() if type(each) in (io.TextIOWrapper, io.BufferedWriter)]
 
 
 class Forker:
@@ -14,6 +30,7 @@ class Forker:
 
     def __init__(self) -> None:
         self._before, self._env, self._made_files = self._holdings(), dict(os.environ), False
+        self._files: list[Any] = []
         sys.addaudithook(self._audit)
 
     def _audit(self, event: str, _: Any) -> None:
@@ -36,11 +53,14 @@ class Forker:
             return found
         return found | {"a child"}
 
-    @property
     def is_fit(self) -> bool:
         """Whether a fork is as good as a process that has imported the application itself."""
+        for module in _DEFERRED:
+            with suppress(Exception):
+                importlib.import_module(module) if module.partition(".")[0] in sys.modules else None
         gc.unfreeze()
         gc.collect()  # A file that is garbage is not held.
+        self._files = _open_files()
         gc.freeze()
         return not self._made_files and self._holdings() <= self._before and "gevent" not in sys.modules
 
@@ -66,6 +86,16 @@ class Forker:
             os.read(ready, 1)
         os.close(ready)
         return pid
+
+    def leave(self) -> None:
+        """As Python ends, less the freeing of every object, for which a fork would copy all its memory."""
+        if "threading" in sys.modules:
+            sys.modules["threading"]._shutdown()
+        atexit._run_exitfuncs()
+        for file in (*self._files, *_open_files(), sys.stdout, sys.stderr):
+            with suppress(Exception):
+                file.flush()
+        os._exit(0)
 
     def _take(self, env: dict[str, str]) -> None:
         """What the application has set for itself stays."""

@@ -313,7 +313,7 @@ def serve(questions: Any, answers: Any) -> None:
                 continue
         elif "template" in message:
             forker = Forker()
-            result = {**answer(message), "is_fit": forker.is_fit}
+            result = {**answer(message), "is_fit": forker.is_fit()}
         else:
             result = answer(message)
         if message.get("imports"):
@@ -326,6 +326,8 @@ def serve(questions: Any, answers: Any) -> None:
             text = json.dumps({"error": f"returned what JSON cannot hold: {error}"})
         answers.write(text.encode() + b"\n")
         answers.flush()
+    if forker:
+        forker.leave()
 
 
 ROOT, IS_SEALED = os.getcwd(), "GOLDENTOOL_SEAL" in os.environ

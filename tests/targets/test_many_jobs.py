@@ -95,3 +95,12 @@ def test_what_forks_could_not_share_is_imported_by_each_job(lab, all_at_once, at
         lab.fixture(f"f{number}", f"text {number}", f"re: text {number}")
     lab.run("--live", "--jobs", JOBS)
     assert len(all_at_once()) == 1 + JOBS
+
+
+def test_a_fork_ends_as_a_process_does(lab, all_at_once):
+    at_exit = "import atexit; log = open('../log', 'a'); atexit.register(log.write, 'left ')"
+    lab.app(f"{APP}\n{at_exit}")
+    for number in range(JOBS):
+        lab.fixture(f"f{number}", f"text {number}", f"re: text {number}")
+    lab.run("--live", "--jobs", JOBS)
+    assert len(all_at_once()) == 1 and (lab.root.parent / "log").read_text() == "left " * JOBS
