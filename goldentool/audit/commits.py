@@ -129,7 +129,8 @@ def check_branch(project: Project, base: str, head: str = "HEAD") -> list[Notice
         subjects &= layout.subjects_of(project.repo.changed_paths(head_commit, merged))
     remedy = Remedy(base, merges_first=bool(subjects))
     found = _remedied(project, found, project.at(merged), remedy, (base_commit, head_commit))
-    if project.repo.is_ancestor(head_commit, base_commit):
+    is_ahead = merged == head_commit != base_commit
+    if not is_ahead and project.repo.is_ancestor(head_commit, base_commit):
         found.append(Notice("note", f"{base} has all of {head} already, so there is no change to judge"))
     return found + inherited(project.at(merged), found)
 

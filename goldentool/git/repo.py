@@ -3,7 +3,7 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from goldentool.core.errors import GoldenError
@@ -12,6 +12,7 @@ from goldentool.git.log import log_command
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from goldentool.git.porcelain import Porcelain
+    from goldentool.git.snapshot import Objects
 
 # What a hook inherits, and what would point a child's git at the wrong repository.
 _REPOSITORY_VARIABLES = (
@@ -45,6 +46,7 @@ class Repo:
         self.root = os.path.join(top, prefix[:-1]) if prefix else top
         # The folder goes to git itself: GitPython would expand a $ in its name.
         self._program = "git", "-C", top, "--no-replace-objects", *options
+        self.reader: Callable[[], Objects | None] = lambda: None
 
     @cached_property
     def git(self) -> "Porcelain":
@@ -95,6 +97,10 @@ class Repo:
         return self.inner(split_paths(self.run(*args, "--", *self.outer(places))))
 
     def commit(self, revision: str) -> str | None:
+        """A plain name costs no new process where one is reading objects already."""
+        if revision.replace("_", "").replace("/", "").isalnum() and (objects := self.reader()):
+            found = objects.find(f"{revision}^{{commit}}", revision)
+            return found.oid if found else None
         return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
     def require_commit(self, revision: str) -> str:

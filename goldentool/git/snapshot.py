@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import subprocess
 import threading
 import weakref
@@ -133,6 +134,17 @@ class GitObject(NamedTuple):
     data: bytes
 
 
+class _Entry(NamedTuple):
+    mode: str
+    name: str
+    oid: str
+
+
+def _entries(tree: GitObject) -> Iterator[_Entry]:
+    for mode, name, oid in re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(tree.oid) // 2), tree.data):
+        yield _Entry(mode.decode(), os.fsdecode(name), oid.hex())
+
+
 def _listing(output: bytes, prefix: str) -> _Listing:
     rows = (line.partition("\t") for line in split_paths(output))
     return {path.removeprefix(prefix): (details[:6], details.rpartition(" ")[2]) for details, _, path in rows}
@@ -146,23 +158,46 @@ class Objects:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._few: dict[str, _Listing | None] = {}
+        self._folders: dict[str, _Listing | None] = {}
         self._blobs: dict[str, bytes] = {}
 
     def few_files(self, tree: str) -> _Listing | None:
-        """All of golden/ in a tree, if that is small. It costs no more on a large one."""
+        """All of golden/ in a tree, if that is small. It costs little more on a large one."""
         if tree not in self._few:
-            output = b""
-            with self.repo.start(
-                "ls-tree", "-rz", "--full-tree", tree, "--", self.repo.prefix + ROOT
-            ) as process:
-                assert process.stdout
-                while output.count(0) <= _FEW_FILES and (more := process.stdout.read(2**13)):
-                    output += more
-                if output.count(0) > _FEW_FILES:
-                    process.kill()
-            is_whole = process.returncode == 0 and output.count(0) <= _FEW_FILES
-            self._few[tree] = _listing(output, self.repo.prefix) if is_whole else None
+            self._few[tree] = None
+            with suppress(RecursionError, BadFile):  # Folders that are very deep or large are left to git.
+                self._few[tree] = self._ours(f"{tree}^{{tree}}", *self.repo.prefix.split("/")[:-1])
         return self._few[tree]
+
+    def _ours(self, tree: str, *way: str) -> _Listing | None:
+        """Step by step, since git would follow a link on the way."""
+        if (folder := self.find(tree, "a folder")) is None:
+            return None
+        found = [entry for entry in _entries(folder) if entry.name == (way[0] if way else ROOT)]
+        if not way:
+            return self._listed(found)
+        return self._ours(found[0].oid, *way[1:]) if found and found[0].mode == "40000" else {}
+
+    def _listed(self, entries: Iterable[_Entry]) -> _Listing | None:
+        """None past a few files. The trees of one change share nearly all their folders."""
+        found: _Listing = {}
+        for mode, name, oid in entries:
+            if mode != "40000":
+                found[name] = mode, oid
+            elif (below := self._folder(oid)) is None:
+                return None
+            else:
+                found |= {f"{name}/{path}": file for path, file in below.items()}
+            if len(found) > _FEW_FILES:
+                return None
+        return found
+
+    def _folder(self, oid: str) -> _Listing | None:
+        if oid not in self._folders:
+            folder = self.find(oid, "a folder")
+            is_small = folder and len(folder.data) < _FEW_FILES * 300
+            self._folders[oid] = self._listed(_entries(folder)) if folder and is_small else None
+        return self._folders[oid]
 
     def read(self, name: str, label: str) -> bytes | None:
         found = self.find(name, label)
@@ -183,6 +218,7 @@ class Objects:
             if self._process is None:
                 self._process = self.repo.start("cat-file", "--batch", "--follow-symlinks")
                 weakref.finalize(self, _stop, self._process)
+                self.repo.reader = weakref.ref(self)
             questions, answers = self._process.stdin, self._process.stdout
             assert questions and answers
             # If git has died there is no answer. A broken pipe would be taken for stdout's, and go untold.
@@ -192,7 +228,7 @@ class Objects:
             header = answers.readline().split()
             if not header:
                 raise GoldenError(f"git could not read {label}")
-            if header[-1] == b"missing":
+            if header[-1] in (b"missing", b"ambiguous"):
                 return None
             if int(header[-1]) > FILE_BYTES:
                 _stop(self._process)

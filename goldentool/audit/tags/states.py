@@ -67,11 +67,17 @@ class Versions:
     """`suites` hold the tracked requests. With a `base`, content that it has fixed is not hashed again."""
 
     def __init__(
-        self, project: Project, ruleset: str, suites: Sequence[Suite], trust: Trust, base: str | None = None
+        self,
+        project: Project,
+        ruleset: str,
+        suites: Sequence[Suite],
+        trust: Trust,
+        base: str | None = None,
+        is_tagged: bool = True,
     ) -> None:
         self._project, self._ruleset, self._suites = project, ruleset, suites
         self._trust, self._base = trust, base
-        self.tags = list_tags(project.objects, f"{project.tags}{ruleset}/")
+        self.tags = list_tags(project.objects, f"{project.tags}{ruleset}/") if is_tagged else {}
         self._requests: dict[VersionNumber, ActivationRequest] = {}
         self._notes: dict[VersionNumber, str] = {}
         for suite in suites:
@@ -233,7 +239,7 @@ def tag_notices(
     rulesets = {name.ruleset for name in tags.values() if name}
     for ruleset in sorted(rulesets.union(*(suite.snapshot.folders(layout.RULESETS) for suite in suites))):
         try:
-            versions = Versions(project, ruleset, suites, trust, base)
+            versions = Versions(project, ruleset, suites, trust, base, is_tagged=bool(tags))
             found = versions.all()
         except GoldenError as error:
             notices.append(Notice("unable", f"the tags of {ruleset} were not checked: {error}"))
