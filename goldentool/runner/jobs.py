@@ -103,12 +103,12 @@ class LoadedRuleset:
     @cached_property
     def shows_model_calls(self) -> bool:
         """Whether its target has been recorded calling a model. The first few recordings tell."""
+        from goldentool.providers.wire import is_for_a_generation
+
         paths = self.suite.snapshot.files(f"{layout.folder(self.name)}/recordings")[:20]
         for path in paths:
             with suppress(GoldenError):
                 calls = self.suite.load(path, Recording).unfold()
-                from goldentool.providers.wire import is_for_a_generation
-
                 if any(call.role == "target" and is_for_a_generation(call) for call in calls):
                     return True
         return False

@@ -71,7 +71,7 @@ class ResultWriter:
         self._rows.append(row)
         if row.status != "erased":
             self._lines[row.id] = raw
-        if len(self._rows) >= 2000 or time.monotonic() - self._flushed > 1:
+        if len(self._rows) >= 500 or time.monotonic() - self._flushed > 1:
             self.flush()
 
     def flush(self) -> None:

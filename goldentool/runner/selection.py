@@ -112,6 +112,8 @@ def select(
             known = group.suite.fixture_paths(group.ruleset)
             if selector.fixture in known:  # An id such as a[1] is itself before it is a glob.
                 ids = [str(selector.fixture)]
+            elif selector.fixture is None and not selector.subject and selector.covers_ruleset(group.ruleset):
+                ids = list(known)
             else:
                 ids = [name for name in known if selector.covers(Subject(group.ruleset, name))]
             if ids or (allow_empty and selector.fixture is None and selector.covers_ruleset(group.ruleset)):
