@@ -12,7 +12,6 @@ from goldentool.git.log import log_command
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from goldentool.git.porcelain import Porcelain
-    from goldentool.git.snapshot import Objects
 
 # What a hook inherits, and what would point a child's git at the wrong repository.
 _REPOSITORY_VARIABLES = (
@@ -46,7 +45,8 @@ class Repo:
         self.root = os.path.join(top, prefix[:-1]) if prefix else top
         # The folder goes to git itself: GitPython would expand a $ in its name.
         self._program = "git", "-C", top, "--no-replace-objects", *options
-        self.reader: Callable[[], Objects | None] = lambda: None
+        # A weak reference to the look-up of a git that is reading objects already.
+        self.running: Callable[[], Callable[[str], str | None] | None] = lambda: None
 
     @cached_property
     def git(self) -> "Porcelain":
@@ -97,10 +97,8 @@ class Repo:
         return self.inner(split_paths(self.run(*args, "--", *self.outer(places))))
 
     def commit(self, revision: str) -> str | None:
-        """A plain name costs no new process where one is reading objects already."""
-        if revision.replace("_", "").replace("/", "").isalnum() and (objects := self.reader()):
-            found = objects.find(f"{revision}^{{commit}}", revision)
-            return found.oid if found else None
+        if revision.replace("_", "").replace("/", "").isalnum() and (look_up := self.running()):
+            return look_up(revision)
         return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
     def require_commit(self, revision: str) -> str:

@@ -203,6 +203,10 @@ class Objects:
         found = self.find(name, label)
         return found.data if found and found.kind == "blob" else None
 
+    def commit(self, revision: str) -> str | None:
+        found = self.find(f"{revision}^{{commit}}", revision)
+        return found.oid if found else None
+
     def blob(self, oid: str, label: str) -> bytes | None:
         """The sides of a change have most files in common, and each is read for several ends."""
         data = self._blobs.get(oid) or self.read(oid, label)
@@ -218,7 +222,7 @@ class Objects:
             if self._process is None:
                 self._process = self.repo.start("cat-file", "--batch", "--follow-symlinks")
                 weakref.finalize(self, _stop, self._process)
-                self.repo.reader = weakref.ref(self)
+                self.repo.running = weakref.WeakMethod(self.commit)
             questions, answers = self._process.stdin, self._process.stdout
             assert questions and answers
             # If git has died there is no answer. A broken pipe would be taken for stdout's, and go untold.

@@ -106,8 +106,7 @@ class Project:
         return Suite(Tree(self.objects, tree or self.repo.empty_tree()))
 
     def head(self) -> Suite:
-        found = self.objects.find("HEAD^{commit}", "HEAD")
-        return self.at(found.oid if found else None)
+        return self.at(self.objects.commit("HEAD"))
 
     def relative(self, path: str) -> str:
         """A path that the user typed, from the project's root."""
