@@ -72,7 +72,7 @@ class Sceptic:
             found += self._of_contract(outputs)
             found += self._of_file(self._path, self._suite.ruleset(self._name), scope, approved)
             if name:
-                if fixture.checks or fixture.ignore or fixture.compare or fixture.compare_tools:
+                if fixture.has_own_rules:
                     found += self._of_file(label, fixture, scope, approved)
                 if misread is None:
                     misread = misreadings(
@@ -80,7 +80,7 @@ class Sceptic:
                     )
                 for doubt in chain(expectation_doubts(fixture, run), misread):
                     found.append(Misgiving.of(label, "", doubt))
-        return list(dict.fromkeys(found)) if found else found
+        return list(dict.fromkeys(found))
 
     def _of_contract(self, outputs: Iterable[Json]) -> Iterator[Misgiving]:
         for schema, values in ((self._folder.input, ()), (self._folder.output, outputs)):

@@ -150,7 +150,7 @@ def _findings(entry: CheckEntry, evidence: Evidence) -> list[Finding]:
         demand = Demand("violation", check.technique, check.place, entry.requirement, "minor")
         return [demand.broken("$", f"not checked: {why}", figures={"checked": False})]
     path = check.path if isinstance(check, AtPath) else "$"
-    holds = not violations or all(violation.advisory for violation in violations)
+    holds = all(violation.advisory for violation in violations)
     if holds != entry.inverted and (meant := check.as_meant()) and holds == any(meant.violations(evidence)):
         raise NoVerdict(f"{entry.describe()} passes only as it is written; it means {brief(meant.spelt())}")
     if entry.inverted and holds:

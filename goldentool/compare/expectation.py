@@ -14,7 +14,7 @@ from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.outcome import Outcome, Reply
 from goldentool.core.paths import find, format_path
 from goldentool.core.ruleset import RulesetFile
-from goldentool.core.values import Json, brief, equal, nodes
+from goldentool.core.values import Json, brief, nodes
 
 
 def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input: Json) -> Comparison:
@@ -30,8 +30,7 @@ def changes(ruleset: RulesetFile, fixture: FixtureFile, outcome: Outcome, input:
         out.findings.append(_other_ending(expect, outcome))
     elif expect.output is not UNSET:
         walk = Walk(claims(ruleset, fixture), expect.output, outcome.output, "output", grounds)
-        if not (walk.equal_passes and equal(expect.output, outcome.output)):
-            out = walk.compare(Spot(expect.output, outcome.output))
+        out = walk.compare(Spot(expect.output, outcome.output))
         if unmatched := walk.unmatched():
             _note_unmatched(out, Comparison(unmatched=unmatched), "output")
     if expect.tools is not None:

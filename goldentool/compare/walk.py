@@ -77,7 +77,7 @@ class Walk:
     ) -> None:
         self._claims, self._actual, self._place, self._grounds = claims, actual, place, grounds
         self.approved_plan = Plan(claims, approved)
-        self.equal_passes = not any(rule.judges_equal_values for claim in claims for rule in claim.rules)
+        self._equal_passes = not any(rule.judges_equal_values for claim in claims for rule in claim.rules)
 
     @cached_property
     def actual_plan(self) -> Plan:
@@ -108,7 +108,7 @@ class Walk:
         if actual is UNSET:
             self._report(out, first, spot, f"missing: expected {brief(approved)}")
             return
-        if self.equal_passes and equal(approved, actual):
+        if self._equal_passes and equal(approved, actual):
             return
         for rule in rules:
             if rule.applies_to is None and (rule.judges_equal_values or not equal(approved, actual)):

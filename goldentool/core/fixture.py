@@ -124,6 +124,10 @@ class FixtureFile(Defaults, frozen=True):
         return self.expect or Expect()
 
     @property
+    def has_own_rules(self) -> bool:
+        return bool(self.checks or self.ignore or self.compare or self.compare_tools)
+
+    @property
     def vault(self) -> dict[str, str]:
         return self.source.vault if self.source else {}
 

@@ -43,7 +43,7 @@ class Lookalikes:
         expect, output = fixture.expect, outcome.output
         if not (self._applies and expect) or outcome.failure or outcome.tools:
             return None
-        if fixture.checks or fixture.ignore or fixture.compare or fixture.compare_tools:
+        if fixture.has_own_rules:
             return None
         if expect.tools is not None or expect.failure or not equal(expect.output, output):
             return None
