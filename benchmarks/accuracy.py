@@ -15,12 +15,11 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--cli", action="store_true", help="learn through import --learn, the hooks and run")
     parser.add_argument("--model", default=DEFAULT, help="for `meaning`")
-    parser.add_argument("--halves", nargs="+", choices=meaning.HALVES, default=meaning.HALVES)
     options = parser.parse_args()
     tables = {
         "learning": learning.table(options.data, options.cli),
         "strength": learning.strength_table(options.data),
-        "meaning": meaning.table(options.data, options.model, options.halves),
+        "meaning": meaning.table(options.data, options.model),
     }
     for part in options.only:
         print(f"\n# {part}\n")

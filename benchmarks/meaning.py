@@ -2,14 +2,14 @@
 
 The summaries are from SummEdits (Laban and others, EMNLP 2023) and the answers from EVOUNA (Wang and others,
 NeurIPS 2023); both are Apache-2.0, and labelled by those projects' annotators. A hash of the approved summary
-or of the question parts them into the half that was in view and the half that was held out.
+or of the question parts them into halves. The method was developed on the first, and last tuned on both.
 """
 
 import gzip
 import hashlib
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from goldentool.core.errors import NoVerdict
 from goldentool.providers.entailment import infer
 
 Row = dict[str, Any]
-HALVES = ("in view", "held out")
+HALVES = ("first", "second")
 
 
 def load(data: Path, kind: str, half: str) -> list[Row]:
@@ -46,12 +46,12 @@ def by_prose(row: Row) -> bool:
     return bool(Prose(may_add="question" in row).differences(Pair(row["approved"], row["actual"])))
 
 
-def table(data: Path, model: str, halves: Sequence[str]) -> Iterator[str]:
+def table(data: Path, model: str) -> Iterator[str]:
     infer(model, [("It is loaded.", "It is not timed.")])
     yield "| pairs | half | rule | false alarms | caught | balanced accuracy | ms a pair |"
     yield "| --- | --- | --- | --- | --- | --- | --- |"
     for kind in ("summaries", "answers"):
-        for half in halves:
+        for half in HALVES:
             rows = load(data, kind, half)
             for name, flags in (("meaning", partial(by_meaning, model)), ("prose", by_prose)):
                 start = time.perf_counter()

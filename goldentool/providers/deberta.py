@@ -34,9 +34,10 @@ class Deberta:
         # The table of words is half of the file or more, and a text needs few of its rows.
         self._words = file.get_slice(_WORDS)
         names = (name for name in file.offset_keys() if name != _WORDS)
-        self._weights = {name: file.get_tensor(name).astype("float32", copy=False) for name in names}
+        # For a few rows, BLAS is a fifth faster with a matrix that it need not transpose.
+        self._weights = {name: file.get_tensor(name).T.astype("float32", order="C") for name in names}
         self._layers = [f"deberta.encoder.layer.{number}" for number in range(config["num_hidden_layers"])]
-        distances = self._weights["deberta.encoder.rel_embeddings.weight"]
+        distances = self._weights["deberta.encoder.rel_embeddings.weight"].T
         distances = self._norm(distances, "deberta.encoder.LayerNorm")
         parts = (f"{layer}.attention.self.{part}_proj" for layer in self._layers for part in ("query", "key"))
         self._distances = {name: self._by_head(self._dense(distances, name)) for name in parts}
@@ -94,7 +95,7 @@ class Deberta:
         return self._norm(state + self._dense(change, f"{name}.dense"), f"{name}.LayerNorm")
 
     def _dense(self, rows: Array, name: str) -> Array:
-        product = rows @ self._weights[f"{name}.weight"].T
+        product = rows @ self._weights[f"{name}.weight"]
         product += self._weights[f"{name}.bias"]
         return product
 

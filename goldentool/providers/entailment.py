@@ -149,6 +149,8 @@ def _classifier(model: str) -> _Classifier | str:
 
 def infer(model: str, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
     """For each premise and hypothesis. Nothing is cut off."""
+    if not pairs:
+        return []
     for premise, hypothesis in pairs if is_english(model) else ():
         # In Russian or Arabic, these two find that a cancelled order was shipped.
         if unread := [word for word in re.findall(_NOT_LATIN, hypothesis) if word not in premise]:

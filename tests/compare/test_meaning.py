@@ -42,6 +42,36 @@ def test_a_pronoun_is_read_with_the_sentences_that_did_not_change(entailment_mod
     assert fault("Ada paid twice. She was refunded.", "Ada paid twice. Ada was refunded.") is None
 
 
+@pytest.mark.parametrize(
+    ("text", "approved", "same", "other"),
+    [
+        ("The committee met on the usual day and decided to {} the launch.", "postpone", "delay", "cancel"),
+        (
+            "The flight from the airport is {} to be late in the storm.",
+            "likely",
+            "expected",
+            "certain",
+        ),
+        (
+            "We cannot refund any of the things you bought in {}.",
+            "our shop",
+            "our store",
+            "our big shop",
+        ),
+    ],
+)
+def test_one_word_in_a_long_sentence_counts(entailment_model, text, approved, same, other):
+    assert fault(text.format(approved), text.format(same)) is None
+    assert fault(text.format(approved), text.format(other))
+
+
+def test_sentences_may_be_joined_and_change_places(entailment_model):
+    apart = "The lamp was sent to your home. The desk was kept at the depot."
+    assert fault(apart, "The desk was held at the depot. The lamp was shipped to your home.") is None
+    assert fault(apart, "The lamp was sent to your home, and the desk was kept at the depot.") is None
+    assert fault(apart, "The desk was sent to your home. The lamp was kept at the depot.")
+
+
 def test_an_item_under_another_title_is_a_change(entailment_model):
     assert fault("Refunded:\n- the lamp\nKept:\n- the desk", "Refunded:\n- the desk\nKept:\n- the lamp")
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from goldentool.compare.text.sentences import Passages, sentences
+from goldentool.compare.text.sentences import Passages, around_the_edit, sentences
 
 
 @pytest.mark.parametrize(
@@ -37,3 +37,21 @@ def test_a_passage_of_a_long_text_has_the_sentence_that_is_meant():
     parts = [*(f"The parcel in bay {n} is on its shelf." for n in range(500)), "The piano is lost."]
     passage = Passages(parts).about("The piano was found.")
     assert passage.endswith("The piano is lost.") and len(passage) < 1300
+
+
+def test_a_twin_has_most_of_the_words_and_few_others():
+    parts = Passages(["The lamp was sent.", "The desk was kept, as it is too big for the van."])
+    assert parts.twin("The lamp was lost.") == "The lamp was sent."
+    assert parts.twin("The desk was kept.") is None
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "parts"),
+    [
+        ("a b c d e f X g h i j k", "a b c d e f Y g h i j k", ("c d e f X g h i j", "c d e f Y g h i j")),
+        ("X a b c d e Y", "a b c d e", ("X a b c d e Y", "a b c d e")),
+        ("a a a a a a", "a a a a a a a", ("a a a a", "a a a a a")),
+    ],
+)
+def test_only_what_both_sentences_have_is_left_out(one, other, parts):
+    assert around_the_edit(one, other) == parts

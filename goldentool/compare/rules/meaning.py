@@ -12,7 +12,7 @@ from goldentool.compare.text.extraction import facts
 from goldentool.compare.text.fact import Fact, FactIndex
 from goldentool.compare.text.names import renamings
 from goldentool.compare.text.negation import reversals
-from goldentool.compare.text.sentences import Passages, sentences
+from goldentool.compare.text.sentences import Passages, around_the_edit, sentences
 from goldentool.core.errors import NoVerdict
 from goldentool.core.paths import find, require_path
 from goldentool.core.record import Text
@@ -20,7 +20,9 @@ from goldentool.core.values import Json, brief, to_json
 from goldentool.providers import entailment
 
 # The model doubts a bare phrase, such as "Ukraine", far more than a sentence that is as true.
-_FOR_SENTENCES, _FOR_PHRASES = 0.2, 0.02
+_FOR_SENTENCES, _FOR_PHRASES = 0.2, 0.01
+# A test should stop for a slight chance that the opposite is said, sooner than for a doubt.
+_CONTRADICTION_WEIGHT = 50
 _Sentences = dict[str, None]  # in order, and each once
 _BATCH, _MOST_SENTENCES, _QUESTION_LENGTH = 4, 500, 400
 
@@ -35,13 +37,13 @@ class Support(NamedTuple):
 class _Statement(NamedTuple):
     """`fate` is what became of the sentence, unless it follows from the other text.
 
-    `premise` is what changed in that text, since the rest distracts the model. `context` has the rest too,
-    for where the model cannot tell without it, as when "she" stands for a name.
+    `focus` is a premise and a hypothesis with little but what changed, since the rest distracts the model
+    and takes its time. `context` is for where it cannot tell from those, as when "she" stands for a name.
     """
 
     fate: str
     sentence: str
-    premise: str
+    focus: tuple[str, str]
     context: str
 
 
@@ -78,27 +80,36 @@ class Meaning(ModelRule, frozen=True):
         asked = self._question(given)
         old, new = (dict.fromkeys(sentences(text)) for text in (pair.approved, pair.actual))
         statements = [
-            *_statements("lost", old, new),
-            *(() if self.may_add else _statements("added", new, old)),
+            *self._statements("lost", old, new),
+            *(() if self.may_add else self._statements("added", new, old)),
         ]
         if plain := _missing_fact(pair, asked, statements) or self._contradiction(pair, old, new):
             return Support(0, plain)
         if len(statements) > _MOST_SENTENCES:
             raise NoVerdict(f"{len(statements)} sentences differ, and `meaning` reads {_MOST_SENTENCES}")
         model = os.path.join(root, self.model) if entailment.is_folder(self.model) else self.model
-        worst = Support(1)
+        # What is added often looks a little like a contradiction.
+        worst, weight = Support(1), 0 if self.may_add else _CONTRADICTION_WEIGHT
         while statements and worst.score >= enough:
             batch, statements = statements[:_BATCH], statements[_BATCH:]
-            found = entailment.infer(model, [(asked + s.premise, asked + s.sentence) for s in batch])
-            for statement, (entailed, contradicted) in zip(batch, found, strict=True):
-                if max(entailed, contradicted) < 0.5 and statement.context != statement.premise:
-                    again = asked + statement.context, asked + statement.sentence
-                    entailed = max(entailed, entailment.infer(model, [again])[0].entailed)
+            for statement, found in zip(batch, _inferred(model, asked, batch), strict=True):
+                score = round(found.entailed / (1 + weight * found.contradicted), 4)
                 # The first that fails is quoted, which is the approved sentence where both do.
-                if enough <= worst.score > (score := round(entailed, 4)):
-                    is_denied = contradicted > 0.5 and statement.fate == "lost"
+                if enough <= worst.score > score:
+                    is_denied = found.contradicted > 0.5 and statement.fate == "lost"
                     worst = Support(score, _fault("contradicted" if is_denied else statement.fate, statement))
         return worst
+
+    def _statements(self, fate: str, own: _Sentences, other: _Sentences) -> Iterator[_Statement]:
+        """One for each sentence that the other text lacks."""
+        gone, fresh = [part for part in own if part not in other], [part for part in other if part not in own]
+        whole, changed, unshared = Passages(other), Passages(fresh or other), Passages(gone)
+        for part in gone:
+            # Parts that follow from each other can trade places anywhere. One way, a "no" could turn them.
+            twin = changed.twin(part) if fresh and not self.may_add else None
+            is_edit = twin is not None and unshared.twin(twin) == part
+            focus = around_the_edit(twin, part) if twin and is_edit else (changed.about(part), part)
+            yield _Statement(fate, part, focus, whole.about(part))
 
     def _contradiction(self, pair: Pair, old: _Sentences, new: _Sentences) -> Difference | None:
         """Two kinds that the model lets by: a kept sentence that is taken back, and a like-sounding name."""
@@ -139,12 +150,15 @@ class Meaning(ModelRule, frozen=True):
         )
 
 
-def _statements(fate: str, own: _Sentences, other: _Sentences) -> Iterator[_Statement]:
-    """One for each sentence that the other text lacks."""
-    whole, changed = Passages(other), Passages([part for part in other if part not in own] or other)
-    for part in own:
-        if part not in other:
-            yield _Statement(fate, part, changed.about(part), whole.about(part))
+def _inferred(model: str, asked: str, batch: list[_Statement]) -> list[entailment.Inference]:
+    def infer(pairs: list[tuple[str, str]]) -> list[entailment.Inference]:
+        return entailment.infer(model, [(asked + one, asked + other) for one, other in pairs])
+
+    found = dict(zip(batch, infer([s.focus for s in batch]), strict=True))
+    unsure = [s for s in batch if max(found[s]) < 0.5 and s.focus != (s.context, s.sentence)]
+    for statement, again in zip(unsure, infer([(s.context, s.sentence) for s in unsure]), strict=True):
+        found[statement] = max(found[statement], again)
+    return list(found.values())
 
 
 def _missing_fact(pair: Pair, asked: str, statements: list[_Statement]) -> Difference | None:
@@ -155,7 +169,7 @@ def _missing_fact(pair: Pair, asked: str, statements: list[_Statement]) -> Diffe
     }
     for statement in statements:
         missing = [f for f in facts(statement.sentence) if not f.weak and f not in known[statement.fate]]
-        if missing or not statement.premise:
+        if missing or not statement.context:
             return _fault(statement.fate, statement, *missing[:1])
     return None
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from goldentool.core.patterns import deferred
+from goldentool.core.values import shared_ends
 
 _ITEM = deferred(r"[ \t>]*+(?:[-*+•]|\(?[0-9]{1,3}[.)])[ \t]+")
 _HEADING = deferred(r" {0,3}#{1,6}[ \t]+")
@@ -23,6 +24,7 @@ WORD = deferred(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _LONGEST, _LONGEST_TITLE, _PASSAGE = 700, 80, 1200
 # A word that more sentences than this have says little about which one is meant.
 _COMMON = 50
+_MARGIN = 4
 
 
 def _size(text: str) -> int:
@@ -63,6 +65,18 @@ def _pieces(sentence: str) -> Iterator[str]:
     yield from filter(None, map(str.strip, re.findall(cuts, sentence)))
 
 
+def _words(sentence: str) -> set[str]:
+    return set(WORD.findall(sentence.casefold()))
+
+
+def around_the_edit(one: str, other: str) -> tuple[str, str]:
+    """Both sentences without the opening and the ending that they share, but for a few words of each."""
+    first, second = one.split(), other.split()
+    head, tail = shared_ends(first, second)
+    part = slice(max(head - _MARGIN, 0), min(_MARGIN - tail, 0) or None)
+    return " ".join(first[part]), " ".join(second[part])
+
+
 class Passages:
     """Finds the sentences of one text that a sentence of another is most likely about."""
 
@@ -70,18 +84,26 @@ class Passages:
         self._parts = list(parts)
         self._holding: dict[str, list[int]] = {}
         for index, part in enumerate(self._parts):
-            for word in set(WORD.findall(part.casefold())):
+            for word in _words(part):
                 self._holding.setdefault(word, []).append(index)
+
+    def _ranked(self, sentence: str) -> list[int]:
+        shared: Counter[int] = Counter()
+        for word in _words(sentence):
+            places = self._holding.get(word, ())
+            shared.update({index: _COMMON // len(places) for index in places if len(places) <= _COMMON})
+        return sorted(shared, key=lambda index: (-shared[index], index))
+
+    def twin(self, sentence: str) -> str | None:
+        """The one that looks like an edit of it: each has most of the other's words."""
+        own, closest = _words(sentence), [self._parts[index] for index in self._ranked(sentence)[:1]]
+        alike = (part for part in closest if 2 * len(own & _words(part)) > max(len(own), len(_words(part))))
+        return next(alike, None)
 
     def about(self, sentence: str) -> str:
         """As many as fit, in their order: first those that share its rarer words, and then the opening."""
-        shared: Counter[int] = Counter()
-        for word in sorted(set(WORD.findall(sentence.casefold()))):
-            places = self._holding.get(word, ())
-            shared.update({index: _COMMON // len(places) for index in places if len(places) <= _COMMON})
-        ranked = sorted(shared, key=lambda index: (-shared[index], index))
         chosen, left = [], _PASSAGE
-        for index in dict.fromkeys([*ranked, *range(min(len(self._parts), _COMMON))]):
+        for index in dict.fromkeys([*self._ranked(sentence), *range(min(len(self._parts), _COMMON))]):
             if (needed := _size(self._parts[index])) <= left:
                 chosen.append(index)
                 left -= needed
