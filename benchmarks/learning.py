@@ -21,7 +21,7 @@ from goldentool.core.fixture import Expect, FixtureFile
 from goldentool.core.ruleset import RulesetFile
 from goldentool.importers.run_shapes import to_trace
 from goldentool.learning.learner import learn
-from goldentool.learning.proposal import Approved, Choice, Draw
+from goldentool.learning.proposal import Approved, Draw
 from goldentool.learning.rulebook import with_rules
 
 Run: TypeAlias = dict[str, Any]
@@ -85,7 +85,7 @@ def in_process(approved: list[Run], judged: list[Run]) -> list[bool | None]:
     for task, (first, *rest) in draws.items():
         expect = Expect(first.outcome.output, tools=first.outcome.tools)
         tasks[task] = Approved(FixtureFile(input=first.input, expect=expect), tuple(rest), first.answer)
-    proposal = learn(RulesetFile(version=1), tasks, lambda _: Choice.KEEP)
+    proposal = learn(RulesetFile(version=1), tasks, lambda _: False)
     ruleset = with_rules(RulesetFile(version=1), proposal.ruleset)
     fixtures = {
         task: with_rules(item.fixture, proposal.fixtures.get(task, {})) for task, item in tasks.items()

@@ -9,7 +9,7 @@ from goldentool.cli.options import Message, Selectors, Yes
 from goldentool.cli.strength import say_strength
 from goldentool.core.errors import GoldenError
 from goldentool.core.plain import one_line
-from goldentool.learning.proposal import Choice, Disagreement, Proposal
+from goldentool.learning.proposal import Disagreement, Proposal
 from goldentool.learning.teaching import learn_from_batch, learn_from_fixtures
 from goldentool.learning.text import decision_text, proposal_text, unguarded_facts
 from goldentool.runner.selection import select
@@ -22,13 +22,13 @@ class TerminalTeacher:
     def __init__(self, yes: bool) -> None:
         self._yes = yes
 
-    def decide(self, decision: Disagreement) -> Choice:
+    def allows(self, decision: Disagreement) -> bool:
         if self._yes or not terminal.is_interactive():
-            return Choice.KEEP
+            return False
         terminal.show(decision_text(decision))
         frees = f"{decision.path} may change state. Stop comparing its calls, in the whole ruleset?"
         question = one_line(frees) if decision.allow == "free" else "Are they all acceptable?"
-        return Choice.ALLOW if terminal.agrees(question) else Choice.KEEP
+        return terminal.agrees(question)
 
     def approve(self, ruleset: str, proposal: Proposal) -> bool:
         terminal.out(proposal_text(ruleset, proposal))

@@ -11,7 +11,7 @@ from goldentool.cli.options import IgnoredParts, Jobs, Live, Maps, MaxCalls, Out
 from goldentool.cli.progress import outputs_file, progress_bar, say_afterword
 from goldentool.core.plain import Paint, one_line
 from goldentool.learning.sampling import draw_samples
-from goldentool.learning.text import samples_json, samples_text
+from goldentool.learning.text import sample_text, samples_json
 from goldentool.recording.mode import Mode
 from goldentool.runner.batch import BatchOptions
 from goldentool.runner.selection import select
@@ -46,7 +46,7 @@ def sample(
     )
     with progress_bar() as progress:
         samples, report = draw_samples(project, select(project, selectors or []), options, progress)
-    terminal.out(samples_json(samples) if format == "json" else samples_text(samples))
+    terminal.out(samples_json(samples) if format == "json" else "\n\n".join(map(sample_text, samples)))
     unsent = [result for result in report.results if any(finding.is_unsent for finding in result.findings)]
     for result in unsent:
         lines = finding_lines([finding for finding in result.findings if finding.is_unsent], Paint())

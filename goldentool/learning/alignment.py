@@ -27,23 +27,16 @@ def align(approved: list[Json], other: list[Json]) -> list[int]:
     in_place = list(range(len(approved)))
     if len(approved) < 2 or approved == other:
         return in_place
-    pairs = pair_up(dict(enumerate(approved)), dict(enumerate(other)), None)
-    taken = set(pairs.values())
-    left = {index: _features(approved[index]) for index in in_place if index not in pairs}
-    right = {index: _features(other[index]) for index in in_place if index not in taken}
+    ours, theirs = (list(map(_features, items)) for items in (approved, other))
+
+    def shared(a: int, b: int) -> int:
+        return (ours[a] & theirs[b]).total()
 
     def distance(a: int, b: int) -> int | None:
-        shared = (left[a] & right[b]).total()
-        return -2 * shared - (a == b) if shared else None
+        return -2 * shared(a, b) - (a == b) if shared(a, b) else None
 
-    pairs = with_closest(pairs, left, right, distance)
+    same = pair_up(dict(enumerate(approved)), dict(enumerate(other)), None)
+    pairs = with_closest(same, in_place, in_place, distance)
     spare = iter(sorted(set(in_place) - set(pairs.values())))
     order = [pairs[index] if index in pairs else next(spare) for index in in_place]
-    if order != in_place and _likeness(approved, other, order) <= _likeness(approved, other, in_place):
-        return in_place
-    return order
-
-
-def _likeness(approved: list[Json], other: list[Json], order: list[int]) -> int:
-    pairs = zip(approved, order, strict=True)
-    return sum((_features(item) & _features(other[index])).total() for item, index in pairs)
+    return max(in_place, order, key=lambda each: sum(map(shared, in_place, each)))

@@ -117,7 +117,7 @@ def _samples(
     for (which, steps, key), seen in found.items():
         draws, values = zip(*seen, strict=True)
         paths = f"$[?{tool}{which}].args{steps}", f"$[?{tool}].args{steps}"
-        yield FieldDraws(fixture_id, "tools", draws, values, *paths, key)
+        yield FieldDraws(fixture_id, draws, values, *paths, key)
 
 
 def _marker(changes: list[_Change]) -> Location | None:
@@ -137,7 +137,7 @@ def _is_program(key: str) -> bool:
 
 def _is_free_text(sample: FieldDraws) -> bool:
     """Named as text, or else a sentence of the agent's own. A copied address or a program is neither."""
-    if _is_program(sample.key) or not all(isinstance(value, str) for value in sample.values):
+    if _is_program(sample.key) or not sample.is_text:
         return False
     if is_named_as_text(sample.key):
         return True

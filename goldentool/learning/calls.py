@@ -17,7 +17,7 @@ from goldentool.core.outcome import ToolCall
 from goldentool.core.paths import find
 from goldentool.core.recording import Call
 from goldentool.core.values import Json
-from goldentool.learning.proposal import Approved, Choice, Disagreement, Draw, tally
+from goldentool.learning.proposal import Approved, Disagreement, Draw, tally
 from goldentool.learning.rulebook import Rulebook, with_rules
 from goldentool.learning.samples import leaves
 from goldentool.learning.variation import word_count
@@ -61,7 +61,7 @@ def learn_calls(book: Rulebook, agents: Mapping[str, Approved], declared: Mappin
             continue
         elif _hands_over(name, calls):
             book.add(None, "tools", name, "free", f"it only hands the conversation over, and {seen.reason}")
-        elif not is_named_as_change(name) and book.resolve(seen) is Choice.ALLOW:
+        elif not is_named_as_change(name) and book.allows(seen):
             book.add(None, "tools", name, "free", f"{seen.reason}; allowed on request")
 
 

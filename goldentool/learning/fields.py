@@ -1,10 +1,10 @@
-"""Rules for the fields of outputs and of tool arguments, pooled over the ruleset where the draws agree."""
+"""Rules for the fields of outputs, pooled over the ruleset where the draws agree."""
 
 from collections.abc import Iterable, Sequence
 
 from msgspec import UNSET
 
-from goldentool.compare.rule import Pair
+from goldentool.compare.precedence import Claim
 from goldentool.compare.rules.prose import Prose
 from goldentool.compare.rules.within import Within
 from goldentool.core.values import Json, nodes
@@ -15,7 +15,6 @@ from goldentool.learning.samples import FieldDraws, by_field
 from goldentool.learning.tolerance import tolerance
 from goldentool.learning.variation import Field, Variation
 from goldentool.learning.wording import Wording, rule_for
-from goldentool.providers import entailment
 
 _RULES = {
     Variation.VOLATILE: "ignore",
@@ -33,10 +32,9 @@ _Classified = list[tuple[FieldDraws, Variation]]
 
 def learn_fields(book: Rulebook, samples: Iterable[FieldDraws]) -> None:
     for group in by_field(samples):
-        first = group[0]
-        parent = first.general.removesuffix("[*]")
+        parent = group[0].general.removesuffix("[*]")
         # Under `shape`, the items of a list are no longer held against each other.
-        if parent == first.general or book.shared_rule(first.place, parent) != "shape":
+        if parent == group[0].general or book.shared_rule(parent) != "shape":
             _learn_field(book, group)
 
 
@@ -45,23 +43,20 @@ def _learn_field(book: Rulebook, group: list[FieldDraws]) -> None:
     _refine_prose(book, group)
     found = [(sample, field.variation(sample)) for sample in group if sample.claim is None]
     pooled, support = _pooled(found, group)
-    place, general = group[0].place, group[0].general
+    general = group[0].general
     rule: Json = _RULES.get(pooled)
     if pooled is Variation.WORDING:
         kinds = (Variation.NONE, Variation.CASE, Variation.WORDING)
-        texts = [sample for sample, kind in found if kind in kinds and _is_text(sample)]
-        if entailment.is_at_hand() and (fit := fit_meaning(texts)):
-            book.add(None, place, general, fit.rule, f"{support}; {fit.summary}")
-            Wording(fit.misfits).write(book, None)
-        else:
+        texts = [sample for sample, kind in found if kind in kinds and sample.is_text]
+        if not fit_meaning(book, texts, support):
             wording = Wording(texts)
-            book.add(None, place, general, rule_for(wording.shared), f"{support}; {wording.summary}")
+            book.add(None, "output", general, rule_for(wording.shared), f"{support}; {wording.summary}")
             wording.write(book, wording.shared)
         found = [(sample, kind) for sample, kind in found if kind not in kinds]
     elif pooled is not Variation.NONE:
         if pooled is Variation.JITTER:
             rule = tolerance([sample for sample, kind in found if kind is pooled])
-        book.add(None, place, general, rule, support)
+        book.add(None, "output", general, rule, support)
     if rule == "ignore":
         found = [(sample, kind) for sample, kind in found if kind is Variation.CHOICE]
     if worded := [sample for sample, kind in found if kind is Variation.WORDING]:
@@ -71,28 +66,22 @@ def _learn_field(book: Rulebook, group: list[FieldDraws]) -> None:
         if kind is Variation.CHOICE:
             _ask(book, sample, shield=shield)
         elif kind is Variation.JITTER:
-            if pooled is not kind or not _within(sample, rule):
-                book.add(sample.fixture, place, sample.path, tolerance([sample]), _reason(sample, kind))
+            if pooled is not kind or any(map(Within(rule["within"]).differences, sample.pairs)):
+                book.add(sample.fixture, "output", sample.path, tolerance([sample]), _reason(sample, kind))
         elif kind not in (Variation.NONE, Variation.WORDING, pooled):
             path = general if _RULES[kind] == "ignore" else sample.path
-            book.add(sample.fixture, place, path, _RULES[kind], _reason(sample, kind))
+            book.add(sample.fixture, "output", path, _RULES[kind], _reason(sample, kind))
             if kind is Variation.LENGTH:
-                book.add(sample.fixture, place, f"{path}[*]", "shape", _reason(sample, kind))
-
-
-def _is_text(sample: FieldDraws) -> bool:
-    return all(isinstance(value, str) for value in sample.values)
+                book.add(sample.fixture, "output", f"{path}[*]", "shape", _reason(sample, kind))
 
 
 def _refine_prose(book: Rulebook, group: list[FieldDraws]) -> None:
     """Where the ruleset already says `prose`, learn which facts each fixture may omit."""
     by_claim: dict[str, tuple[Prose, list[FieldDraws]]] = {}
     for sample in group:
-        claim = sample.claim
-        if claim and not claim.from_fixture and _is_text(sample):
-            match claim.rules:
-                case [Prose() as rule]:
-                    by_claim.setdefault(claim.path, (rule, []))[1].append(sample)
+        match sample.claim:
+            case Claim(rules=[Prose() as rule], from_fixture=False, path=path) if sample.is_text:
+                by_claim.setdefault(path, (rule, []))[1].append(sample)
     for options, samples in by_claim.values():
         Wording(samples).write(book, options)
 
@@ -125,11 +114,6 @@ def _could_vary(sample: FieldDraws) -> bool:
     return len(values) > 1 and not all(type(value) is list and len(value) < 2 for value in values)
 
 
-def _within(sample: FieldDraws, rule: Json) -> bool:
-    pairs = (Pair(sample.values[0], value) for value in sample.values)
-    return not any(map(Within(rule["within"]).differences, pairs))
-
-
 def _reason(sample: FieldDraws, kind: Variation) -> str:
     values = sample.values
     return f"the field {kind.value}: {len(tally(values))} values in {len(values)} approved draws"
@@ -146,4 +130,4 @@ def _ask(book: Rulebook, sample: FieldDraws, *, shield: bool) -> None:
         allow = "shape"
     reason = _reason(sample, Variation.CHOICE)
     if not book.ask(sample.disagreement(reason, allow)) and shield:
-        book.add(sample.fixture, sample.place, sample.path, "exact", f"{reason}; kept exact until decided")
+        book.add(sample.fixture, "output", sample.path, "exact", f"{reason}; kept exact until decided")

@@ -72,7 +72,7 @@ def _output_samples(ruleset: RulesetFile, approved: Mapping[str, Approved]) -> I
             outputs = [draw.outcome.output for draw in draws]
             rules = claims(ruleset, item.fixture)
             plans = [Plan(rules, output) for output in outputs] if rules else []
-            yield from descend(FieldDraws(fixture_id, "output", draws, outputs), plans)
+            yield from descend(FieldDraws(fixture_id, draws, outputs), plans)
 
 
 def _keep_able_to_fail(book: Rulebook, ruleset: RulesetFile, approved: Mapping[str, Approved]) -> None:

@@ -1,7 +1,6 @@
 """What learning is given, what it asks, and what it proposes."""
 
 from collections.abc import Callable, Iterable
-from enum import Enum
 from typing import NamedTuple, TypeAlias
 
 from msgspec import UNSET, Struct
@@ -52,16 +51,11 @@ class Approved(NamedTuple):
         return tuple(draw._replace(number=number) for number, draw in enumerate(draws))
 
 
-class Choice(Enum):
-    KEEP = "keep"
-    ALLOW = "allow"
-
-
 class Disagreement(Struct, frozen=True):
     """Approved draws that disagree on more than wording.
 
     `values` has each value with its count of draws, the fixture's own first; UNSET stands for absent.
-    `allow` is the rule that Choice.ALLOW writes. Where it is None no rule could, and nobody is asked.
+    `allow` is the rule that a yes writes. Where it is None no rule could, and nobody is asked.
     """
 
     fixture: str
@@ -72,7 +66,7 @@ class Disagreement(Struct, frozen=True):
     allow: WrittenRule | None = None
 
 
-Resolver: TypeAlias = Callable[[Disagreement], Choice]
+Resolver: TypeAlias = Callable[[Disagreement], bool]  # whether the user allows it
 
 
 class Grounds(Struct, frozen=True):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from goldentool.compare.rule import Pair
 from goldentool.compare.rules.prose import emptied_or_refused, words_of
 from goldentool.compare.text.extraction import facts_within
 from goldentool.compare.text.fact import FactIndex
@@ -37,7 +36,7 @@ def learn_replies(
         field, has_draws = Field(group), any(len(sample.values) > 1 for sample in group)
         for sample in group:
             is_open = sample.claim is None or is_outgrown(sample.claim, sample.values)
-            is_text = is_open and sample.present == [*sample.values] and field.is_free_text(sample)
+            is_text = is_open and field.is_free_text(sample)
             if not is_text or sample.fixture not in agents:
                 yield sample
             elif len(sample.location) < 2 and _REPLY_NAMES.issuperset(name_parts(sample.key)[-1:]):
@@ -49,8 +48,7 @@ def learn_replies(
 
 
 def _learn(book: Rulebook, sample: FieldDraws, settings: CompareTools) -> None:
-    first, draws = sample.values[0], sample.draws
-    gone = any(emptied_or_refused(Pair(first, text)) for text in sample.values)
+    draws, gone = sample.draws, any(map(emptied_or_refused, sample.pairs))
     if gone and ask_about_text(book, sample, "is empty or a refusal in some draws only", "ignore"):
         return
     texts = [draw.answer or text for draw, text in zip(draws, sample.values, strict=True)]

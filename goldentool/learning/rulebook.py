@@ -14,7 +14,7 @@ from goldentool.core.paths import find
 from goldentool.core.ruleset import RulesetFile
 from goldentool.core.typed import parse
 from goldentool.core.values import Json
-from goldentool.learning.proposal import Approved, Choice, Disagreement, Grounds, Resolver, WrittenRule
+from goldentool.learning.proposal import Approved, Disagreement, Grounds, Resolver, WrittenRule
 
 _File = TypeVar("_File", bound=Defaults)
 _KEYS = ("ignore", "compare", "compare_tools")
@@ -50,7 +50,7 @@ def _quotes_values(rule: WrittenRule | None) -> bool:
 
 class Rulebook:
     def __init__(self, ruleset: RulesetFile, approved: Mapping[str, Approved], resolve: Resolver) -> None:
-        self._ruleset, self._approved, self.resolve = ruleset, approved, resolve
+        self._ruleset, self._approved, self.allows = ruleset, approved, resolve
         self._added: dict[str | None, dict[tuple[Place, str, bool], Grounds]] = {}
         self._ways: dict[str | None, list[Json]] = {}
         self.undecided: list[Disagreement] = []
@@ -85,7 +85,7 @@ class Rulebook:
         """Whether the user allows it. Its rule is then added, and otherwise it stays undecided."""
         if not self._may_hold(decision.fixture, decision.allow):
             decision = msgspec.structs.replace(decision, allow=None)
-        if decision.allow is None or self.resolve(decision) is not Choice.ALLOW:
+        if decision.allow is None or not self.allows(decision):
             self.undecided.append(decision)
             return False
         reason = f"{decision.reason}; allowed on request"
@@ -96,8 +96,8 @@ class Rulebook:
         # A sealed fixture's values are erasable, and its rules are in a tracked file.
         return scope is None or not (self._approved[scope].fixture.sealed and _quotes_values(rule))
 
-    def shared_rule(self, place: Place, path: str) -> WrittenRule | None:
-        evidence = self._added.get(None, {}).get((place, path, False))
+    def shared_rule(self, path: str) -> WrittenRule | None:
+        evidence = self._added.get(None, {}).get(("output", path, False))
         return evidence.rule if evidence else None
 
     def take_ignores(self, scope: str | None) -> list[Grounds]:

@@ -6,8 +6,8 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from goldentool.compare.precedence import IGNORE, Claim, Plan
+from goldentool.compare.rule import Pair
 from goldentool.compare.rules.unordered import Unordered
-from goldentool.core.findings import Place
 from goldentool.core.paths import format_step
 from goldentool.core.values import Json, Location, as_text, nodes
 from goldentool.learning.alignment import align
@@ -18,7 +18,6 @@ class FieldDraws(Struct, frozen=True):
     """`values` has one value for each draw, UNSET where it is absent. `general` has [*] for each index."""
 
     fixture: str
-    place: Place
     draws: tuple[Draw, ...]
     values: Sequence[Json]
     path: str = "$"
@@ -31,8 +30,14 @@ class FieldDraws(Struct, frozen=True):
     reordered: bool = False
 
     @property
-    def present(self) -> list[Json]:
-        return [value for value in self.values if value is not UNSET]
+    def pairs(self) -> list[Pair]:
+        """The first draw's value with that of each other."""
+        further = zip(self.values[1:], self.draws[1:], strict=True)
+        return [Pair(self.values[0], value, draw.sources) for value, draw in further]
+
+    @property
+    def is_text(self) -> bool:
+        return all(isinstance(value, str) for value in self.values)
 
     @property
     def draw_count(self) -> int:
@@ -40,7 +45,7 @@ class FieldDraws(Struct, frozen=True):
         return len({draw.number for draw in self.draws})
 
     def disagreement(self, reason: str, allow: WrittenRule | None) -> Disagreement:
-        return Disagreement(self.fixture, self.place, self.path, tally(self.values), reason, allow)
+        return Disagreement(self.fixture, "output", self.path, tally(self.values), reason, allow)
 
     def input_holds(self, text: str) -> bool:
         given = self.draws[0].input

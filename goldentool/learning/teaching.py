@@ -13,7 +13,7 @@ from goldentool.core.recording import Call
 from goldentool.core.values import Json
 from goldentool.learning.calls import read_only_hints
 from goldentool.learning.learner import learn
-from goldentool.learning.proposal import Approved, Choice, Disagreement, Draw, Proposal
+from goldentool.learning.proposal import Approved, Disagreement, Draw, Proposal
 from goldentool.learning.rulebook import as_written
 from goldentool.runner.selection import Selection, working
 from goldentool.store.project import Project
@@ -26,7 +26,7 @@ _AGAIN = "draw again with: goldentool sample"
 
 
 class Teacher(Protocol):
-    def decide(self, decision: Disagreement) -> Choice: ...
+    def allows(self, decision: Disagreement) -> bool: ...
 
     def approve(self, ruleset: str, proposal: Proposal) -> bool:
         """Whether to write the rules. Raises if nothing else may be written either."""
@@ -62,7 +62,7 @@ def teach(
         approved[name] = Approved(
             fixture, tuple(own), (answers or {}).get(name), name in new or name in draws
         )
-    proposal = learn(rules, approved, teacher.decide, read_only_hints(calls))
+    proposal = learn(rules, approved, teacher.allows, read_only_hints(calls))
     if not teacher.approve(ruleset, proposal):
         return new
     if proposal.ruleset:

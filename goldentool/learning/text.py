@@ -9,7 +9,7 @@ from goldentool.core.plain import count, indented, one_line, safe, table
 from goldentool.core.values import brief
 from goldentool.learning.proposal import Disagreement, Proposal
 from goldentool.learning.rulebook import as_written
-from goldentool.learning.steadiness import Sample
+from goldentool.learning.sampling import Sample
 from goldentool.providers import entailment
 from goldentool.store.yaml.writing import yaml_text
 
@@ -60,48 +60,37 @@ def unguarded_facts(ruleset: str, proposal: Proposal) -> list[str]:
     ]
 
 
-def samples_text(samples: list[Sample]) -> str:
-    blocks = []
-    for fixture, draws, stability in samples:
-        rows = []
-        for raw, digest in zip(draws, stability.digests, strict=True):
-            ending = raw.error or raw.outcome.failure or brief(raw.outcome.output, 140)
-            rows.append((f"draw {raw.draw}", (digest or "error")[:19], ending))
-        fields: list[tuple[str, ...]] = []
-        for f in stability.fields:
-            how = f.variation if len(f.values) > 1 else "stable"
-            fields.append((f.path, f"{f.agreement:.0%} agree", count(len(f.values), "value"), how))
-        for t in stability.tools:
-            use, calls = f"in {t.draws} of {len(draws)}", f"{t.fewest} to {t.most} calls"
-            fields.append((f"tool {t.name}", use, count(t.variants, "variant"), calls))
-        if sum(map(bool, stability.digests)) < 2:
-            fields = [("Fewer than two draws gave an output, so nothing is known of how it varies.",)]
-        distinct = count(stability.distinct, "distinct output")
-        head = f"{one_line(fixture)}: {count(len(draws), 'draw')}, at least {distinct}"
-        blocks.append(f"{head}\n  {indented(table(rows), 2)}\n\n  {indented(table(fields), 2)}".rstrip())
-    return "\n\n".join(blocks)
+def sample_text(sample: Sample) -> str:
+    rows = []
+    for raw, digest in zip(sample.draws, sample.digests, strict=True):
+        ending = raw.error or raw.outcome.failure or brief(raw.outcome.output, 140)
+        rows.append((f"draw {raw.draw}", (digest or "error")[:19], ending))
+    fields: list[tuple[str, ...]] = []
+    for f in sample.fields:
+        how = f.variation if f.distinct > 1 else "stable"
+        fields.append((f.path, f"{f.agreement:.0%} agree", count(f.distinct, "value"), how))
+    for t in sample.tools:
+        use, calls = f"in {t.draws} of {len(rows)}", f"{t.fewest} to {t.most} calls"
+        fields.append((f"tool {t.name}", use, count(t.variants, "variant"), calls))
+    if sum(map(bool, sample.digests)) < 2:
+        fields = [("Fewer than two draws gave an output, so nothing is known of how it varies.",)]
+    distinct = count(sample.distinct, "distinct output")
+    head = f"{one_line(sample.fixture)}: {count(len(rows), 'draw')}, at least {distinct}"
+    return f"{head}\n  {indented(table(rows), 2)}\n\n  {indented(table(fields), 2)}".rstrip()
 
 
 def samples_json(samples: list[Sample]) -> str:
     listed = [
         {
-            "fixture": fixture,
-            "distinct_at_least": stability.distinct,
+            "fixture": sample.fixture,
+            "distinct_at_least": sample.distinct,
             "draws": [
                 {"draw": raw.draw, "run": raw.id, "digest": digest, "error": raw.error}
-                for raw, digest in zip(draws, stability.digests, strict=True)
+                for raw, digest in zip(sample.draws, sample.digests, strict=True)
             ],
-            "fields": [
-                {
-                    "path": f.path,
-                    "agreement": f.agreement,
-                    "distinct": len(f.values),
-                    "variation": f.variation,
-                }
-                for f in stability.fields
-            ],
-            "tools": stability.tools,
+            "fields": sample.fields,
+            "tools": sample.tools,
         }
-        for fixture, draws, stability in samples
+        for sample in samples
     ]
     return document(samples=listed)

@@ -11,7 +11,7 @@ from msgspec import UNSET
 from goldentool.compare.rules.normalized import normalize
 from goldentool.compare.text.extraction import facts_within
 from goldentool.compare.tool_names import name_parts
-from goldentool.core.values import Json, as_text, equal, is_number
+from goldentool.core.values import Json, equal, is_number
 from goldentool.learning.samples import FieldDraws, leaves
 from goldentool.learning.volatile import ID_NAMES, INSTANT, is_clock, is_fresh_id
 
@@ -65,8 +65,8 @@ class Field:
 
     @cached_property
     def _fixtures_with(self) -> Counter[str]:
-        seen = {(sample.fixture, as_text(value)) for sample in self._samples for value in sample.present}
-        return Counter(value for _, value in seen)
+        seen = {(s.fixture, text) for s in self._samples for text in s.values if isinstance(text, str)}
+        return Counter(text for _, text in seen)
 
     @cached_property
     def _mostly_sentences(self) -> bool:
@@ -93,8 +93,7 @@ class Field:
 
     def is_free_text(self, sample: FieldDraws) -> bool:
         """Whether it is written in words, which one draw can tell."""
-        texts = sample.present
-        return bool(texts) and all(isinstance(text, str) for text in texts) and self._is_prose(texts)
+        return sample.is_text and self._is_prose(list(sample.values))
 
     def _of_text(self, sample: FieldDraws) -> Variation:
         texts: list[str] = list(sample.values)

@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
-from goldentool.compare.rule import Pair
 from goldentool.compare.rules.prose import Prose, emptied_or_refused, negated
 from goldentool.compare.text.extraction import facts, facts_within
 from goldentool.compare.text.fact import Fact, FactIndex
-from goldentool.learning.proposal import Draw, WrittenRule
+from goldentool.learning.proposal import WrittenRule
 from goldentool.learning.rulebook import Rulebook
 from goldentool.learning.samples import FieldDraws
 
@@ -28,10 +26,7 @@ class _Retellings:
     """One fixture's text, and what each further draw changed in it."""
 
     def __init__(self, sample: FieldDraws) -> None:
-        self.sample = sample
-        first, *others = sample.values
-        further = zip(others, sample.draws[1:], strict=True)
-        pairs = [Pair(first, text, partial(Draw.sources, draw)) for text, draw in further]
+        self.sample, first, pairs = sample, sample.values[0], sample.pairs
         self.facts = [fact for fact in facts(first) if not fact.weak]
         self.lost, self.added = list(map(_STRICT.lost, pairs)), list(map(_STRICT.invented, pairs))
         self.negated, self.refused = any(map(negated, pairs)), any(map(emptied_or_refused, pairs))
@@ -81,7 +76,7 @@ class Wording:
             if options != base:
                 basis = f"{len(sample.values)} approved draws" if texts.lost else "the other fixtures' draws"
                 reason = f"going by {basis}, {len(held)} of the text's {len(texts.facts)} facts are steady"
-                book.add(sample.fixture, sample.place, sample.path, rule_for(options), reason)
+                book.add(sample.fixture, "output", sample.path, rule_for(options), reason)
 
 
 def ask_about_text(book: Rulebook, sample: FieldDraws, what: str, allow: WrittenRule | None) -> bool:

@@ -8,7 +8,6 @@ from goldentool.core.recording import Call
 from goldentool.core.ruleset import RulesetFile
 from goldentool.learning.calls import read_only_hints
 from goldentool.learning.learner import learn
-from goldentool.learning.proposal import Choice
 from tests.learning.test_learner import Learned, approve
 
 LOOKUP = ToolCall("find_order", {"id": 7}, "Order 7: £38.50, to Ada Byron in Leeds, due 2025-03-12")
@@ -66,7 +65,7 @@ def test_a_servers_declaration_outranks_the_name():
     listing = {"role": "world", "draw": 0, "endpoint": "mcp:shop", "method": "MCP", "path": "", "status": 200}
     hints = read_only_hints([Call(**listing, request={}, response={"result": {"tools": tools}})])
     item = approve(run(ToolCall("peek"), ToolCall("get_token"), LOOKUP))
-    rules = learn(RulesetFile(version=1), {"a": item}, lambda _: Choice.KEEP, hints).ruleset["compare_tools"]
+    rules = learn(RulesetFile(version=1), {"a": item}, lambda _: False, hints).ruleset["compare_tools"]
     assert rules["free"] == ["find_order", "peek"]
     assert "may_look_up" not in rules
 
@@ -89,7 +88,7 @@ def test_variation_frees_no_tool_and_each_approved_way_is_kept(name):
 
 
 def test_a_person_can_free_a_tool_of_unknown_effect():
-    learned = Learned(approve(call("zap"), run()), choice=Choice.ALLOW)
+    learned = Learned(approve(call("zap"), run()), allows=True)
     assert (learned.ruleset.compare_tools.free, learned.proposal.fixtures) == (["zap"], {})
 
 

@@ -12,7 +12,7 @@ from goldentool.core.fixture import Expect, FixtureFile, Source
 from goldentool.core.outcome import Outcome, ToolCall
 from goldentool.core.ruleset import RulesetFile
 from goldentool.learning.learner import learn
-from goldentool.learning.proposal import Approved, Choice, Draw
+from goldentool.learning.proposal import Approved, Draw
 from goldentool.learning.rulebook import with_rules
 
 
@@ -23,11 +23,11 @@ def approve(*outcomes, input="a ticket", **keys):
 
 
 class Learned:
-    def __init__(self, *items, choice=Choice.KEEP, **keys):
+    def __init__(self, *items, allows=False, **keys):
         self.approved = {f"f{n}": item for n, item in enumerate(items)}
         self.asked = []
         ruleset = with_rules(RulesetFile(version=1), keys)
-        self.proposal = learn(ruleset, self.approved, lambda d: self.asked.append(d) or choice)
+        self.proposal = learn(ruleset, self.approved, lambda d: self.asked.append(d) or allows)
         self.ruleset = with_rules(ruleset, self.proposal.ruleset)
 
     def fixture(self, n):
@@ -115,7 +115,7 @@ def test_learning_again_changes_nothing(learned):
     again = {
         i: item._replace(fixture=learned.fixture(n)) for n, (i, item) in enumerate(learned.approved.items())
     }
-    proposal = learn(learned.ruleset, again, lambda _: Choice.KEEP)
+    proposal = learn(learned.ruleset, again, lambda _: False)
     assert (proposal.ruleset, proposal.fixtures, proposal.undecided) == ({}, {}, ())
 
 
@@ -143,12 +143,12 @@ def test_a_flip_is_put_to_the_user_and_loosened_only_if_allowed(a, b):
     assert len(kept.asked) == 1
     assert kept.proposal.undecided == tuple(kept.asked)
     assert kept.failing(b)
-    allowed = Learned(approve(a, b), choice=Choice.ALLOW)
+    allowed = Learned(approve(a, b), allows=True)
     assert (allowed.failing(b), allowed.proposal.undecided) == ([], ())
 
 
 def test_an_allowed_flip_admits_only_the_values_seen():
-    learned = Learned(approve("refund", "reply", "refund"), choice=Choice.ALLOW)
+    learned = Learned(approve("refund", "reply", "refund"), allows=True)
     assert learned.asked[0].values == (("refund", 2), ("reply", 1))
     assert learned.failing("escalate") == ["$"]
 
@@ -160,7 +160,7 @@ def test_a_rule_for_the_ruleset_does_not_swallow_one_fixtures_flip():
 
 
 def test_success_or_failure_stays_undecided():
-    learned = Learned(approve("ok", Outcome(failure="EMPTY")), choice=Choice.ALLOW)
+    learned = Learned(approve("ok", Outcome(failure="EMPTY")), allows=True)
     assert [d.values for d in learned.proposal.undecided] == [(("an output", 1), ("the failure EMPTY", 1))]
 
 
@@ -255,12 +255,12 @@ VALUES = st.recursive(
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(
     st.lists(st.lists(VALUES, min_size=1, max_size=3), min_size=1, max_size=3),
-    st.sampled_from(Choice),
+    st.booleans(),
     st.booleans(),
 )
-def test_every_draw_passes_unless_undecided_and_every_fixture_can_fail(fixtures, choice, as_arguments):
+def test_every_draw_passes_unless_undecided_and_every_fixture_can_fail(fixtures, allows, as_arguments):
     draws = [[calls(("zap", value)) if as_arguments else value for value in values] for values in fixtures]
-    learned = Learned(*(approve(*values) for values in draws), choice=choice)
+    learned = Learned(*(approve(*values) for values in draws), allows=allows)
     undecided = {decision.fixture for decision in learned.proposal.undecided}
     for n, values in enumerate(draws):
         assert can_fail(learned.ruleset, learned.fixture(n))
