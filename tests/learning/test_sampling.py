@@ -24,7 +24,7 @@ def test_each_field_shows_how_far_its_draws_agree(triage):
 
 
 def test_an_error_is_no_output_and_a_failure_is_one(triage):
-    triage.set(RULESET, contract={"failure_codes": {"EMPTY": "no ticket"}})
+    triage.set(RULESET, failure_codes={"EMPTY": "no ticket"})
     found = sampled(triage, {"error": "timeout"}, {"failure": "EMPTY"}, code=1)
     assert [draw["digest"] for draw in found["draws"]] == [None, of_value({"failure": "EMPTY"})]
     assert (found["distinct_at_least"], found["fields"]) == (1, [])
