@@ -106,7 +106,7 @@ def _change(project: Project, base: str | None, head: str, paths: list[str], rem
 
 def check_change(project: Project, base: str | None, head: str, remedy: Remedy) -> list[Notice]:
     """In every suite that it touches."""
-    changed = project.repo.changed_paths(base or project.repo.empty_tree(), head)
+    changed = project.repo.changed_paths(base or project.repo.empty_tree, head)
     touched = suites_touched(project, changed, [head, base or head])
     return [n for suite, paths in touched for n in located(suite, _change(suite, base, head, paths, remedy))]
 

@@ -115,7 +115,7 @@ class Editor:
         self.require_open(subject.ruleset)
         standing = self.ledger.standing(subject)
         if fault := lapse(standing):
-            if half := Halves(self.project, self.ledger).of(subject):
+            if half := Halves(self.project, self.ledger, [subject]).of(subject):
                 fix = f"git stash pop {half.stash}" if half.stash else "goldentool justify"
                 raise Refused(f"{subject.label} {half.cause}. First run:\n{fix}")
             advice = f"One reason must not cover two changes, so first run:\n{JUSTIFY}"

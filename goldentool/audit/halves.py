@@ -10,6 +10,7 @@ from goldentool.core.errors import GoldenError
 from goldentool.core.layout import Subject
 from goldentool.store.ledger import Ledger
 from goldentool.store.project import Project
+from goldentool.store.suite import Suite
 
 _STASHES = 5
 
@@ -29,9 +30,16 @@ class Half(NamedTuple):
 class Halves:
     """`now` is the index or the work tree."""
 
-    def __init__(self, project: Project, now: Ledger) -> None:
-        self._project, self._now = project, now
-        self._head, self._work_tree = Ledger(project.head()), Ledger(project.work_tree())
+    def __init__(self, project: Project, now: Ledger, subjects: list[Subject]) -> None:
+        self._project, self._now, self._subjects = project, now, subjects
+        self._head, self._work_tree = self._ledger(project.head()), self._ledger(project.work_tree())
+        self._is_merging = bool(project.repo.commit("MERGE_HEAD"))
+
+    def _ledger(self, suite: Suite) -> Ledger:
+        ledger = Ledger(suite)
+        with suppress(GoldenError):  # A subject that cannot be listed has no half, and the others may.
+            ledger.cover(self._subjects)
+        return ledger
 
     @cached_property
     def _stashes(self) -> list[tuple[str, Ledger]]:
@@ -39,13 +47,13 @@ class Halves:
         form = f"-{_STASHES}", "--format=%gd %H %P"
         listing = self._project.repo.maybe("log", "--walk-reflogs", *form, "refs/stash", "--") or ""
         rows = map(str.split, listing.splitlines())
-        return [(row[0], Ledger(self._project.at(commit))) for row in rows for commit in (row[1], *row[4:])]
+        return [(row[0], self._ledger(self._project.at(oid))) for row in rows for oid in (row[1], *row[4:])]
 
     def of(self, subject: Subject) -> Half | None:
         with suppress(GoldenError):
             # The entries that a merge brings are not this commit's to drop.
-            is_merging = self._project.repo.commit("MERGE_HEAD")
-            return (None if is_merging else self._lone_entry(subject)) or next(self._lone_edit(subject), None)
+            entry = None if self._is_merging else self._lone_entry(subject)
+            return entry or next(self._lone_edit(subject), None)
         return None
 
     def _lone_entry(self, subject: Subject) -> Half | None:

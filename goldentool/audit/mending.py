@@ -34,7 +34,7 @@ class Mending:
         repo = project.repo
         self._project, self._suite, self._head, self._base = project, suite, head, base
         self.since = repo.merge_base(base, head) if base and head else head
-        self.then = Ledger(project.at(self.since))
+        self.then, self._left = Ledger(project.at(self.since)), Ledger(suite)
         sides = [side for side in (head, base, repo.commit("MERGE_HEAD")) if side]
         near = [self.then]
         for uncommitted in (project.index, project.work_tree):
@@ -97,18 +97,22 @@ class Mending:
             ):
                 yield entry
 
-    @cached_property
-    def _halves(self) -> Halves:
-        return Halves(self._project, Ledger(self._suite))
+    def settlements(self, subjects: list[Subject], now: Ledger) -> dict[Subject, Settlement | None]:
+        """None where only a person can say why. `now` is the suite with its permanent records restored."""
+        if not subjects:
+            return {}
+        for ledger in (now, self._left, self.then):
+            ledger.cover(subjects)
+        halves = None if self._base else Halves(self._project, self._left, subjects)
+        return {subject: self._settlement(subject, now, halves) for subject in subjects}
 
-    def settlement(self, subject: Subject, now: Ledger) -> Settlement | None:
-        """None if only a person can say why. `now` is the suite with its permanent records restored."""
+    def _settlement(self, subject: Subject, now: Ledger, halves: Halves | None) -> Settlement | None:
         standing = now.standing(subject)
         if any(self.unworded(subject, standing)):
             return None
         if not (subject.needs_entry(bool(standing.entries)) and lapse(standing, self.earlier(subject))):
             return Settlement()
-        if not self._base and (half := self._halves.of(subject)):
+        if halves and (half := halves.of(subject)):
             return Settlement(half=half)
         found = self._revert(subject, now) or Settlement(reason=self.precedents.merge_reason(now, subject))
         return (
@@ -118,7 +122,9 @@ class Mending:
     def _revert(self, subject: Subject, now: Ledger) -> Settlement | None:
         reverted = self.precedents.reverted.get(subject, {})
         lost = {path: data for path, data in reverted.items() if not self._suite.has(path)}
-        whole, left = Ledger(Suite(Overlay(now.suite.snapshot, lost))), Ledger(self._suite).standing(subject)
+        if not lost:
+            return None
+        whole, left = Ledger(Suite(Overlay(now.suite.snapshot, lost))), self._left.standing(subject)
         undone = parents_first(
             {key: e for key, e in whole.entries(subject).items() if key not in left.entries}
         )

@@ -78,7 +78,7 @@ def _check(
             suite = project.within(prefix if is_suite_folder(prefix) else "")
             found = _tag(suite, update, updates, main, new_main)
         elif update.ref == f"refs/heads/{branch}":
-            found = check_change(project, update.old, update.new or project.repo.empty_tree(), remedy)
+            found = check_change(project, update.old, update.new or project.repo.empty_tree, remedy)
         elif update.ref.startswith("refs/heads/") and update.new:
             # A branch answers for what it changed. What main did meanwhile is judged when they meet.
             fork = new_main and project.repo.maybe("merge-base", new_main, update.new)

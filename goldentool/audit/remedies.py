@@ -46,8 +46,7 @@ def remedied(
             whole = Ledger(
                 Suite(Overlay(now.snapshot, mending.restored(lambda subject: subject in subjects)))
             )
-            whole.cover(subjects)
-            settled |= {subject: mending.settlement(subject, whole) for subject in subjects}
+            settled.update(mending.settlements(subjects, whole).items())
     # A merge can be made only once, so its fix is one command.
     all_need_one = remedy.merges_first and not all(map(settled.get, subjects))
 

@@ -98,10 +98,10 @@ class _Justifier:
             raise GoldenError(f"{unmatched[0]!r} matches nothing")
         if self._rationale:
             now = self._clear_leftovers(now, everything)
-        changed = mending.changed(mending.since or self._repo.empty_tree())
+        changed = mending.changed(mending.since or self._repo.empty_tree)
         differing = layout.subjects_of([*changed, *self._dirty])
         reasons: dict[Subject, str] = {}
-        rest, halved = [], []
+        rest, halved, unsettled = [], [], []
         for subject in filter(self._is_selected, everything):
             standing = now.standing(subject)
             earlier = mending.earlier(subject) if subject in differing else None
@@ -111,14 +111,16 @@ class _Justifier:
                 self._reword(subject, unworded)
                 reasons |= {subject: self._rationale} if has_lapse else {}
             elif has_lapse or unworded:
-                if (settlement := mending.settlement(subject, now)) is None:
-                    rest.append(subject)
-                elif settlement.half:
-                    self._rejoin(subject, settlement.half)
-                    halved.append(subject)
-                elif settlement.reason:
-                    reasons[subject] = settlement.reason
-                    restored |= settlement.records
+                unsettled.append(subject)
+        for subject, settlement in mending.settlements(unsettled, now).items():
+            if settlement is None:
+                rest.append(subject)
+            elif settlement.half:
+                self._rejoin(subject, settlement.half)
+                halved.append(subject)
+            elif settlement.reason:
+                reasons[subject] = settlement.reason
+                restored |= settlement.records
         for path, data in restored.items():
             if layout.subjects_of([path]).isdisjoint(rest):
                 editor.write(path, data)

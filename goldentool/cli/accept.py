@@ -24,14 +24,14 @@ def accept(selectors: Selectors = None, message: Message = None, yes: Yes = Fals
       goldentool accept -m "the prompt now asks for one sentence"
       goldentool accept 'triage/refund-*' -m "refunds now name the card" --yes
     """
-    writing.require_rationale_source(message)
     project, texts = Project.open(), selectors or []
+    writing.require_rationale_source(project, message)
     plan = acceptance.plan(project, texts)
     terminal.show(acceptance_text(plan, terminal.paint_for(sys.stderr), is_for_the_eye("text")))
     if plan.is_empty:
         raise Exit(1 if plan.left_out else 0)
     terminal.confirm("Accept this?", yes)
-    written = acceptance.apply(project, plan, texts, writing.rationale(message))
+    written = acceptance.apply(project, plan, texts, writing.rationale(project, message))
     terminal.warn(*written.warnings)
     terminal.say(
         f"Staged with {count(len(written.entries), 'audit entry', 'audit entries')}; commit when ready."

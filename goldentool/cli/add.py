@@ -73,7 +73,7 @@ def add(
         *values, failure, documents, dataset or [], ignore or [], tag or [], description, origin
     )
     project, subject = Project.open(), new_fixture(name)
-    writing.require_rationale_source(message)
+    writing.require_rationale_source(project, message)
     # The two other ways to add load the providers' readers or the runner, which a plain `add` does not need.
     if from_run:
         from goldentool.cli.from_run import save_run
@@ -87,7 +87,7 @@ def add(
         def approve(expect: Json) -> str:
             terminal.show(safe(yaml_text(expect).rstrip()))
             terminal.confirm("Is this what it should give?", yes, required=False)
-            return writing.rationale(message)
+            return writing.rationale(project, message)
 
         teacher, offer = teachers(learn, yes)
         with progress_bar(yes) as progress:
@@ -96,5 +96,5 @@ def add(
             )
         say_usage(usage if usage and usage.calls else None)
     else:
-        written = add_fixture(project, subject, fields, writing.rationale(message))
+        written = add_fixture(project, subject, fields, writing.rationale(project, message))
     writing.report_written(written)

@@ -71,13 +71,14 @@ def calibrate(
         raise GoldenError("--max-false-alarms, --max-misses, --max-errors and --reset go with --judge")
     if any(rate is not None and not 0 <= rate <= 1 for rate in (max_false_alarms, max_misses)):
         raise GoldenError("a rate is a number from 0 to 1")
-    name, rationale = meaning or similar or judge or "", partial(writing.rationale, message)
+    project = Project.open()
+    name, rationale = meaning or similar or judge or "", partial(writing.rationale, project, message)
     request = CalibrationRequest(
         ruleset, name, pairs, rationale, terminal.say, model or None, endpoint or None, jobs, max_calls
     )
     by_threshold = calibrate_similar if meaning is None else calibrate_meaning
     measure = by_threshold if judge is None else partial(calibrate_judge, limits=limits)
-    measured = measure(Project.open(), request)
+    measured = measure(project, request)
     terminal.out(calibration_text(name, measured, terminal.paint()))
     terminal.warn(*measured.warnings)
     say_usage(measured.usage)

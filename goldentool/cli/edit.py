@@ -49,7 +49,7 @@ def edit(
         *values, failure, documents, dataset or [], ignore or [], tag or [], description, origin
     )
     project = Project.open()
-    writing.require_rationale_source(message)
+    writing.require_rationale_source(project, message)
     if fields != FixtureFields():
         subjects = working(select(project, selectors))
         if whole := next((text for text in selectors if parse_selector(project, text).is_ruleset), None):
@@ -57,7 +57,7 @@ def edit(
             raise GoldenError(f"{whole!r} is not one fixture, and these options are for fixtures; {advice}")
         if len(subjects) > 1:
             terminal.confirm(f"Change {len(subjects)} fixtures?", yes, required=False)
-        written = fixtures.edit_fixtures(project, subjects, fields, writing.rationale(message))
+        written = fixtures.edit_fixtures(project, subjects, fields, writing.rationale(project, message))
     elif (edited := _by_hand(project, selectors, message)) is None:
         return terminal.say("Nothing changed.")
     else:
@@ -76,7 +76,9 @@ def _by_hand(project: Project, selectors: list[str], message: str | None) -> Wri
     texts = {draft: (folder / name).read_bytes() for draft, name in names.items()}
     changed = {draft: text for draft, text in texts.items() if text != draft.text}
     try:
-        written = by_hand.save_drafts(project, changed, writing.rationale(message)) if changed else None
+        written = (
+            by_hand.save_drafts(project, changed, writing.rationale(project, message)) if changed else None
+        )
     except (GoldenError, KeyboardInterrupt):
         kept = folder if drafts[1:] else folder / names[drafts[0]]
         terminal.say(f"Nothing was changed. Your edit is kept in {kept}")
@@ -100,7 +102,9 @@ def mv(
     project = Project.open()
     source = one_fixture(project, old)
     destination = new_fixture(new if "/" in new else f"{source.ruleset}/{new}")
-    writing.report_written(fixtures.move_fixture(project, source, destination, writing.rationale(message)))
+    writing.report_written(
+        fixtures.move_fixture(project, source, destination, writing.rationale(project, message))
+    )
 
 
 def rm(
@@ -116,7 +120,7 @@ def rm(
     """
     project = Project.open()
     subjects = working(select(project, selectors))
-    writing.require_rationale_source(message)
+    writing.require_rationale_source(project, message)
     what = subjects[0].label if len(subjects) == 1 else count(len(subjects), "fixture")
     terminal.confirm(f"Delete {what}?", yes, required=len(subjects) > 1)
-    writing.report_written(fixtures.remove_fixtures(project, subjects, writing.rationale(message)))
+    writing.report_written(fixtures.remove_fixtures(project, subjects, writing.rationale(project, message)))

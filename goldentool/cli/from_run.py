@@ -54,4 +54,4 @@ def save_run(
     terminal.confirm(
         "Save it, sealed?" if sealed else "Do you affirm that the input and expectation are synthetic?", yes
     )
-    return from_run.save(project, candidate, sealed, writing.rationale(message))
+    return from_run.save(project, candidate, sealed, writing.rationale(project, message))

@@ -58,7 +58,7 @@ def import_(
             raise GoldenError("--call, --dry-run, --map and --ignore-part do not go with --as promptfoo")
         from goldentool.cli.promptfoo import import_promptfoo
 
-        return import_promptfoo(project, ruleset, file, writing.rationale(message))
+        return import_promptfoo(project, ruleset, file, writing.rationale(project, message))
     runs = RunFile(file, format, maps or (), ignored or ())
     if call:
         from goldentool.cli.questions import import_by_calling
@@ -76,5 +76,7 @@ def import_(
         from goldentool.cli.learn import teachers
 
         teacher, offer = teachers(learn, yes)
-    written = import_runs(project, ruleset, runs, replace, writing.rationale(message), teacher, offer)
+    written = import_runs(
+        project, ruleset, runs, replace, writing.rationale(project, message), teacher, offer
+    )
     return writing.report_written(written)

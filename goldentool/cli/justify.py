@@ -39,12 +39,12 @@ def justify(
     project = Project.open()
     require_own_suite(project, project.work_tree())
     run = partial(justify_edits, project, selectors or [], base, staged=staged)
-    written, unexplained = run(None if message is None else writing.rationale(message))
+    written, unexplained = run(None if message is None else writing.rationale(project, message))
     writing.report_written(written)
     did_something = written.entries or written.notes
     names = some_of([subject.label for subject in unexplained], 5)
     if unexplained and terminal.is_interactive():
-        writing.report_written(run(writing.rationale(None, f"Why did {names} change?")).written)
+        writing.report_written(run(writing.rationale(project, None, f"Why did {names} change?")).written)
     elif unexplained and did_something:
         terminal.warn(f"the change to {names} still needs a rationale: {JUSTIFY}")
     elif unexplained:

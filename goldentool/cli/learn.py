@@ -76,7 +76,8 @@ def learn(
       goldentool sample triage -n 5 --live
       goldentool learn triage --without 3 -m "wording varies between draws"
     """
-    project, rationale = Project.open(), writing.rationale(message)
+    project = Project.open()
+    rationale = writing.rationale(project, message)
     groups = select(project, selectors or [])
     if stored and (batch or without):
         raise GoldenError("--stored reads no batch, so it goes with neither --batch nor --without")

@@ -36,7 +36,7 @@ def import_by_calling(
         for name, value in list(asked.values.items())[:_MOST_SHOWN]:
             terminal.out(one_line(f"{ruleset}/{name}  {brief(value['input'])}"))
         return terminal.say(f"{count(len(asked.values), 'input')} to ask. Nothing was called or written.")
-    rationale, (teacher, offer) = writing.rationale(message), teachers(learn, yes)
+    rationale, (teacher, offer) = writing.rationale(project, message), teachers(learn, yes)
     with progress_bar(yes) as progress:
         got = ask_and_keep(project, asked, rationale, max_calls, progress, teacher or offer)
     for name, answer in list(got.answers.items())[:_MOST_SHOWN]:

@@ -60,7 +60,8 @@ def record(
       goldentool record triage --again -m "new system prompt"
       goldentool run --live && goldentool record --from-batch -m "new system prompt"
     """
-    project, rationale = Project.open(), writing.rationale(message)
+    project = Project.open()
+    rationale = writing.rationale(project, message)
     groups = select(project, selectors or [])
     if from_batch or batch:
         if outputs or repeat:

@@ -67,7 +67,8 @@ def request(
       goldentool request triage -m "ready for the March release"
       goldentool request triage --record-missing -m "ready for the March release"
     """
-    project, rationale = Project.open(), writing.rationale(message)
+    project = Project.open()
+    rationale = writing.rationale(project, message)
     options = BatchOptions(outputs_file(outputs, reader, maps, ignored), jobs=jobs, max_calls=max_calls)
     with progress_bar(yes) as progress:
         made = request_version(project, ruleset, rationale, record_missing, options, progress)

@@ -51,7 +51,7 @@ def review(
         raise GoldenError("--port is for --web")
     project = Project.open()
     if accept:
-        rationale = writing.rationale(message)
+        rationale = writing.rationale(project, message)
         failures = decisions.failures(project, [*accept, *(selectors or [])], with_rejected=True)
         failures, skipped = decisions.in_bulk(project, failures, [*accept, *(selectors or [])])
         terminal.warn(*skipped)
@@ -82,15 +82,16 @@ def review(
         if not _decide(agenda, at):
             break
     lacking = len(agenda.unexplained)
-    written = agenda.write(_ask_why(message, f"Why, for {count(lacking, 'fixture')}?") if lacking else "")
+    question = f"Why, for {count(lacking, 'fixture')}?"
+    written = agenda.write(_ask_why(project, message, question) if lacking else "")
     return writing.report_written(written) if agenda.changes else terminal.say("Nothing was changed.")
 
 
-def _ask_why(message: str | None, question: str) -> str:
+def _ask_why(project: Project, message: str | None, question: str) -> str:
     """A blank answer is asked again, so that a slip does not lose the decisions."""
     while True:
         try:
-            return writing.rationale(message, question)
+            return writing.rationale(project, message, question)
         except GoldenError as error:
             terminal.say(str(error))
             message = None
@@ -120,7 +121,7 @@ def _decide(agenda: Agenda, at: int) -> bool:
             continue
         ruling = agenda.rulings.get(at)
         if ruling and key in "AL" and not ruling.rationale:
-            agenda.explain([at], _ask_why(None, "Why?"))
+            agenda.explain([at], _ask_why(agenda.project, None, "Why?"))
         if not (ruling and ruling.left):
             return True
         lines = finding_lines(list(ruling.left), terminal.paint_for(sys.stderr))

@@ -17,7 +17,7 @@ def _has_screen() -> bool:
 
 
 def review_in_browser(agenda: Agenda, port: int, message: str | None) -> None:
-    rationale = "" if message is None else writing.rationale(message)
+    rationale = "" if message is None else writing.rationale(agenda.project, message)
 
     def tell_next(link: str) -> None:
         terminal.say(f"Opened. If the tab is closed, go on with:\n{link}")

@@ -122,7 +122,7 @@ def erase(
       goldentool runs erase 20260312T101500Z-3f9a1c77be -m "deletion request 2291"
     """
     project = Project.open()
-    scopes, rationale = erasure.scopes_of(project, runs), writing.rationale(message)
+    scopes, rationale = erasure.scopes_of(project, runs), writing.rationale(project, message)
     scope = erasure.Scope.joined(scopes)
     linked = f" and of {', '.join(scope.fixtures)}" if scope.fixtures else ""
     terminal.confirm(

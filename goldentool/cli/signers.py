@@ -36,7 +36,8 @@ def add(
       goldentool signers add -m "release manager"
       goldentool signers add lead.pub --principal lead@example.com -m "second signer"
     """
-    writing.report_written(add_signer(Project.open(), key, principal, writing.rationale(message)))
+    project = Project.open()
+    writing.report_written(add_signer(project, key, principal, writing.rationale(project, message)))
 
 
 @app.command("list")
@@ -61,7 +62,8 @@ def retire(who: Who, message: Message = None, yes: Yes = False) -> None:
     Example:
       goldentool signers retire lead@example.com -m "left the team"
     """
-    writing.report_written(end_signer(Project.open(), who, "retired", writing.rationale(message)))
+    project = Project.open()
+    writing.report_written(end_signer(project, who, "retired", writing.rationale(project, message)))
 
 
 @app.command()
@@ -72,4 +74,5 @@ def revoke(who: Who, message: Message = None, yes: Yes = False) -> None:
     Example:
       goldentool signers revoke lead@example.com -m "laptop stolen"
     """
-    writing.report_written(end_signer(Project.open(), who, "revoked", writing.rationale(message)))
+    project = Project.open()
+    writing.report_written(end_signer(project, who, "revoked", writing.rationale(project, message)))

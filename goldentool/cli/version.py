@@ -85,4 +85,4 @@ def retire(
     """
     project = Project.open()
     name, number = split_version(f"{ruleset}@{version}" if version else ruleset)
-    announce(project, retire_version(project, name, number, writing.rationale(message)), push)
+    announce(project, retire_version(project, name, number, writing.rationale(project, message)), push)

@@ -37,15 +37,15 @@ def all_in_editor(project: Project, texts: dict[str, bytes]) -> Path:
     return folder
 
 
-def require_rationale_source(message: str | None) -> None:
+def require_rationale_source(project: Project, message: str | None) -> None:
     """Fail now, and not after the work is done, if no rationale can be had."""
     if message is not None or not is_interactive():
-        rationale(message)
+        rationale(project, message)
 
 
-def rationale(message: str | None, question: str = "Why?") -> str:
+def rationale(project: Project, message: str | None, question: str = "Why?") -> str:
     text = ask(question) if message is None and is_interactive() else message or ""
-    return require_rationale(text, Project().work_tree())
+    return require_rationale(text, project.work_tree())
 
 
 def report_written(written: Written) -> None:

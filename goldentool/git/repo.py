@@ -128,6 +128,7 @@ class Repo:
         fetch = "; fetch the history with: git fetch --unshallow origin" if self.is_shallow() else ""
         return GoldenError(f"{what} in this clone{fetch}")
 
+    @cached_property
     def empty_tree(self) -> str:
         return self.text("hash-object", "-t", "tree", "--stdin")
 
@@ -135,9 +136,7 @@ class Repo:
         command = ("diff-index", "--cached", "--ita-invisible-in-index", *_NAMES)
         done = self.attempt(*command, "HEAD", "--")
         return (
-            self.paths(*command, self.empty_tree())
-            if done.returncode
-            else self.inner(split_paths(done.stdout))
+            self.paths(*command, self.empty_tree) if done.returncode else self.inner(split_paths(done.stdout))
         )
 
     def changed_paths(

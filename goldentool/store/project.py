@@ -103,7 +103,7 @@ class Project:
 
     def at(self, tree: str | None) -> Suite:
         """A commit or tree by its object id; None is a repository with no commit."""
-        return Suite(Tree(self.objects, tree or self.repo.empty_tree()))
+        return Suite(Tree(self.objects, tree or self.repo.empty_tree))
 
     def head(self) -> Suite:
         return self.at(self.objects.commit("HEAD"))

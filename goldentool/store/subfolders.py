@@ -25,9 +25,7 @@ def suites_below(project: Project, revisions: Sequence[str]) -> list[Project]:
         return []
     repo, prefixes = project.repo, set()
     for revision in dict.fromkeys(revisions):
-        listing = (
-            ("diff-tree", "-r", "--name-only", repo.empty_tree(), revision) if revision else ("ls-files",)
-        )
+        listing = ("diff-tree", "-r", "--name-only", repo.empty_tree, revision) if revision else ("ls-files",)
         paths = split_paths(
             repo.run("--no-literal-pathspecs", listing[0], "-z", *listing[1:], "--", _CONFIGS)
         )

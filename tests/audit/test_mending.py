@@ -236,3 +236,16 @@ def test_justify_stores_drift_and_edit_shows_it(triage):
     triage("justify", RULESET, "-m", "no contract")
     assert "drift" not in triage.git("show", f":{FIXTURE}").out
     assert rationales(triage) == ["the first case"]
+
+
+@pytest.mark.parametrize("command", [("verify",), ("hook", "pre-commit"), ("justify",)])
+def test_many_edits_by_hand_ask_git_no_more_than_a_few(triage, tmp_path, command):
+    def calls(count):
+        trace = tmp_path / f"trace-{count}"
+        for number in range(count):
+            triage.write(FIXTURE.replace("double-charge", f"n{number}"), "input: 1\nexpect: {output: 2}\n")
+        triage.git("add", "-A")
+        assert "n1" in triage(*command, env={"GIT_TRACE": str(trace)}, code=None).text
+        return trace.read_text().count("built-in: git")
+
+    assert 0 < calls(2) == calls(12)
