@@ -3,6 +3,8 @@ import os
 import shutil
 import signal
 import socket
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -36,7 +38,16 @@ def pytest_xdist_auto_num_workers():
     return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) + 1
 
 
+def _is_roomy(folder):
+    """Tests install programs in their folders, and a container's shared memory is small."""
+    found = os.statvfs(folder)
+    return not found.f_flag & os.ST_NOEXEC and found.f_bavail * found.f_frsize > 2**31
+
+
 def pytest_configure():
+    # Repositories are made, flushed and removed by the thousand, which is quicker in memory.
+    if sys.platform == "linux" and os.access("/dev/shm", os.W_OK) and _is_roomy("/dev/shm"):
+        tempfile.tempdir = os.environ.setdefault("TMPDIR", "/dev/shm")
     # A job in the background ignores Ctrl-C, and so would the commands that tests interrupt.
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -5,6 +5,7 @@ The fork is a real process, with its own folder, environment and streams, and it
 
 import atexit
 import functools
+import gc
 import json
 import os
 import runpy
@@ -49,6 +50,7 @@ def _serve(warm_up):
         with suppress(SystemExit):
             exec(warm_up, {})
         sys.stdout.flush()
+        gc.freeze()  # A fork that collected would copy every page.
         for line in requests:
             if (child := os.fork()) == 0:
                 return json.loads(line)

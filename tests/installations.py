@@ -5,7 +5,10 @@ import shutil
 import subprocess
 import sys
 import venv
+from contextlib import suppress
 from importlib.metadata import distribution, distributions
+from importlib.util import cache_from_source
+from pathlib import Path
 
 from packaging.requirements import Requirement
 
@@ -57,6 +60,18 @@ def link_packages(folder, requirements):
                         (folder / name).symlink_to(needed.locate_file(name))
 
 
+def lend_bytecode(packages):
+    """The work tree's, for each installed file that is the same. Python goes by a file's time and size."""
+    for installed in packages.glob("goldentool/**/*.py"):
+        source = SOURCE / installed.relative_to(packages)
+        with suppress(FileNotFoundError):
+            if installed.read_bytes() == source.read_bytes():
+                cached = Path(cache_from_source(installed))
+                cached.parent.mkdir(exist_ok=True)
+                shutil.copyfile(cache_from_source(source), cached)
+                os.utime(installed, ns=(0, source.stat().st_mtime_ns))
+
+
 class Environment:
     """A new virtual environment with the dependencies in place, so that pip has little to do."""
 
@@ -77,6 +92,7 @@ class Environment:
         (self.packages / "lent.pth").write_text(f"{lent}\n")
         _python("pip", "install", *options, *requirements, python=self.bin / "python")
         (self.packages / "lent.pth").unlink()
+        lend_bytecode(self.packages)
 
     def activated(self, checkout):
         """The checkout with only this environment's programs on its PATH. Pass it `process=True`."""

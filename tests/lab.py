@@ -8,11 +8,13 @@ from goldentool.store.yaml.writing import dump
 HOME = "golden/rulesets/bot"
 CONFIG = "golden/goldentool.yaml"
 
-# A model client with no import to pay for. `ask` sends settings.json along, so a test can change a request.
-CLIENT = """
-import json, os, urllib.error, urllib.request
+# A model client. `ask` sends settings.json along, so a test can change a request. Most targets call that,
+# so it does without urllib, whose import would double their start.
+CLIENT = r"""
+import json, os, socket
 
 def post(body, path="/chat/completions", base="OPENAI_BASE_URL", headers={}):
+    import urllib.request
     request = urllib.request.Request(os.environ[base] + path, json.dumps(body).encode(), headers)
     try:
         return urllib.request.urlopen(request).read().decode()
@@ -21,8 +23,13 @@ def post(body, path="/chat/completions", base="OPENAI_BASE_URL", headers={}):
 
 def ask(text, **more):
     settings = json.load(open("settings.json")) if os.path.exists("settings.json") else {}
-    body = {"model": "m", "messages": [{"role": "user", "content": text}], **more, **settings}
-    return json.loads(post(body))["choices"][0]["message"]["content"]
+    body = json.dumps({"model": "m", "messages": [{"role": "user", "content": text}], **more, **settings})
+    _, _, host, path = f"{os.environ['OPENAI_BASE_URL']}/chat/completions".split("/", 3)
+    head = f"POST /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\nContent-Length: {len(body)}"
+    with socket.create_connection(host.split(":")) as line:
+        line.sendall(f"{head}\r\n\r\n{body}".encode())
+        reply = line.makefile("rb").read().split(b"\r\n\r\n", 1)[1]
+    return json.loads(reply)["choices"][0]["message"]["content"]
 """
 
 

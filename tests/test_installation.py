@@ -2,8 +2,6 @@
 
 import shutil
 
-import pytest
-
 from tests.checkout import QUICK_START, Checkout
 from tests.installations import Environment, publish
 
@@ -17,16 +15,26 @@ def assert_holds_nothing_of_the_tests_own(environment, checkout):
         assert f"No module named '{tool}'" in user.sh("python", "-c", f"import {tool}", code=1).err
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_demo_runs_from_an_installation(way, wheel, empty, tmp_path):
-    environment = Environment(tmp_path / "environment", wheel)
-    if way == "wheel":
-        environment.install(wheel)
-    else:
-        source = publish(tmp_path).root
-        environment.install(f"git+{source.as_uri()}")
-        shutil.rmtree(source)
-    assert_holds_nothing_of_the_tests_own(environment, empty)
+def installed_files(environment):
+    """Less bytecode, and pip's records of where it installed from and to."""
+    paths = [*environment.packages.rglob("*"), environment.bin / "goldentool"]
+    home = environment.bin.parent
+    return {
+        path.relative_to(home): (path.stat().st_mode, path.read_bytes().replace(bytes(home), b""))
+        for path in paths
+        if path.is_file() and path.suffix != ".pyc" and path.name not in ("RECORD", "direct_url.json")
+    }
+
+
+def test_the_demo_runs_from_a_wheel_and_git_installs_the_same_files(wheel, empty, tmp_path):
+    environment, from_git = (Environment(tmp_path / name, wheel) for name in ("from-wheel", "from-git"))
+    environment.install(wheel)
+    source = publish(tmp_path).root
+    from_git.install(f"git+{source.as_uri()}")
+    shutil.rmtree(source)
+    assert installed_files(from_git) == installed_files(environment)
+    for each in (environment, from_git):
+        assert_holds_nothing_of_the_tests_own(each, empty)
 
     home = tmp_path / "newcomer"
     home.mkdir()

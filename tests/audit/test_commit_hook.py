@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.checkout import ANSWER, FIXTURE, RULESET, TICKET, Checkout
-from tests.installations import link_packages, publish, requirements_of
+from tests.installations import lend_bytecode, link_packages, publish, requirements_of
 from tests.servers import install_hook
 
 UNEXPLAINED = f"{FIXTURE} changed without a rationale"
@@ -306,6 +306,7 @@ def test_the_published_hook_works_for_someone_who_has_nothing_else(triage, wheel
     building = {"PIP_NO_BUILD_ISOLATION": "0", "PIP_COMPILE": "0", "VIRTUALENV_NO_SEED": "1"}
     building["PYTHONPATH"] = f"{triage.env['PYTHONPATH']}:{lent}"
     triage.sh("pre-commit", "install", "--install-hooks", env=building)
+    lend_bytecode(next(tmp_path.glob("home/.cache/pre-commit/*/py_env-*/lib/*/site-packages")))
     triage.env["PATH"] = "/usr/bin:/bin"
     assert subprocess.run(["sh", "-c", "command -v goldentool"], env=triage.env).returncode
     triage.git("rm", "-q", FIXTURE)

@@ -41,7 +41,8 @@ def test_the_example_is_installed_and_its_rule_target_and_importer_work(project,
     )
     project("justify", "-m", "Queries may be spelt in any way.")
     goldentool("import", "sql", "queries.sql", "-m", "The agreed queries.")
-    tested = user.sh("python", "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider", "golden", "test_api.py")
+    pytest = "python", "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider", "--assert=plain"
+    tested = user.sh(*pytest, "golden", "test_api.py")
     assert "2 passed" in tested.out
 
     user.write("ask.py", APP.format("SELECT id FROM orders WHERE due < now()"))

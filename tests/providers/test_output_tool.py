@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from goldentool.core.outcome import ToolCall
 from tests.lab import HOME
 from tests.service import chat
@@ -14,19 +12,19 @@ from pydantic_ai import Agent
 
 class Ticket(BaseModel):
     order: int
+    may_refuse: bool
 class Answer(BaseModel):
     note: str
     days: int
 class Refusal(BaseModel):
     why: str
 
-agent = Agent("openai-chat:m", output_type=OUTPUT)
-
-@agent.tool_plain
 def find(order: int) -> str:
     return "late"
 
 def run(ticket: Ticket):
+    output = [Answer, Refusal] if ticket.may_refuse else Answer
+    agent = Agent("openai-chat:m", output_type=output, tools=[find])
     return agent.run_sync(f"Order {ticket.order}").output
 """
 
@@ -38,27 +36,31 @@ def calling(name, **args):
     return reply
 
 
-@pytest.mark.parametrize(
-    ("output", "tool"), [("Answer", "final_result"), ("[Answer, Refusal]", "final_result_Answer")]
-)
-def test_the_output_is_not_compared_again_as_a_call(lab, service, output, tool):
-    lab.app(APP.replace("OUTPUT", output), ignore=["$.note"])
+def test_the_output_is_not_compared_again_as_a_call(lab, service):
+    """The call has another name where there are several kinds of output."""
+    names = {"one": "final_result", "two": "final_result_Answer"}
+    tickets = {name: {"order": 7, "may_refuse": name == "two"} for name in names}
+    lab.app(APP, ignore=["$.note"])
     lab("justify", "-m", "why")
     found, answer = calling("find", order=7), {"note": "Sorry", "days": 2}
-    service.answers(found, calling(tool, **answer))
-    lab("add", "bot/a", "--input", '{"order": 7}', "--call", "-m", "why")
-    tools = lab.load(f"{HOME}/fixtures/a.yaml")["expect"]["tools"]
-    assert tools == [{"name": "find", "args": {"order": 7}, "result": "late"}]
+    service.answers(*(reply for tool in names.values() for reply in (found, calling(tool, **answer))))
+    lab.checkout.lines("../tickets.jsonl", *({"id": name, "input": tickets[name]} for name in names))
+    lab("import", "bot", "../tickets.jsonl", "--call", "--yes", "-m", "why")
+    live = []
+    for name, tool in names.items():
+        tools = lab.load(f"{HOME}/fixtures/{name}.yaml")["expect"]["tools"]
+        assert tools == [{"name": "find", "args": {"order": 7}, "result": "late"}]
+        listed = {"output": answer, "tools": [*tools, {"name": tool, "args": answer}]}
+        lab.fixture(f"{name}_listed", tickets[name], expect=listed, checks=[{"tool_called": tool}])
+        lab.beside(f"recordings/{name}_listed.yaml", {"calls": lab.recording(name)})
+        reworded = calling(tool, note="Our apologies", days=2)
+        live += found, calling(tool, note="No days"), reworded, found, reworded
+    assert [result["status"] for result in lab.run("--jobs", 1).values()] == ["passed"] * 4
 
-    listed = {"output": answer, "tools": [*tools, {"name": tool, "args": answer}]}
-    lab.fixture("listed", {"order": 7}, expect=listed, checks=[{"tool_called": tool}])
-    lab.beside("recordings/listed.yaml", {"calls": lab.recording("a")})
-    assert {result["status"] for result in lab.run("--jobs", 1).values()} == {"passed"}
-
-    reworded = calling(tool, note="Our apologies", days=2)
-    service.answers(found, calling(tool, note="No days"), reworded, found, reworded)
+    service.answers(*live)
     results = lab.run("--live", "--jobs", 1, code=1)
-    assert (results["a"]["status"], results["listed"]["status"]) == ("passed", "failed")
+    for name in names:
+        assert (results[name]["status"], results[f"{name}_listed"]["status"]) == ("passed", "failed")
 
 
 def test_a_real_tool_of_that_name_is_no_output():

@@ -3,7 +3,12 @@
 import xml.etree.ElementTree as ElementTree
 
 # Nothing of goldentool: what the plugin imports, and when, is under test.
-LIBRARIES = "import pytest, trustme, urllib.request"
+LIBRARIES = """
+import asyncio, execnet, git, http.server, jsonschema_rs, pdb, pytest, ruamel.yaml, sqlite3, trustme
+import unittest, urllib.request, yaml_rs, _pytest.config
+for name in _pytest.config.default_plugins:
+    __import__(f"_pytest.{name}")
+"""
 
 
 def run_pytest(checkout, *args, code, **options):
