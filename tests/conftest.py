@@ -17,6 +17,7 @@ from tests.installations import build_wheel, copy_source
 from tests.lab import Lab
 from tests.once import SetUps, made_once
 from tests.programs import need_program
+from tests.servers import install_hook
 from tests.service import Service
 
 MODELS = os.path.join(os.environ.get("HF_HOME", Path.home() / ".cache/huggingface"), "hub")
@@ -169,6 +170,14 @@ def set_up_once(tmp_path_factory):
 def hooked(triage, set_up_once):
     """The same, with the hooks installed through pre-commit."""
     return set_up_once(triage, "hooked", lambda: triage("init"))
+
+
+@pytest.fixture
+def guarded(triage):
+    """The same, with the plain scripts as its hooks, which take half as long."""
+    for name in ("pre-commit", "pre-merge-commit"):
+        install_hook(triage.root / ".git/hooks", name, "pre-commit")
+    return triage
 
 
 @pytest.fixture(scope="session")

@@ -45,8 +45,8 @@ class Repo:
         self.root = os.path.join(top, prefix[:-1]) if prefix else top
         # The folder goes to git itself: GitPython would expand a $ in its name.
         self._program = "git", "-C", top, "--no-replace-objects", *options
-        # A weak reference to the look-up of a git that is reading objects already.
-        self.running: Callable[[], Callable[[str], str | None] | None] = lambda: None
+        # A weak reference to the look-up of the git that reads objects, which spares starting another.
+        self.look_up: Callable[[], Callable[[str], str | None] | None] = lambda: None
 
     @cached_property
     def git(self) -> "Porcelain":
@@ -97,7 +97,7 @@ class Repo:
         return self.inner(split_paths(self.run(*args, "--", *self.outer(places))))
 
     def commit(self, revision: str) -> str | None:
-        if revision.replace("_", "").replace("/", "").isalnum() and (look_up := self.running()):
+        if revision.replace("_", "").replace("/", "").isalnum() and (look_up := self.look_up()):
             return look_up(revision)
         return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 

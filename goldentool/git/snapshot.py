@@ -63,16 +63,18 @@ class WorkTree:
         self._root = os.path.realpath(repo.root) + "/"
         self._hide_ignored = hide_ignored
         self._real_folders = {""}
+        self._shown: set[str] = set()  # git is asked once about a file that it does not ignore
 
     def files(self, *places: str) -> list[str]:
         found: list[str] = []
         for place in places:
             self._walk(place, found)
-        if found and self._hide_ignored:
+        if self._hide_ignored and not self._shown.issuperset(found):
             ignored = set(
                 self._repo.paths("ls-files", "-z", "-oi", "--exclude-standard", places=_pathspec(places))
             )
             found = [path for path in found if path not in ignored]
+            self._shown.update(found)
         return sorted(set(found))
 
     def _walk(self, place: str, found: list[str]) -> None:
@@ -154,7 +156,7 @@ class Objects:
     """One `git cat-file --batch`, for all the objects that a command reads."""
 
     def __init__(self, repo: Repo) -> None:
-        self.repo = repo
+        self.repo, repo.look_up = repo, weakref.WeakMethod(self.commit)
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._few: dict[str, _Listing | None] = {}
@@ -222,7 +224,6 @@ class Objects:
             if self._process is None:
                 self._process = self.repo.start("cat-file", "--batch", "--follow-symlinks")
                 weakref.finalize(self, _stop, self._process)
-                self.repo.running = weakref.WeakMethod(self.commit)
             questions, answers = self._process.stdin, self._process.stdout
             assert questions and answers
             # If git has died there is no answer. A broken pipe would be taken for stdout's, and go untold.

@@ -1,4 +1,4 @@
-"""Real commits, through real pre-commit."""
+"""Real commits, through real pre-commit or the plain script."""
 
 import json
 import re
@@ -66,29 +66,31 @@ def test_the_first_commit_of_a_repository_is_judged(empty, object_format):
 
 
 @pytest.mark.parametrize("option", ["--index-version=4", "--split-index"])
-def test_any_form_of_index_is_read(hooked, option):
-    hooked.git("update-index", option)
-    escalate(hooked)
-    assert UNEXPLAINED in hooked.git("commit", "-am", "change", code=1).text
-    hooked("justify", "-m", "policy")
-    hooked.git("commit", "-am", "change")
+def test_any_form_of_index_is_read(guarded, option):
+    guarded.git("update-index", option)
+    escalate(guarded)
+    assert UNEXPLAINED in guarded.git("commit", "-am", "change", code=1).text
+    guarded("justify", "-m", "policy")
+    guarded.git("commit", "-am", "change")
 
 
-def test_every_kind_of_subject_needs_its_rationale(hooked):
-    hooked.write("note.txt", "one")
+def test_every_kind_of_subject_needs_its_rationale(guarded):
+    guarded.write("note.txt", "one")
     for name in ("gone", "moved", "documented", "recorded"):
-        hooked("add", f"triage/{name}", "--input", [name], "--output", 1, "--document", "note.txt", "-m", "a")
-    hooked.commit("--no-verify")
-    home = hooked.root / "golden/rulesets/triage"
-    hooked.git("rm", "-rq", home / "fixtures/gone.yaml", home / "documents/gone")
-    hooked.git("mv", home / "fixtures/moved.yaml", home / "fixtures/renamed.yaml")
-    hooked.git("mv", home / "documents/moved", home / "documents/renamed")
-    hooked.write(home / "documents/documented/note.txt", "two")
-    hooked.write(home / "recordings/recorded.yaml", "calls: []\n")
-    hooked.write(home / "fixtures/café.yaml", "input: 1\nexpect: {output: 2}\n")
-    hooked.set(RULESET, compare={"$.summary": "prose"})
-    hooked.set("golden/goldentool.yaml", retention={"days": 1})
-    said = hooked.commit(code=1).text
+        guarded(
+            "add", f"triage/{name}", "--input", [name], "--output", 1, "--document", "note.txt", "-m", "a"
+        )
+    guarded.commit("--no-verify")
+    home = guarded.root / "golden/rulesets/triage"
+    guarded.git("rm", "-rq", home / "fixtures/gone.yaml", home / "documents/gone")
+    guarded.git("mv", home / "fixtures/moved.yaml", home / "fixtures/renamed.yaml")
+    guarded.git("mv", home / "documents/moved", home / "documents/renamed")
+    guarded.write(home / "documents/documented/note.txt", "two")
+    guarded.write(home / "recordings/recorded.yaml", "calls: []\n")
+    guarded.write(home / "fixtures/café.yaml", "input: 1\nexpect: {output: 2}\n")
+    guarded.set(RULESET, compare={"$.summary": "prose"})
+    guarded.set("golden/goldentool.yaml", retention={"days": 1})
+    said = guarded.commit(code=1).text
     for line in (
         *("gone.yaml was deleted", "moved.yaml was deleted", "renamed.yaml was added", "café.yaml was added"),
         *(
@@ -99,29 +101,29 @@ def test_every_kind_of_subject_needs_its_rationale(hooked):
         ),
     ):
         assert f"{line} without a rationale" in said
-    hooked("justify", "-m", "tidy up")
-    hooked.git("commit", "-m", "change")
-    assert hooked.entries("triage/renamed")[0]["renamed_from"] == "triage/moved"
+    guarded("justify", "-m", "tidy up")
+    guarded.git("commit", "-m", "change")
+    assert guarded.entries("triage/renamed")[0]["renamed_from"] == "triage/moved"
     assert len(list((home / "tombstones/gone").iterdir())) == 1
-    hooked("verify")
+    guarded("verify")
 
 
-def test_a_blank_rationale_an_invalid_file_and_a_rewritten_entry_are_rejected(hooked):
-    (first,) = (hooked.root / AUDIT).iterdir()
-    hooked.replace(first, "the first case", "another story")
-    hooked("add", "triage/blank", "--input", 1, "--output", 2, "-m", "soon blank")
-    (blank,) = (hooked.root / AUDIT).with_name("blank").iterdir()
-    hooked.replace(blank, "soon blank", "\u200b…")
-    hooked.write(FIXTURE.replace("double-charge", "typo"), "input: 1\nexpcet: {output: 2}\n")
-    said = hooked.commit(code=1).text
+def test_a_blank_rationale_an_invalid_file_and_a_rewritten_entry_are_rejected(guarded):
+    (first,) = (guarded.root / AUDIT).iterdir()
+    guarded.replace(first, "the first case", "another story")
+    guarded("add", "triage/blank", "--input", 1, "--output", 2, "-m", "soon blank")
+    (blank,) = (guarded.root / AUDIT).with_name("blank").iterdir()
+    guarded.replace(blank, "soon blank", "\u200b…")
+    guarded.write(FIXTURE.replace("double-charge", "typo"), "input: 1\nexpcet: {output: 2}\n")
+    said = guarded.commit(code=1).text
     assert f"{first.name} was rewritten" in said
     assert f"{blank.name} has a blank rationale" in said
     assert "typo.yaml:2: unknown key 'expcet'; did you mean 'expect'?" in said
-    hooked.git("rm", "-qf", FIXTURE.replace("double-charge", "typo"))
-    hooked("justify", "-m", "a real reason")
-    hooked.git("commit", "-m", "change")
-    assert hooked.load(first)["rationale"] == "the first case"
-    assert hooked.load(blank)["rationale"] == "a real reason"
+    guarded.git("rm", "-qf", FIXTURE.replace("double-charge", "typo"))
+    guarded("justify", "-m", "a real reason")
+    guarded.git("commit", "-m", "change")
+    assert guarded.load(first)["rationale"] == "the first case"
+    assert guarded.load(blank)["rationale"] == "a real reason"
 
 
 def test_a_merge_of_two_edits_to_one_fixture_needs_a_reconcile_entry(hooked):
@@ -154,29 +156,29 @@ def test_a_fault_on_main_warns_a_branch_that_commits_beside_it_or_merges_it(hook
     assert f"rejected: {UNEXPLAINED}" in hooked.notices(code=1)
 
 
-def test_a_branch_may_undo_its_own_unexplained_edit(hooked):
-    hooked.git("switch", "-qc", "topic")
-    escalate(hooked)
-    hooked.commit("--no-verify")
-    hooked.git("checkout", "main", "--", FIXTURE)
-    assert "rationale" not in hooked.commit().text
+def test_a_branch_may_undo_its_own_unexplained_edit(guarded):
+    guarded.git("switch", "-qc", "topic")
+    escalate(guarded)
+    guarded.commit("--no-verify")
+    guarded.git("checkout", "main", "--", FIXTURE)
+    assert "rationale" not in guarded.commit().text
 
 
-def test_drift_is_printed_and_never_blocks_whichever_side_moved(hooked):
+def test_drift_is_printed_and_never_blocks_whichever_side_moved(guarded):
     schema = {"type": "object", "properties": {"next_action": {"$ref": "action.json"}}}
-    hooked.write("app/triage.json", json.dumps(schema))
-    hooked.write("app/action.json", '{"enum": ["refund"]}')
-    hooked.set(RULESET, contract={"output": "/app/triage.json"})
-    hooked("justify", "-m", "hold outputs to the application's schema")
-    hooked.commit("--no-verify")
-    hooked.write("app/action.json", '{"enum": ["reply"]}')
-    assert "triage/double-charge drifted from the output contract: $.next_action" in hooked.commit().text
-    hooked.write("app/triage.json", json.dumps(schema | {"required": ["priority"]}))
-    assert "$.priority is now required" in hooked.commit().text
-    added = hooked("add", "triage/new", "--input", 1, "--output", {"next_action": "reply"}, "-m", "a case")
+    guarded.write("app/triage.json", json.dumps(schema))
+    guarded.write("app/action.json", '{"enum": ["refund"]}')
+    guarded.set(RULESET, contract={"output": "/app/triage.json"})
+    guarded("justify", "-m", "hold outputs to the application's schema")
+    guarded.commit("--no-verify")
+    guarded.write("app/action.json", '{"enum": ["reply"]}')
+    assert "triage/double-charge drifted from the output contract: $.next_action" in guarded.commit().text
+    guarded.write("app/triage.json", json.dumps(schema | {"required": ["priority"]}))
+    assert "$.priority is now required" in guarded.commit().text
+    added = guarded("add", "triage/new", "--input", 1, "--output", {"next_action": "reply"}, "-m", "a case")
     assert "triage/new drifted" in added.err
-    assert "triage/new drifted" in hooked.commit().text
-    assert hooked.load(FIXTURE.replace("double-charge", "new"))["drift"] == [
+    assert "triage/new drifted" in guarded.commit().text
+    assert guarded.load(FIXTURE.replace("double-charge", "new"))["drift"] == [
         "output contract: $.priority is now required"
     ]
 

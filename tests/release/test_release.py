@@ -141,9 +141,7 @@ def test_every_command_refuses_a_requested_version_and_names_version_new(signing
     assert "goldentool version new triage" in signing.refuses("justify", "-m", "a reason", code=1)
 
 
-def test_no_hand_edit_gets_round_the_freeze(frozen):
-    frozen("init")
-
+def test_no_hand_edit_gets_round_the_freeze(frozen, guarded):
     def unlock_and_edit():
         frozen.git("rm", "-q", REQUEST)
         frozen("edit", FIXTURE, "--tag", "a", "-m", "a reason")
