@@ -1,10 +1,8 @@
 """A repository that the first release made, used by this code as after an upgrade in place."""
 
-import io
 import json
 import shutil
 import subprocess
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -54,8 +52,8 @@ def extract_release(folder):
     archive = subprocess.run(["git", "archive", RELEASE], cwd=SOURCE, capture_output=True)
     if archive.returncode:
         pytest.skip(f"this clone lacks the first release, commit {RELEASE[:7]}: git fetch --unshallow")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+    folder.mkdir()
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
 
 
 def build(folder, service):

@@ -1,6 +1,7 @@
 """The shape of the source that import-linter does not hold."""
 
 import ast
+import re
 from collections import Counter
 from graphlib import TopologicalSorter
 
@@ -27,6 +28,12 @@ def test_no_two_classes_share_a_name():
     nodes = (node for text in TEXTS.values() for node in ast.walk(ast.parse(text)))
     names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before 3.11.5, as on Debian 12, `re` keeps what a failed last try has read. (?>(?:…)*) is sound."""
+    possessive = re.compile(r"\)(?:[*+?]|\{+[\d,]+\}+)\+(?!,)")
+    assert [path for path, text in TEXTS.items() if possessive.search(text)] == []
 
 
 def test_no_package_holds_more_than_a_fifth():

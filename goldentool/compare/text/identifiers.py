@@ -15,8 +15,8 @@ LINK = deferred(
 )
 # Every word is matched and `read_code` picks, as a search for the digit would be quadratic in a long word.
 CODE = deferred(
-    r"(?<![A-Za-z0-9])(?:[vV]?[0-9]++(?:\.[0-9]++){2,}+|[vV][0-9]++\.[0-9]++"
-    r"|[A-Za-z0-9]++(?:[-_][A-Za-z0-9]++)++|(?![A-Za-z]++(?![0-9]))[A-Za-z0-9]++)"
+    r"(?<![A-Za-z0-9])(?:[vV]?[0-9]++(?>(?:\.[0-9]++){2,})|[vV][0-9]++\.[0-9]++"
+    r"|[A-Za-z0-9]++(?>(?:[-_][A-Za-z0-9]++)+)|(?![A-Za-z]++(?![0-9]))[A-Za-z0-9]++)"
 )
 _QUANTITY = re.compile(
     rf"{CURRENCY}-?[0-9]+|[0-9]+(?:-[0-9]+)*(?:st|nd|rd|th|k|bn|x|(?-i:m|M)|{UNIT})?"

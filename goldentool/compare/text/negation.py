@@ -14,7 +14,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_SENTENCE = deferred(r"(?:[^.!?\n]|\.(?=\w))++[.!?]?")
+_SENTENCE = deferred(r"(?>(?:[^.!?\n]++|\.(?=\w))+)[.!?]?")
 _CLAUSE = deferred(
     r"[;:()—–]|,(?![0-9])| - |\b(?:and|but|because|so|however|although|though|while|which|since)\b"
     r"|\bas (?=it|they)"

@@ -8,7 +8,7 @@ from goldentool.core.patterns import deferred
 _FENCE = deferred(r" {0,3}(```|~~~)")
 _HEADING = deferred(r" {0,3}#{1,6}[ \t]+(\S.*)|(?:\*\*|__)([^*_]{1,80})(?:\*\*|__):?$")
 _UNDERLINE = deferred(r"(?:={3,}|-{3,})$")
-_RULE = deferred(r"(?: *+[-*_]){3,}+$")
+_RULE = deferred(r"(?>(?: *+[-*_]){3,})$")
 _ITEM = deferred(r"[ \t>]*+(?:[-*+•]|(?:\*\*)?\(?[0-9]{1,3}[.)](?:\*\*)?)[ \t]+\S")
 _NUMBERING = deferred(r"^[0-9]{1,3}[.)] ")
 _CODE = deferred(r"`[^`]*+`")

@@ -34,7 +34,7 @@ _TITLE = re.compile(r"^#.*|^[ \t>*_\d.-]{0,12}[\w ]{1,40}[*_]{0,2}:", re.MULTILI
 _NAME = re.compile(
     r"(?:(?<=[\w,:*] )|(?<=\w ['\"*(])|(?<=\w \*\*))[A-ZÀ-Þ][a-zß-ÿ]{2,}\b|(?<![\w.+-])[\w.+-]++(?=@\w)"
 )
-_SENTENCE = re.compile(r"\w(?:[^.!?\n。]|\.(?=\S))*+[.!?。]?")
+_SENTENCE = re.compile(r"\w(?>(?:[^.!?\n。]++|\.(?=\S))*)[.!?。]?")
 _COURTESY = re.compile(
     r"\b(?:let (?:me|us) know|feel free|thanks?|anything else|happy to|hope|sorry|if you)\b", re.IGNORECASE
 )

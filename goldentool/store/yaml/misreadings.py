@@ -16,7 +16,7 @@ from goldentool.store.yaml.writing import flow
 
 _MOST_SUSPECTS = 50
 _BEFORE_A_HASH = deferred(
-    r"^[ ]*(?:- +)*+(?:(?P<key>[^\s#'\"\[{][^:\n#]*):(?= ))?+ *?"
+    r"^[ ]*(?>(?:- +)*)(?>(?:(?P<key>[^\s#'\"\[{][^:\n#]*):(?= ))?) *?"
     r"(?P<kept>(?:[^\s#'\"\[{|>&*](?:[^\n#]*[^\s#])?)?)(?P<cut> ?(?<= )#[^\n]+)",
     re.MULTILINE,
 )
