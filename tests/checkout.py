@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -12,13 +13,15 @@ from pathlib import Path
 from goldentool.__main__ import main
 from goldentool.store.yaml.editing import update
 from goldentool.store.yaml.reading import parse_file
-from tests.forks import READ_AT_START, TIME_LIMIT, run_in_fork
+from tests.forks import READ_AT_START, TIME_LIMIT, read_at_start, stand_in
 from tests.in_process import run_in_process
 
 BIN = Path(sys.executable).parent
 SOURCE = Path(__file__).resolve().parent.parent
 # numpy would start a thread for each core, and each spins for a while.
 QUICK_START = {"PYTHONPATH": str(SOURCE / "tests/startup"), "OPENBLAS_NUM_THREADS": "1"}
+_KEPT = "LANG", "LC_", "TMPDIR", "PIP_", "HF_", "SSL_", "REQUESTS_CA", "COVERAGE_"
+_USUAL_START = read_at_start({n: v for n, v in os.environ.items() if n.startswith(_KEPT)} | QUICK_START)
 TICKET = {"ticket": "I was charged twice for order 4471 on 12 March."}
 ANSWER = {"summary": "Duplicate charge on order 4471", "next_action": "refund"}
 RULESET = "golden/rulesets/triage/ruleset.yaml"
@@ -44,10 +47,9 @@ autogc = false
 
 def isolated_environment(home):
     """None of the machine's own git settings, keys or endpoints."""
-    kept = ("LANG", "LC_", "TMPDIR", "PIP_", "HF_", "SSL_", "REQUESTS_CA", "COVERAGE_")
     home.mkdir(exist_ok=True)
     (home / ".gitconfig").write_text(GIT_SETTINGS)
-    return {name: value for name, value in os.environ.items() if name.startswith(kept)} | {
+    return {name: value for name, value in os.environ.items() if name.startswith(_KEPT)} | {
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(home),
         "GIT_CONFIG_NOSYSTEM": "1",
@@ -72,11 +74,15 @@ class Checkout:
         self.root, self.env = Path(root), dict(env)
 
     def sh(self, *argv, code=0, env=None, input="", cwd="."):
-        """Run any program."""
+        """Run any program. Where a hook or a shell starts goldentool, that is as with `warm=True`."""
+        env = self.env | (env or {})
+        if argv[0] in ("git", "sh", "bash", "pre-commit") and read_at_start(env) == _USUAL_START:
+            warm = stand_in(ALL_COMMANDS, str(BIN / "goldentool"), **_USUAL_START).parent
+            env["PATH"] = env["PATH"].replace(f"{BIN}{os.pathsep}", f"{warm}{os.pathsep}{BIN}{os.pathsep}", 1)
         process = subprocess.run(
             list(map(str, argv)),
             cwd=self.root / cwd,
-            env=self.env | (env or {}),
+            env=env,
             input=input,
             capture_output=True,
             text=True,
@@ -85,10 +91,11 @@ class Checkout:
         )
         return Done(process, code)
 
-    def fork(self, warm_up, *argv, code=0, env=None, input="", cwd="."):
+    def fork(self, warm_up, script, *args, env=None, **options):
         """Run a Python script as `sh` would, in a fork of an interpreter that has run the code `warm_up`."""
-        argv, env = list(map(str, argv)), self.env | (env or {})
-        return Done(run_in_fork(warm_up, argv, self.root / cwd, env, input), code)
+        env = self.env | (env or {})
+        script = shutil.which(script, path=env["PATH"]) or script
+        return self.sh(stand_in(warm_up, str(script), **read_at_start(env)), *args, env=env, **options)
 
     def __call__(self, *args, code=0, env=None, input="", cwd=".", process=False, warm=False):
         """Run goldentool. A dict or a list among the arguments goes as JSON.

@@ -6,11 +6,13 @@ The fork is a real process, with its own folder, environment and streams, and it
 import atexit
 import functools
 import gc
-import json
+import marshal
 import os
 import runpy
+import select
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -19,56 +21,80 @@ from pathlib import Path
 
 READ_AT_START = "PYTHON", "LC_", "LANG", "TZ"
 TIME_LIMIT = 600
-STREAMS = "stdin", "stdout", "stderr"
+# It hands its streams to the fork, and ends as that does. It imports only what is built into Python.
+STAND_IN = """#!{python} -IS
+import _socket, marshal, posix, sys
+line = _socket.socket(_socket.AF_UNIX)
+line.connect({address!r})
+streams = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
+line.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, streams)])
+line.sendall(marshal.dumps(([{script!r}, *sys.argv[1:]], posix.getcwd(), posix.environ)))
+code = int(line.recv(9))
+posix.kill(posix.getpid(), -code) if code < 0 else posix._exit(code)
+"""
 
 
-def run_in_fork(warm_up, argv, cwd, env, input):
-    """What `subprocess.run` would give. `warm_up` is code, which is run once for all the forks."""
-    parent = _parent(warm_up, **{name: env[name] for name in env if name.startswith(READ_AT_START)})
-    script = shutil.which(argv[0], path=env["PATH"]) or argv[0]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "stdin").write_text(input)
-        print(json.dumps([[script, *argv[1:]], str(cwd), env, folder]), file=parent.stdin, flush=True)
-        code = int(parent.stdout.readline())
-        printed = (Path(folder, name).read_text(errors="replace") for name in STREAMS[1:])
-        return subprocess.CompletedProcess(argv, code, *printed)
+def read_at_start(env):
+    return {name: env[name] for name in sorted(env) if name.startswith(READ_AT_START)}
+
+
+@functools.cache
+def stand_in(warm_up, script, **env):
+    """A program of the script's name, alone in a folder. The code `warm_up` runs once for all forks."""
+    address = _parent(warm_up, **env)
+    program = Path(tempfile.mkdtemp(dir=address.parent), Path(script).name)
+    program.write_text(STAND_IN.format(python=sys.executable, address=str(address), script=str(script)))
+    program.chmod(0o755)
+    return program
 
 
 @functools.cache
 def _parent(warm_up, **env):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    env |= {"PATH": os.environ["PATH"]}
-    process = subprocess.Popen([sys.executable, "-P", __file__, warm_up], env=env, **pipes)
+    address = Path(tempfile.mkdtemp(), "socket")
+    atexit.register(shutil.rmtree, address.parent)
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(address))
+        listener.listen()
+        argv = [sys.executable, "-P", __file__, warm_up, str(listener.fileno())]
+        # Python notes at its start whether a stream can seek, and a test's are pipes.
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        env |= {"PATH": os.environ["PATH"]}
+        process = subprocess.Popen(argv, env=env, pass_fds=[listener.fileno()], **pipes)
     atexit.register(process.communicate)
-    return process
+    return address
 
 
-def _serve(warm_up):
-    """It returns only in a fork, with that fork's request."""
-    with open(os.dup(0)) as requests, open(os.dup(1), "w") as codes:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        with suppress(SystemExit):
-            exec(warm_up, {})
-        sys.stdout.flush()
-        gc.freeze()  # A fork that collected would copy every page.
-        for line in requests:
-            if (child := os.fork()) == 0:
-                return json.loads(line)
-            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), file=codes, flush=True)
+def _serve(warm_up, descriptor):
+    """It returns only in a fork, with that fork's request. It ends when the tests close its input."""
+    with suppress(SystemExit):
+        exec(warm_up, {})
+    sys.stdout.flush()
+    gc.freeze()  # A fork that collected would copy every page.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.socket(fileno=int(descriptor)) as listener:
+        while select.select([listener, 0], [], [])[0] == [listener]:
+            with listener.accept()[0] as line:
+                # One fork waits for the other, since a command can start a hook, which comes here too.
+                if os.fork() == 0:
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    if child := os.fork():
+                        line.sendall(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+                        os._exit(0)
+                    return socket.recv_fds(line, 1, 3)[1], *marshal.load(line.makefile("rb"))
     os._exit(0)
 
 
-def _run(argv, cwd, env, folder):
-    for number, name in enumerate(STREAMS):
-        with open(Path(folder, name), "w" if number else "r") as file:
-            os.dup2(file.fileno(), number)
+def _run(streams, argv, cwd, env):
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
     os.chdir(cwd)
-    os.environ.clear()
-    os.environ.update(env)
+    os.environb.clear()
+    os.environb.update(env)
     sys.argv = argv
     signal.alarm(TIME_LIMIT)
     runpy.run_path(argv[0], run_name="__main__")
 
 
 if __name__ == "__main__":
-    _run(*_serve(sys.argv[1]))
+    _run(*_serve(*sys.argv[1:]))

@@ -37,7 +37,7 @@ def run_in_process(main, argv, cwd, env, input):
 def set_environment(env):
     for name in os.environ.keys() - env.keys():
         del os.environ[name]
-    os.environ.update(env)
+    os.environ.update(env.items() - os.environ.items())
 
 
 @contextmanager

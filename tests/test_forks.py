@@ -1,3 +1,5 @@
+from tests.checkout import BIN
+
 SCRIPT = """
 import atexit, builtins, os, sys
 atexit.register(print, "at exit", file=sys.stderr)
@@ -15,3 +17,10 @@ def test_a_fork_has_the_warm_up_and_nothing_of_another_fork_and_ends_as_a_proces
     second = empty.fork(WARM_UP, script, cwd="folder", input="again", code=4)
     assert second.out == "['the warm-up'] [] ['script.py'] None again\n"
     assert empty.fork(WARM_UP, script, "die", input="\n", code=-9).err == ""
+
+
+def test_a_shell_gets_a_warm_goldentool_unless_python_is_to_start_otherwise(triage):
+    found = "sh", "-c", "command -v goldentool; goldentool list"
+    warm, new = (triage.sh(*found, env=env).out.splitlines() for env in ({}, {"PYTHONHASHSEED": "1"}))
+    assert warm[0] != new[0] == str(BIN / "goldentool")
+    assert warm[1:] == new[1:] != []
