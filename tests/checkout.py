@@ -26,8 +26,11 @@ TICKET = {"ticket": "I was charged twice for order 4471 on 12 March."}
 ANSWER = {"summary": "Duplicate charge on order 4471", "next_action": "refund"}
 RULESET = "golden/rulesets/triage/ruleset.yaml"
 FIXTURE = "golden/rulesets/triage/fixtures/double-charge.yaml"
-# For `Checkout.fork`: the help imports every command.
-ALL_COMMANDS = "import sys; sys.argv[1:] = ['--help']; from goldentool.__main__ import main; main()"
+# For `Checkout.fork`: the help imports every command, though not the libraries that they load late.
+ALL_COMMANDS = """
+import git, jsonschema_rs, ruamel.yaml, sys, trustme, http.server
+sys.argv[1:] = ['--help']; from goldentool.__main__ import main; main()
+"""
 GIT_SETTINGS = """
 [user]
 name = Author

@@ -1,6 +1,6 @@
 """A Python script run in a fork of an interpreter that has done its slow imports already.
 
-The fork is a real process, with its own folder, environment and streams, and it ends as Python always does.
+The fork is a real process, with its own folder, environment and streams, and it runs its exit handlers.
 """
 
 import atexit
@@ -16,6 +16,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -93,7 +94,21 @@ def _run(streams, argv, cwd, env):
     os.environb.update(env)
     sys.argv = argv
     signal.alarm(TIME_LIMIT)
-    runpy.run_path(argv[0], run_name="__main__")
+    try:
+        runpy.run_path(argv[0], run_name="__main__")
+    except SystemExit as leaving:
+        if not isinstance(leaving.code, int):
+            raise
+        _leave(leaving.code)
+
+
+def _leave(code):
+    """As Python does, but for taking the modules apart, for which a fork would copy every page of them."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
 
 
 if __name__ == "__main__":
