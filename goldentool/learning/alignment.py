@@ -1,6 +1,7 @@
 """Which item of one draw's list stands for which item of another's."""
 
 from collections import Counter
+from functools import cache
 
 from goldentool.compare.matching import pair_up, with_closest
 from goldentool.compare.rules.normalized import normalize
@@ -27,16 +28,19 @@ def align(approved: list[Json], other: list[Json]) -> list[int]:
     in_place = list(range(len(approved)))
     if len(approved) < 2 or approved == other:
         return in_place
-    ours, theirs = (list(map(_features, items)) for items in (approved, other))
+    # Most items pair as equals, and the facts in those need not be read.
+    ours, theirs = cache(lambda a: _features(approved[a])), cache(lambda b: _features(other[b]))
 
     def shared(a: int, b: int) -> int:
-        return (ours[a] & theirs[b]).total()
+        return (ours(a) & theirs(b)).total()
 
     def distance(a: int, b: int) -> int | None:
-        return -2 * shared(a, b) - (a == b) if shared(a, b) else None
+        return -2 * count - (a == b) if (count := shared(a, b)) else None
 
     same = pair_up(dict(enumerate(approved)), dict(enumerate(other)), None)
     pairs = with_closest(same, in_place, in_place, distance)
     spare = iter(sorted(set(in_place) - set(pairs.values())))
     order = [pairs[index] if index in pairs else next(spare) for index in in_place]
+    if order == in_place:
+        return in_place
     return max(in_place, order, key=lambda each: sum(map(shared, in_place, each)))

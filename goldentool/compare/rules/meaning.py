@@ -107,8 +107,10 @@ class Meaning(ModelRule, frozen=True):
         for part in gone:
             # Parts that follow from each other can trade places anywhere. One way, a "no" could turn them.
             twin = changed.twin(part) if fresh and not self.may_add else None
-            is_edit = twin is not None and unshared.twin(twin) == part
-            focus = around_the_edit(twin, part) if twin and is_edit else (changed.about(part), part)
+            if twin and unshared.twin(twin) == part:
+                focus = around_the_edit(twin, part)
+            else:
+                focus = changed.about(part), part
             yield _Statement(fate, part, focus, whole.about(part))
 
     def _contradiction(self, pair: Pair, old: _Sentences, new: _Sentences) -> Difference | None:

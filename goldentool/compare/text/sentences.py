@@ -96,9 +96,11 @@ class Passages:
 
     def twin(self, sentence: str) -> str | None:
         """The one that looks like an edit of it: each has most of the other's words."""
-        own, closest = _words(sentence), [self._parts[index] for index in self._ranked(sentence)[:1]]
-        alike = (part for part in closest if 2 * len(own & _words(part)) > max(len(own), len(_words(part))))
-        return next(alike, None)
+        if not (ranked := self._ranked(sentence)):
+            return None
+        closest = self._parts[ranked[0]]
+        own, theirs = _words(sentence), _words(closest)
+        return closest if 2 * len(own & theirs) > max(len(own), len(theirs)) else None
 
     def about(self, sentence: str) -> str:
         """As many as fit, in their order: first those that share its rarer words, and then the opening."""
